@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from importlib import util
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from bench_core.errors import InputError
 from bench_core.registry.parameters import Parameter
@@ -17,6 +17,9 @@ from bench_core.runner.suite_run import run_and_store
 from bench_core.store.folder import Folder
 from bench_core.store.results import Results, suite_manifest
 from bench_core.suite.plan import Suite, load_suite
+
+if TYPE_CHECKING:
+    from bench_core.report.overview import Overview
 
 
 def run_suite(
@@ -71,9 +74,9 @@ def run_plan(
     report: bool,
     figure_formats: Sequence[str],
     progress: bool,
-    when_stored: Callable[[Results], None] | None = None,
+    show: Callable[["Overview"], None] | None = None,
 ) -> Results:
-    """`when_stored` gets the results before anything is drawn."""
+    """`show` gets the results before anything is drawn."""
     if jobs is not None and jobs < 1:
         raise InputError(f"'jobs' must be at least 1, not {jobs}.")
     if timeout is not None and not 0 < timeout < 1e9:
@@ -88,7 +91,7 @@ def run_plan(
         folder.require_no_other_than("suite")
         if report:
             folder.require_free(["report.html"])
-        figures = FigureFiles(folder, formats, jobs)
+        figures = FigureFiles(folder, formats, jobs) if report else None
         with progress_bar(plan.name, progress) as bar:
             results = run_and_store(
                 plan,
@@ -99,20 +102,23 @@ def run_plan(
                 fresh=fresh,
                 progress=bar,
             )
-        if when_stored:
-            when_stored(results)
-        if report:
-            _write_report(folder, results, figures)
+        _present(results, folder, figures, show)
     return results
 
 
 def write_report(folder: str | Path, *, figure_formats: Sequence[str] = ()) -> Results:
     """Draw the report of stored results again, as `bench report` does."""
-    formats, store = _checked_formats(figure_formats), Folder(Path(folder))
-    suite_manifest(store.path)
-    with store.locked():
-        results = recovered(store)
-        _write_report(store, results, FigureFiles(store, formats))
+    return redraw(Path(folder), figure_formats)
+
+
+def redraw(
+    path: Path, figure_formats: Sequence[str], show: Callable[["Overview"], None] | None = None
+) -> Results:
+    formats, folder = _checked_formats(figure_formats), Folder(path)
+    suite_manifest(path)
+    with folder.locked():
+        results = recovered(folder)
+        _present(results, folder, FigureFiles(folder, formats), show)
     return results
 
 
@@ -125,9 +131,18 @@ def _listed(names: Sequence[str]) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
 
 
-def _write_report(folder: Folder, results: Results, figures: FigureFiles) -> None:
-    from bench_core.report.writer import report_of
+def _present(
+    results: Results,
+    folder: Folder,
+    figures: FigureFiles | None,
+    show: Callable[["Overview"], None] | None,
+) -> None:
+    from bench_core.report.overview import Overview
 
-    files, drawings = report_of(results)
-    folder.write(files)
-    figures.write(drawings)
+    overview = Overview(results)
+    if show:
+        show(overview)
+    if figures:
+        from bench_core.report.writer import write_files
+
+        write_files(overview, folder, figures)

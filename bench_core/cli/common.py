@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -74,3 +74,19 @@ def plugins_print_to_stderr() -> Iterator[None]:
         sys.stdout.flush()
         os.dup2(saved, 1)
         os.close(saved)
+
+
+@contextmanager
+def printing_results(form: Form) -> Iterator[Callable[[Any], None]]:
+    """Gives a function that prints an overview. Nothing else reaches standard output inside."""
+    with ExitStack() as guard:
+
+        def show(overview: Any) -> None:
+            from bench_core.report.terminal import print_results
+
+            guard.close()
+            print_results(overview, form)
+            guard.enter_context(plugins_print_to_stderr())
+
+        guard.enter_context(plugins_print_to_stderr())
+        yield show

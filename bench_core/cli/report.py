@@ -12,10 +12,8 @@ def report(
     form: common.Format = common.Form.table,
 ) -> None:
     """Print stored results and redraw their report, without running anything."""
-    from bench_core.api import write_report
-    from bench_core.report.terminal import print_results
+    from bench_core.api import redraw
 
-    with common.plugins_print_to_stderr():
-        results = write_report(folder, figure_formats=figure_formats or ())
-    print_results(results, form)
+    with common.printing_results(form) as show:
+        redraw(folder, figure_formats or (), show)
     common.tell(f"\nReport: {folder / 'report.html'}")

@@ -1,4 +1,3 @@
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -41,18 +40,9 @@ def run(
 ) -> None:
     """Play a suite's learners against its sequences, and judge their theorems."""
     from bench_core.api import run_plan
-    from bench_core.report.terminal import print_results
-    from bench_core.store.results import Results
     from bench_core.suite.plan import load_suite
 
-    with ExitStack() as guard:
-        guard.enter_context(common.plugins_print_to_stderr())
-
-        def show(results: Results) -> None:
-            guard.close()
-            print_results(results, form)
-            guard.enter_context(common.plugins_print_to_stderr())
-
+    with common.printing_results(form) as show:
         overrides = {"horizon": horizon, "repeats": repeats, "seed": seed}
         plan = load_suite(suite, learner or (), sequence or (), **overrides)
         out = out or Path("results", plan.name)
@@ -67,7 +57,7 @@ def run(
                 report=not no_report,
                 figure_formats=figure_formats or (),
                 progress=True,
-                when_stored=show,
+                show=show,
             )
         except KeyboardInterrupt:
             again = "the same command, without --fresh," if fresh else "the same command"

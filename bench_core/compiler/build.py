@@ -17,7 +17,10 @@ from typing import Any
 import numba
 import platformdirs
 from filelock import FileLock
+from numba.core import entrypoints
+from numba.core.caching import FunctionCache
 from numba.core.errors import NumbaWarning
+from numba.core.runtime import rtsys
 from numba.extending import overload
 
 from bench_core.compiler.functions import CannotCompile
@@ -50,7 +53,7 @@ def compile_function(
         dispatcher = numba.njit(function, no_cfunc_wrapper=True, **OPTIONS, **checks, **options)
         if folder:
             with _configured(CACHE_DIR=str(folder)):
-                dispatcher.enable_caching()
+                dispatcher._cache = _Cache(function)
         try:
             with warnings.catch_warnings(action="ignore", category=NumbaWarning):
                 dispatcher.compile(signature)
@@ -78,6 +81,18 @@ def compile_function(
                 seal.write_bytes(now)
             return compiled
     return build(None)
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """numba's own loads the whole compiler first, which is a third of a worker's start."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # These define every symbol that cached code may link to.
+        import numba.cpython.hashing  # noqa: F401
+
+        rtsys.initialize(context)
+        entrypoints.init_all()
+        return self._load_overload(signature, context)
 
 
 def _seal_of(folder: Path) -> bytes:

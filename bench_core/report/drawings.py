@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
 from bench_core.report.looks import GREY, Look
+from bench_core.report.packing import as_json
 
 Dash = Literal["solid", "dashed", "dotted", "dashdot"]
 _MOST_POINTS = 1000
@@ -95,6 +97,10 @@ class Drawing:
                 key = Key(text, mark.kind, look, mark.dash, is_name=not mark.role)
                 keys.setdefault((text, key.is_name), key)
         object.__setattr__(self, "legend", sorted(keys.values(), key=lambda key: not key.is_name))
+
+    @cached_property
+    def json(self) -> str:
+        return as_json(self)
 
 
 def height_range(marks: Iterable[Mark]) -> tuple[float, float]:

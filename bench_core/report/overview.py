@@ -25,9 +25,18 @@ class Overview:
         self.results = results
         self.suite = results.manifest["suite"]
         self.question = printable(self.suite["question"] or f"Results of {self.suite['name']}")
-        self.pairs = pairs_of(results)
-        self.contests = contests_of(self.pairs, self.suite["rank_by"])
-        self.learners = list(dict.fromkeys(pair.learner for pair in self.pairs))
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        return pairs_of(self.results)
+
+    @cached_property
+    def contests(self) -> list[Contest]:
+        return contests_of(self.pairs, self.suite["rank_by"])
+
+    @cached_property
+    def learners(self) -> list[str]:
+        return list(dict.fromkeys(pair.learner for pair in self.pairs))
 
     @cached_property
     def faults(self) -> list[Pair]:

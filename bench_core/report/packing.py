@@ -4,7 +4,7 @@ import base64
 import gzip
 import json
 import math
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,9 @@ def as_json(value: Any) -> str:
     return json.dumps(_plain(value), separators=(",", ":"), allow_nan=False)
 
 
-def packed(value: Any) -> str:
-    """JSON, gzipped, in base 64. No user's text can act as markup in that form."""
-    return base64.b64encode(gzip.compress(as_json(value).encode(), 4, mtime=0)).decode()
+def packed(text: str) -> str:
+    """Gzipped, in base 64. No user's text can act as markup in that form."""
+    return base64.b64encode(gzip.compress(text.encode(), 4, mtime=0)).decode()
 
 
 def _plain(value: Any) -> Any:
@@ -25,7 +25,6 @@ def _plain(value: Any) -> Any:
         return [float(f"{x:.8g}") if math.isfinite(x) else None for x in value.tolist()]
     if isinstance(value, float | np.number):
         return float(value) if math.isfinite(value) else None
-    if is_dataclass(value) or isinstance(value, dict):
-        fields = value if isinstance(value, dict) else vars(value)
-        return {name: _plain(each) for name, each in fields.items()}
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
     return list(map(_plain, value)) if isinstance(value, list | tuple | np.ndarray) else value

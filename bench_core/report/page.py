@@ -1,5 +1,6 @@
 """Fills the templates in `pages/`. A page holds its styles and scripts, and needs no network."""
 
+import json
 import re
 from importlib import util
 from pathlib import Path
@@ -38,8 +39,10 @@ def _marked(text: str, pattern: str, replacement: str) -> Markup:
     return Markup(re.sub(pattern, replacement, str(escape(text))))
 
 
-def _downloads(grid: Grid) -> dict[str, str]:
-    return {"title": grid.title, "csv": grid.csv().decode(), "tex": latex_tables([grid])}
+def _downloads(grid: Grid) -> str:
+    return json.dumps(
+        {"title": grid.title, "csv": grid.csv().decode(), "tex": latex_tables([grid])}
+    )
 
 
 def _asset(name: str) -> Markup:

@@ -13,15 +13,14 @@ from bench_core.report.pairs import FAULTS, Pair, records
 from bench_core.report.screen import Screen
 from bench_core.report.sweeps import sequence_sweeps
 from bench_core.report.tables import contest_grid, notes, rates_grid
-from bench_core.store.results import Results
 from bench_core.text import counted
 
 
-def print_results(results: Results, form: str) -> None:
+def print_results(overview: Overview, form: str) -> None:
     if form != "table":
-        print_frame(results.runs, form)
+        print_frame(overview.results.runs, form)
         return
-    overview, screen = Overview(results), Screen()
+    screen = Screen()
     for contest in overview.contests:
         screen.show(contest_grid(contest))
         for note in notes(contest):

@@ -6,6 +6,7 @@ from bench_core.registry import hooks
 from bench_core.report import definitions, tables
 from bench_core.report.answer import answer
 from bench_core.report.drawings import Drawing
+from bench_core.report.figure_files import FigureFiles
 from bench_core.report.gallery import MOST_DRAWN, MOST_LEARNERS, Gallery
 from bench_core.report.grids import Grid, csv_file
 from bench_core.report.latex import latex_tables
@@ -14,7 +15,7 @@ from bench_core.report.page import render
 from bench_core.report.pairs import FAULTS
 from bench_core.report.rankings import MOST_TESTED, Contest
 from bench_core.report.sweeps import sequence_sweeps
-from bench_core.store.results import Results
+from bench_core.store.folder import Folder
 
 
 class Section(NamedTuple):
@@ -34,11 +35,18 @@ class Badge(NamedTuple):
     """Its place among the learners' statements."""
 
 
-def report_of(results: Results) -> tuple[dict[str, bytes], dict[str, Drawing]]:
-    """The page and the tables, by their paths in the results folder, and the figures to draw."""
-    overview = Overview(results)
+def write_files(overview: Overview, folder: Folder, figures: FigureFiles) -> None:
+    """The page, the tables and the figures, into a locked folder."""
     gallery = Gallery(overview)
-    contests, sweeps = _contest_sections(overview, gallery), _sweep_sections(overview, gallery)
+    sections = _contest_sections(overview, gallery), _sweep_sections(overview, gallery)
+    figures.write(gallery.drawings, lambda: folder.write(_texts(overview, gallery, *sections)))
+
+
+def _texts(
+    overview: Overview, gallery: Gallery, contests: list[Section], sweeps: list[Section]
+) -> dict[str, bytes]:
+    """The page and the tables, by their paths in the results folder."""
+    results = overview.results
     ranking = tables.ranking_grid(overview)
     places = {name: place for place, name in enumerate(results.manifest["learners"])}
     others = [pair for pair in overview.pairs if pair.verdict not in FAULTS]
@@ -60,13 +68,12 @@ def report_of(results: Results) -> tuple[dict[str, bytes], dict[str, Drawing]]:
     )
     grids = [ranking, *(section.grid for section in (*contests, *sweeps))]
     filled = [grid for grid in grids if grid and grid.rows]
-    files = {
+    return {
         "report.html": page,
         "tables/summary.csv": csv_file(tables.summary_frame(overview)),
         "tables/summary.md": "\n".join(grid.markdown() for grid in filled).encode(),
         "tables/summary.tex": latex_tables(filled).encode(),
     }
-    return files, gallery.drawings
 
 
 def _contest_sections(overview: Overview, gallery: Gallery) -> list[Section]:

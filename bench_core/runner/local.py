@@ -4,6 +4,7 @@ import queue
 import threading
 from collections import defaultdict, deque
 from collections.abc import Generator
+from typing import Any
 
 from bench_core.runner.worker import Worker
 from bench_core.store.outcome import Outcome
@@ -13,7 +14,7 @@ from bench_core.suite.runs import Run
 def run_locally(
     runs: list[Run], jobs: int, timeout: float | None
 ) -> Generator[Outcome, None, None]:
-    """Outcomes as they finish. Closing the generator stops every worker."""
+    """Outcomes as they finish. The workers start at once, and closing the generator stops them."""
     batches = _batches(runs, jobs)
     workers = [Worker(timeout) for _ in range(min(jobs, len(batches)))]
     finished: queue.SimpleQueue[Outcome | BaseException] = queue.SimpleQueue()
@@ -32,18 +33,23 @@ def run_locally(
         except BaseException as error:
             finished.put(error)
 
-    try:
-        for position, worker in enumerate(workers):
-            threading.Thread(target=feed, args=(position, worker), daemon=True).start()
-        for _ in runs:
-            outcome = finished.get()
-            if isinstance(outcome, BaseException):
-                raise outcome
-            yield outcome
-    finally:
-        batches.clear()
-        for worker in workers:
-            worker.close()
+    def outcomes() -> Generator[Any, None, None]:
+        try:
+            for position, worker in enumerate(workers):
+                threading.Thread(target=feed, args=(position, worker), daemon=True).start()
+            yield
+            for _ in runs:
+                outcome = finished.get()
+                if isinstance(outcome, BaseException):
+                    raise outcome
+                yield outcome
+        finally:
+            batches.clear()
+            for worker in workers:
+                worker.close()
+
+    next(started := outcomes())
+    return started
 
 
 def _batches(runs: list[Run], jobs: int) -> deque[deque[Run]]:

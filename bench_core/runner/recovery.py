@@ -8,7 +8,6 @@ from filelock import Timeout
 from bench_core.runner.settling import Settlement
 from bench_core.store import journal
 from bench_core.store.folder import Folder
-from bench_core.store.frames import build_frames
 from bench_core.store.results import Results, read_saved, results_of, suite_manifest
 
 
@@ -23,6 +22,8 @@ def load_results(folder: str | Path) -> Results:
 
 def recovered(folder: Folder) -> Results:
     """Of a locked folder, whose journal may be ahead of its Parquet files."""
+    from bench_core.store.frames import build_frames
+
     if not (folder.manifest["running"] and (folder.path / journal.FILE).exists()):
         return read_saved(folder.path)
     settlement = Settlement(folder.manifest["suite"]["repeats"])

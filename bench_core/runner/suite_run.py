@@ -1,9 +1,10 @@
 """A whole suite: reuse what is stored, run the rest, and store each run as it ends."""
 
 import time
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from itertools import chain
 from types import MappingProxyType
 
 from bench_core.errors import InputError
@@ -47,7 +48,6 @@ def run_and_store(
     check_input(missing)
     if missing:
         fingerprints.drop_bytecode()
-    outcomes = _outcomes(missing, fingerprints, jobs, timeout, scheduler)
     folder.claim([journal.FILE, "runs.parquet", "curves.parquet"])
     with closing(journal.Journal(folder.path)) as log:
         log.plan(wanted.items())
@@ -71,9 +71,9 @@ def run_and_store(
 
         saves = _Saves(write)
         try:
-            with closing(outcomes):
+            with _playing(missing, fingerprints, jobs, timeout, scheduler) as outcomes:
                 if missing:
-                    saves.now()
+                    saves.now()  # it imports pandas, while the workers start
                 for outcome, reusable in outcomes:
                     log.add(outcome, wanted[outcome.run_id], reusable)
                     announce([each for each in settlement.add(outcome) if each.run_id not in done])
@@ -93,21 +93,23 @@ def _stored(folder: Folder, wanted: dict[str, str]) -> list[Outcome]:
         return list(log.reusable(wanted))
 
 
-def _outcomes(
+@contextmanager
+def _playing(
     runs: list[Run],
     fingerprints: Fingerprints,
     jobs: int | None,
     timeout: float | None,
     scheduler: str | None,
-) -> Generator[tuple[Outcome, bool], None, None]:
-    """Each outcome as it ends, and whether a later command may reuse it."""
-    playable = {}
+) -> Iterator[Iterable[tuple[Outcome, bool]]]:
+    """Starts the runs. Gives each outcome as it ends, and whether a later command may reuse it."""
+    playable, skipped = {}, []
     for run in runs:
         if reason := pairing.why_not(run.learner.cls, run.sequence.cls):
-            yield unfinished(run, "skipped", reason), True
+            skipped.append((unfinished(run, "skipped", reason), True))
         else:
             playable[run.id] = run
     if not playable:
+        yield skipped
         return
     if scheduler:
         from bench_core.runner.cluster import run_on_cluster
@@ -121,14 +123,15 @@ def _outcomes(
         from bench_core.runner.local import run_locally
 
         outcomes = run_locally(list(playable.values()), jobs or cpu_count(), timeout)
+
+    def checked(outcome: Outcome) -> tuple[Outcome, bool]:
+        edits = [_EDITED.format(path) for path in fingerprints.changed(playable[outcome.run_id])]
+        # A failure may have been the machine's doing, so it is tried again.
+        reusable = outcome.status in ("ok", "skipped") and not edits
+        return replace(outcome, warnings=(*outcome.warnings, *edits)), reusable
+
     with closing(outcomes):
-        for outcome in outcomes:
-            edits = [
-                _EDITED.format(path) for path in fingerprints.changed(playable[outcome.run_id])
-            ]
-            # A failure may have been the machine's doing, so it is tried again.
-            reusable = outcome.status in ("ok", "skipped") and not edits
-            yield replace(outcome, warnings=(*outcome.warnings, *edits)), reusable
+        yield chain(skipped, map(checked, outcomes))
 
 
 class _Saves:

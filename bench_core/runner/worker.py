@@ -26,6 +26,8 @@ from bench_core.suite.runs import Run
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
+"""Or glibc hands each block's arrays back to the system, and the next block faults them in."""
 _SECONDS_TO_LOAD = 60
 """Importing plugins and reading files may take this long on top of the timeout."""
 
@@ -46,7 +48,10 @@ class Worker:
             if self._closed:
                 raise RuntimeError("the worker is closed")
             self._executor = self._executor or ProcessPoolExecutor(
-                1, initializer=_prepare, initargs=(os.getpid(), self._log), env=_ONE_THREAD
+                1,
+                initializer=_prepare,
+                initargs=(os.getpid(), self._log),
+                env=_ONE_THREAD | _KEEP_MEMORY,
             )
             future = self._executor.submit(_execute_in_child, task or execute, run, self._timeout)
         try:

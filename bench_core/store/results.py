@@ -1,19 +1,23 @@
-"""A suite's results, in memory and in their folder."""
+"""A suite's results, in memory and in their folder.
+
+pandas is imported at its first use, so that `bench run` can start its workers before that.
+"""
+
+from __future__ import annotations
 
 import importlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
-import pyarrow as pa
+from typing import TYPE_CHECKING, Any
 
 from bench_core.errors import InputError
 from bench_core.store import journal
 from bench_core.store.folder import Folder, read_manifest
-from bench_core.store.frames import build_frames
 from bench_core.store.outcome import Outcome
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Results:
 
 def save(folder: Folder, outcomes: Iterable[Outcome], ended: bool) -> Results:
     """Write the Parquet files. `ended` says that no more runs are coming."""
+    from bench_core.store.frames import build_frames
+
     frames = build_frames(outcomes)
     files = {
         f"{name}.parquet": frame.to_parquet(index=False, write_page_checksum=True)
@@ -55,6 +61,9 @@ def save(folder: Folder, outcomes: Iterable[Outcome], ended: bool) -> Results:
 
 def read_saved(path: Path) -> Results:
     """The results as the Parquet files have them."""
+    import pandas as pd
+    import pyarrow as pa
+
     manifest = suite_manifest(path)
     try:
         frames = {
