@@ -109,7 +109,8 @@ def combine(
     if parameters and not learner:
         raise InputError("--set gives a parameter to a rule, so name the rule with --learner.")
     out = out or Path("results", f"combine-{file.name.partition('.')[0]}")
-    with common.plugins_print_to_stderr(), _naming_flags([*layout, *keys]):
+    printing = common.printing_results(terminal.print_combination, form)
+    with printing as show, _naming_flags([*layout, *keys]):
         combination = rules.combine(
             file,
             outcome,
@@ -119,8 +120,7 @@ def combine(
             learners=[{"use": name} | parameters for name in learner or ()],
             **{key: given for key, given in (layout | keys).items() if given not in (None, [])},  # type: ignore[arg-type]
         )
-        output.save(combination, out, not no_report, figure_formats or ())
-    terminal.print_combination(combination, form)
+        output.save(combination, out, not no_report, figure_formats or (), show)
     common.tell(f"\nForecasts: {out / 'combined.csv'}\nWeights: {out / 'weights.csv'}")
     if not no_report:
         common.tell(f"Report: {out / 'report.html'}")

@@ -77,16 +77,26 @@ def plugins_print_to_stderr() -> Iterator[None]:
 
 
 @contextmanager
-def printing_results(form: Form) -> Iterator[Callable[[Any], None]]:
-    """Gives a function that prints an overview. Nothing else reaches standard output inside."""
+def printing_results(
+    print_them: Callable[[Any, Form], None], form: Form
+) -> Iterator[Callable[[Any], None]]:
+    """Gives a function that prints results. Nothing else reaches standard output inside."""
     with ExitStack() as guard:
 
-        def show(overview: Any) -> None:
-            from bench_core.report.terminal import print_results
-
+        def show(results: Any) -> None:
             guard.close()
-            print_results(overview, form)
+            try:
+                print_them(results, form)
+                sys.stdout.flush()
+            except BrokenPipeError:  # as under `| head`: the report is still wanted
+                os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
             guard.enter_context(plugins_print_to_stderr())
 
         guard.enter_context(plugins_print_to_stderr())
         yield show
+
+
+def print_overview(overview: Any, form: Form) -> None:
+    from bench_core.report.terminal import print_results
+
+    print_results(overview, form)

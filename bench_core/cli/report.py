@@ -14,6 +14,6 @@ def report(
     """Print stored results and redraw their report, without running anything."""
     from bench_core.api import redraw
 
-    with common.printing_results(form) as show:
+    with common.printing_results(common.print_overview, form) as show:
         redraw(folder, figure_formats or (), show)
     common.tell(f"\nReport: {folder / 'report.html'}")

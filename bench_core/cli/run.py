@@ -42,7 +42,7 @@ def run(
     from bench_core.api import run_plan
     from bench_core.suite.plan import load_suite
 
-    with common.printing_results(form) as show:
+    with common.printing_results(common.print_overview, form) as show:
         overrides = {"horizon": horizon, "repeats": repeats, "seed": seed}
         plan = load_suite(suite, learner or (), sequence or (), **overrides)
         out = out or Path("results", plan.name)

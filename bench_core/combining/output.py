@@ -1,6 +1,6 @@
 """A combination's folder."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from bench_core.combining.combination import Combination
@@ -12,7 +12,14 @@ from bench_core.report.page import render
 from bench_core.store.folder import Folder
 
 
-def save(combination: Combination, out: Path, report: bool, figure_formats: Sequence[str]) -> None:
+def save(
+    combination: Combination,
+    out: Path,
+    report: bool,
+    figure_formats: Sequence[str],
+    show: Callable[[Combination], None] = lambda _: None,
+) -> None:
+    """`show` is called once the tables are written, before anything is drawn."""
     weights = combination.next_weights
     names = [*weights.index.names[:-1], "forecaster"]
     files = {
@@ -38,5 +45,6 @@ def save(combination: Combination, out: Path, report: bool, figure_formats: Sequ
     with folder.locked():
         folder.require_no_other_than("combination")
         folder.write(files)
-        folder.keep_only([*files, *FigureFiles(folder, figure_formats).write(drawings)])
         folder.describe(combination={"source": combination.source, "best": combination.best})
+        show(combination)
+        folder.keep_only([*files, *FigureFiles(folder, figure_formats).write(drawings)])

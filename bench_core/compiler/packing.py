@@ -44,8 +44,7 @@ class Packed:
         fields: dict[str, Field] = {}
         words: list[int] = []
         read, rebound = _attribute_names(cls)
-        for name in sorted({*vars(source), *read}):
-            value = inspect.getattr_static(source, name, NotImplemented)
+        for name, value in _attributes(source, read):
             if isinstance(value, str) and name not in read:
                 continue
             if packed := self._pack(value):
@@ -115,6 +114,17 @@ class Packed:
         self._keep_alive.append(inner)
         self.classes |= inner.classes
         return inner.type, [inner.address]
+
+
+def _attributes(source: Any, wanted: set[str]) -> list[tuple[str, Any]]:
+    """An object's own attributes, and the wanted ones of its class. No property is run."""
+    shared = {
+        name: vars(base)[name]
+        for base in reversed(type(source).__mro__)
+        for name in vars(base).keys() & (wanted | vars(source).keys())
+    }
+    overriding = {name: value for name, value in shared.items() if inspect.isdatadescriptor(value)}
+    return sorted((shared | vars(source) | overriding).items())
 
 
 def _release_arrays(words: np.ndarray, offsets: Iterable[int]) -> None:

@@ -12,7 +12,7 @@ from bench_core.errors import NotMeasured
 from bench_core.game.blocks import round_numbers
 from bench_core.game.measures import MEASURES
 from bench_core.game.rules import first_round
-from bench_core.maths.vectors import add_scaled, extent, smallest
+from bench_core.maths.vectors import add_and_smallest, extent
 
 
 class Ledger:
@@ -103,16 +103,18 @@ class LossRange:
         self.lowest, self.highest = np.inf, -np.inf
         self.failed_hypothesis: str | None = None
 
-    def observe(self, losses: np.ndarray, start: int, noun: str = "losses") -> None:
+    def observe(self, losses: np.ndarray, start: int, noun: str = "losses") -> tuple[float, float]:
+        """Returns the block's least and greatest."""
         lowest, highest = extent(losses.ravel())
         self.lowest, self.highest = min(self.lowest, lowest), max(self.highest, highest)
         low, high = self._allowed
         if not (self.failed_hypothesis or low <= lowest <= highest <= high):
-            bad = (losses < low) | (losses > high)
+            bad = ~((losses >= low) & (losses <= high))
             self.failed_hypothesis = (
                 f"the theorem needs {noun} in [{low:g}, {high:g}], "
                 f"and round {first_round(bad, start)} has {losses[bad][0]:.12g}"
             )
+        return lowest, highest
 
     def trivial_bound(self, quantity: str, rounds: float) -> float:
         """No regret grows faster than the width of the losses' range."""
@@ -133,8 +135,7 @@ def _account(
 ) -> None:
     total, size = learner_totals[0], learner_totals[1]
     for t in range(len(paid)):
-        add_scaled(totals, 1.0, losses[t])
         total += paid[t]
         size += abs(paid[t])
-        loss[t], absolute_loss[t], best[t] = total, size, smallest(totals)
+        loss[t], absolute_loss[t], best[t] = total, size, add_and_smallest(totals, losses[t])
     learner_totals[0], learner_totals[1] = total, size

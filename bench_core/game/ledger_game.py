@@ -11,6 +11,7 @@ from bench_core.game.base import Block, Game, Match
 from bench_core.game.blocks import BLOCK_VALUES, spans
 from bench_core.game.ledger import Ledger, LossRange
 from bench_core.game.measures import Shifting
+from bench_core.game.rules import require_finite, shaped_block
 
 
 class LedgerGame(Game):
@@ -24,6 +25,7 @@ class LedgerGame(Game):
     def __init__(self, match: Match, problem: Problem | None = None) -> None:
         super().__init__(match, problem)
         self.loss_range = LossRange(getattr(self.twin, "loss_range", None))
+        self._observed = 0
 
     @property
     def block_values(self) -> int:
@@ -34,6 +36,13 @@ class LedgerGame(Game):
     def play_block(self, start: int, stop: int) -> dict[str, np.ndarray]:
         """Play some rounds. Returns their `losses`, what was `paid`, and more for the trace."""
 
+    def _checked_losses(self, values: Any, start: int, stop: int) -> np.ndarray:
+        """`checked_block`, with one pass over the losses for that and for their range."""
+        losses = shaped_block(values, (stop - start, self.dimension), writable=False)
+        require_finite(losses, start, self.loss_range.observe(losses, start))
+        self._observed = stop
+        return losses
+
     def blocks(self) -> Iterator[Block]:
         switches = min(getattr(self.twin, "switches", 0), self.horizon - 1)
         ledger = Ledger(self.dimension, switches, self.match.measured)
@@ -42,7 +51,8 @@ class LedgerGame(Game):
             shifting = Shifting(self.dimension, min(self.sequence.switches, self.horizon - 1))
         for start, stop in spans(self.horizon, self.dimension, self.block_values):
             played: dict[str, Any] = self.play_block(start, stop)
-            self.loss_range.observe(played["losses"], start)
+            if self._observed < stop:
+                self.loss_range.observe(played["losses"], start)
             self.failed_hypothesis = self.failed_hypothesis or self.loss_range.failed_hypothesis
             trace = ledger.enter(**played)
             reported = {name: trace.read(name) for name in ("loss", "comparator_loss", "regret")}

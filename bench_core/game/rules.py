@@ -98,22 +98,30 @@ def note(moves: np.ndarray, t: int, move: np.ndarray) -> None:
             moves[t, i] = move[i]
 
 
-def checked_block(
-    values: Any, start: int, *shape: int, allow_nan: bool = False, writable: bool = True
-) -> np.ndarray:
-    """Part of a sequence's block as a float array, if it has this shape and is finite.
+def checked_block(values: Any, start: int, *shape: int, allow_nan: bool = False) -> np.ndarray:
+    """Part of a sequence's block as a float array, if it has this shape and is finite."""
+    block = shaped_block(values, shape, writable=True)
+    require_finite(block, start, extent(block.ravel()), allow_nan)
+    return block
 
-    A block that is read-only is copied, unless it need not be `writable`.
-    """
+
+def shaped_block(values: Any, shape: tuple[int, ...], writable: bool) -> np.ndarray:
+    """A block that is read-only is copied, unless it need not be `writable`."""
     block = np.require(values, dtype=float, requirements=["C", "W"] if writable else ["C"])
     if block.shape != shape:
         raise FoulPlay(f"the sequence gave a block of shape {block.shape} in place of {shape}")
-    if all(map(math.isfinite, extent(block.ravel()))):
-        return block
+    return block
+
+
+def require_finite(
+    block: np.ndarray, start: int, ends: tuple[float, float], allow_nan: bool = False
+) -> None:
+    """`ends` is the block's `extent`."""
+    if all(map(math.isfinite, ends)):
+        return
     bad = np.isinf(block) if allow_nan else ~np.isfinite(block)
     if bad.any():
         raise FoulPlay(f"round {first_round(bad, start)}: the sequence gave NaN or infinity")
-    return block
 
 
 def require_among(values: np.ndarray, start: int, first: int, second: int, what: str) -> None:

@@ -91,6 +91,15 @@ def smallest(values: np.ndarray) -> float:
     return float(values.min())
 
 
+def add_and_smallest(target: np.ndarray, vector: np.ndarray) -> float:
+    """target += vector, and its new minimum, in one pass. For compiled code."""
+    least = 0x7FFFFFFFFFFFFFFF
+    for i in range(len(target)):
+        target[i] = total = target[i] + vector[i]
+        least = min(least, _rank(total))
+    return _ranked(least)
+
+
 # The polynomial that meets 2^f at 0 and at ten Chebyshev nodes: within 1e-15 for |f| <= 1/2.
 _POWER_OF_TWO = (
     1.0, 0.6931471805599462, 0.24022650695910075, 0.05550410866465167,

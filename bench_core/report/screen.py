@@ -16,9 +16,15 @@ _NAMES = ("learner", "sequence", "combination")
 _ENDLESS = 10_000
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """rich would end the program."""
+        raise BrokenPipeError
+
+
 class Screen:
     def __init__(self) -> None:
-        self._console = Console(width=None if sys.stdout.isatty() else _ENDLESS)
+        self._console = _Console(width=None if sys.stdout.isatty() else _ENDLESS)
 
     def say(self, text: str = "", style: str = "") -> None:
         self._console.print(Text(printable(text), style), soft_wrap=True)

@@ -1,5 +1,7 @@
 import io
 import json
+import os
+import subprocess
 
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from bench_core import load_results
 from bench_core.registry import catalogue
 from bench_core.store.outcome import COLUMNS
-from tests.support import plugin, write_suite
+from tests.support import BENCH, plugin, write_suite
 
 
 def test_a_bundled_suite_prints_its_table_and_stores_its_files(bench, tmp_path):
@@ -136,3 +138,19 @@ def test_a_suite_in_which_nothing_can_play_is_not_a_success(bench, tmp_path):
     done = bench("run", ".", "--no-report")
     assert done.returncode == 2
     assert "Nothing was played" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "command", ["run .", "run . --format csv", "combine f.csv --outcome y --learner ml-poly"]
+)
+def test_the_report_is_written_though_nobody_reads_the_table(command, tmp_path):
+    write_suite(tmp_path, ["halving"], ["leader-trap", "flip"], horizon=4)
+    (tmp_path / "f.csv").write_text("y,a,b\n1,1,2\n2,3,2\n3,3,5\n")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as closed_pipe:
+        arguments = [*BENCH, *command.split(), "--out", "o"]
+        done = subprocess.run(arguments, cwd=tmp_path, stdout=closed_pipe, check=False)
+    assert done.returncode == 0
+    assert (tmp_path / "o" / "report.html").exists()
+    assert list((tmp_path / "o" / "figures").iterdir())

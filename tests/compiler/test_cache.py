@@ -93,6 +93,30 @@ def test_an_edited_helper_is_compiled_afresh_even_if_it_was_edited_after_an_impo
     assert answer(start()) == {"weight": 0.75, "compiles": False}
 
 
+VARIED = """
+import json, sys
+import numpy as np
+from bench_core import accelerated
+
+@accelerated
+def varied(matrix, rng):
+    counts = {"a": 1.0}
+    counts["b"] = float(len({1, 2, 2}))
+    return np.linalg.det(matrix @ matrix) + counts["b"] + np.floor(rng.random())
+
+value = varied(2 * np.eye(2), np.random.default_rng(0))
+print(json.dumps([round(value, 9), "numba.np.arraymath" in sys.modules]))
+"""
+
+
+@pytest.mark.slow
+def test_cached_code_finds_its_symbols_without_the_compiler(start, tmp_path):
+    (tmp_path / "varied.py").write_text(VARIED)
+    (tmp_path / "program.py").write_text("import varied")
+    assert answer(start()) == [18, True]
+    assert answer(start()) == [18, False]
+
+
 def doubled(x):
     return 2 * x
 

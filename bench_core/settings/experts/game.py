@@ -8,7 +8,7 @@ from bench_core.comparators.floors import two_expert_minimax
 from bench_core.compiler import accelerated
 from bench_core.game.blocks import BLOCK_VALUES
 from bench_core.game.ledger_game import LedgerGame
-from bench_core.game.rules import as_vector, checked_block, note, record, weighted_mean
+from bench_core.game.rules import as_vector, note, record, weighted_mean
 from bench_core.maths.vectors import read_only, uncounted
 from bench_core.settings.experts.contracts import RecordedLosses
 
@@ -17,7 +17,7 @@ class ExpertsGame(LedgerGame):
     @property
     def block_values(self) -> int:
         """Longer blocks cost the referee less, and an array's are the same however it is cut."""
-        return BLOCK_VALUES * (4 if type(self.sequence) is RecordedLosses else 1)
+        return BLOCK_VALUES * (8 if type(self.sequence) is RecordedLosses else 1)
 
     def play_block(self, start: int, stop: int) -> dict[str, np.ndarray]:
         shape = stop - start, self.dimension
@@ -26,7 +26,7 @@ class ExpertsGame(LedgerGame):
             losses = np.zeros(shape)
             self.play(_play_adversary, start, losses, paid, plays)
         else:
-            losses = checked_block(self.sequence.block(start, stop), start, *shape, writable=False)
+            losses = self._checked_losses(self.sequence.block(start, stop), start, stop)
             self.play(_play_losses, start, losses, paid, plays)
         return {"losses": losses, "paid": paid, "plays": plays}
 
