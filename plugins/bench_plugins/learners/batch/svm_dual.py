@@ -18,6 +18,8 @@ from bench_plugins.learners.batch.svm_newton import leap
 
 WORKING_SET = 1024
 WHOLE_GRAM_UP_TO = 1500
+MOSTLY_FREE_UP_TO = 4096
+"""Working sets crawl where most multipliers are free, so a matrix of up to 134 MB is worth it."""
 SHRINK_BELOW = 0.6
 """Once this share of the examples or less is unsettled, they are solved as a problem apart."""
 
@@ -61,7 +63,7 @@ class Dual:
         working = np.zeros(0, dtype=int)
         while (violation := self.violation()) > tolerance and not self.has_stalled:
             before = self.signed.copy()
-            if len(before) <= WHOLE_GRAM_UP_TO:
+            if self._is_solved_whole():
                 self._solve_whole(tolerance)
             elif len(unsettled := self._unsettled()) < SHRINK_BELOW * len(before):
                 self._move(unsettled, tolerance)
@@ -70,6 +72,11 @@ class Dual:
                 self._move(working, max(tolerance, violation / 10))
             self.has_stalled = np.array_equal(before, self.signed)
             yield
+
+    def _is_solved_whole(self) -> bool:
+        size = len(self.labels)
+        fits = size <= MOSTLY_FREE_UP_TO and 8 * size**2 <= self.gram.room
+        return size <= WHOLE_GRAM_UP_TO or (fits and self.free().mean() > 0.5)
 
     def _solve_whole(self, tolerance: float) -> None:
         if self._whole is None:

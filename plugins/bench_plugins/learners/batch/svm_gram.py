@@ -8,8 +8,8 @@ import numpy as np
 
 from bench_core import Kernel, accelerated
 
-_BLOCK_ROWS = 512
-_BLOCK_VALUES = 2**16
+_BLOCK_ROWS = 256
+_BLOCK_VALUES = 2**17
 
 
 class Gram:
@@ -40,7 +40,8 @@ class Gram:
         matrix, is_new = np.empty((size, size)), np.ones(size, bool)
         if self._kept:
             places = self._kept.places[self.members]
-            _gather(matrix, self._kept.values, places, self.members, self._kept.unit)
+            columns = self.members.astype(np.uint32)  # so that no index is checked for its sign
+            _gather(matrix, self._kept.values, places, columns, self._kept.unit)
             is_new = places < 0
         if is_new.any():
             matrix[is_new] = self.kernel.gram(examples[is_new], examples)
