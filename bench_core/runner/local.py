@@ -54,10 +54,11 @@ def run_locally(
 
 def _batches(runs: list[Run], jobs: int) -> deque[deque[Run]]:
     """Learners on the same data go to one worker, which then solves for its comparator once."""
-    groups: dict[object, deque[Run]] = defaultdict(deque)
+    groups: dict[tuple[Any, ...], deque[Run]] = defaultdict(deque)
     for run in runs:
         groups[run.sequence.name, run.sequence.params_json, run.horizon, run.repeat].append(run)
-    ordered = [groups[key] for key in groups]
+    # Each sequence is played once at the start, so that workers compile different games.
+    ordered = [groups[key] for key in sorted(groups, key=lambda key: key[-1] > 0)]
     # The last few are shared out run by run, so that the workers finish together.
     whole, last = ordered[: -2 * jobs], ordered[-2 * jobs :]
     return deque([*whole, *(deque([run]) for group in last for run in group)])
