@@ -230,3 +230,13 @@ def test_an_array_is_played_in_place_and_cannot_be_changed():
     assert peak < losses.nbytes / 20
     assert play(Vandal, losses, 100).loss == pytest.approx(100)
     assert losses.all()
+
+
+@pytest.mark.parametrize("count", [5, 30])
+def test_a_long_legend_is_beside_the_curves_and_inside_the_figure(count):
+    game = play("hedge", "leader-trap", horizon=20, compiled=False)
+    axes = plot({f"learner {place}": game for place in range(count)})
+    axes.figure.draw_without_rendering()
+    legend = axes.get_legend().get_window_extent()
+    assert legend.x0 >= axes.bbox.x1
+    assert all(axes.figure.bbox.contains(*corner) for corner in legend.corners())

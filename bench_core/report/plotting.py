@@ -23,6 +23,8 @@ from bench_core.store.results import Results, results_of
 from bench_core.text import label, words
 
 _MOST_NAMED = 10
+_MOST_NAMED_INSIDE = 4
+_NAMES_IN_A_COLUMN = 14
 Games = Outcome | Iterable[Outcome] | Mapping[str, Outcome]
 
 
@@ -49,6 +51,8 @@ def plot(
         else:
             _draw_curves(axes, _lines(source, sequence), y, bound)
         axes.set(xscale=xscale, yscale=yscale)
+        if ax is None:
+            _make_room_for_legend(axes)
     return axes
 
 
@@ -60,6 +64,16 @@ def _new_axes() -> Axes:
     axes.grid(False)
     sns.despine(ax=axes)
     return axes
+
+
+def _make_room_for_legend(axes: Axes) -> None:
+    """A long legend finds no corner free of curves, so it stands beside them."""
+    legend: Any = axes.get_legend()
+    if legend and len(legend.get_texts()) > _MOST_NAMED_INSIDE:
+        legend.set_loc("upper left")
+        legend.set_bbox_to_anchor((1, 1))
+        figure: Any = axes.figure
+        figure.set_figwidth(figure.get_figwidth() + legend.get_window_extent().width / figure.dpi)
 
 
 def _lines(source: Any, sequence: str | None) -> dict[str, Pair]:
@@ -150,6 +164,7 @@ def _draw_plays(axes: Axes, source: Any) -> None:
 
 def _legend(axes: Axes, names: list[str], lines: list[Any]) -> None:
     """A name is shown as it is written, even one with dollar signs or a leading underscore."""
-    legend = axes.legend(lines[-len(names) :], [" "] * len(names), frameon=False)
+    columns = -(-len(names) // _NAMES_IN_A_COLUMN)
+    legend = axes.legend(lines[-len(names) :], [" "] * len(names), frameon=False, ncols=columns)
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set(text=name, parse_math=False)
