@@ -72,3 +72,13 @@ def _value(value: Any) -> str:
 def printable(text: str) -> str:
     """Control characters, which a terminal would obey, are spelt out."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def listed(items: list[str]) -> str:
+    """
+    >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d", "e"])
+    ('a, b and c', 'a, b, c and 2 others')
+    """
+    if len(items) > 4:
+        items = [*items[:3], f"{len(items) - 3:,} others"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

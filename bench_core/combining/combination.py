@@ -42,6 +42,8 @@ class Combination:
     """For quantiles: each `tau`, its `pinball` loss, and the share of outcomes at or below it."""
     intervals: pd.DataFrame | None = field(default=None, repr=False)
     """For each interval: its `target`, `coverage`, mean `width`, and its `unbounded` rows."""
+    left_out: dict[str, str] = field(default_factory=dict, repr=False)
+    """The rules that failed or could not play, each with the reason."""
 
     @property
     def forecasters(self) -> list[str]:

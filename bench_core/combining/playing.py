@@ -62,15 +62,15 @@ def played(
     losses: Mapping[float | None, Loss],
     gradient: bool,
     delay: int,
-) -> Iterator[list[Record]]:
-    """The plain mean's record first, so that it keeps a tie. A rule that fails is left out."""
+) -> Iterator[tuple[list[Record], dict[str, str]]]:
+    """The records, and why each other rule is left out. The plain mean is first, to keep a tie."""
     with ExitStack() as files:
         mean, *records = (
             Record(spec, panel, files.enter_context(tempfile.TemporaryFile()))
             for spec in (None, *rules)
         )
         records.sort(key=lambda record: record.chooses)
-        games = _Games(panel, losses, gradient, delay)
+        games, left_out = _Games(panel, losses, gradient, delay), {}
         for lane in lanes:
             rows = lane.rows
             series = Series(
@@ -86,12 +86,13 @@ def played(
                 except (Exception, SystemExit) as error:
                     reason = str(error) if isinstance(error, CannotPlay) else describe(error)
                     warn(f"{record.name} is left out: {reason}")
+                    left_out[record.name] = reason
                     records.remove(record)
                 else:
                     record.add(lane, combined.weights, combined.predictions)
         for record in (mean, *records) if len(losses) > 1 else ():
             record.sort_levels()
-        yield [mean, *records]
+        yield [mean, *records], left_out
 
 
 class _Games:

@@ -72,7 +72,8 @@ def combine(
     lanes = panel.lanes(panel.awake, delay)
     losses = {level: forecast_loss(cost, level) for level in {lane.level for lane in lanes}}
     scores = Scores(panel, lanes, losses, loss)
-    with played(named or _tuning_free(), panel, lanes, losses, gradient, delay) as records:
+    rules = named or _tuning_free()
+    with played(rules, panel, lanes, losses, gradient, delay) as (records, left_out):
         winner = _winner(records, scores, may_be_mean=not named)
         weights, next_weights = winner.weights(lanes)
     add_oracles(scores, panel.lanes(panel.played), switches)
@@ -105,6 +106,7 @@ def combine(
         delay=delay,
         levels=spread.by_level(panel, winner.predictions, paid) if levels or quantile else None,
         intervals=pd.DataFrame(intervals) if intervals else None,
+        left_out=left_out,
     )
 
 

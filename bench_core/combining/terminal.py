@@ -30,6 +30,7 @@ def answer(combination: Combination) -> list[str]:
     size += f" of {combination.series:,} series" * (combination.series > 1)
     score = f"{heading} {number(errors[best], 5)} over {size}"
     sentences = [
+        *(f"{name} is left out: {reason}" for name, reason in combination.left_out.items()),
         _what_was_combined(combination),
         f"No rule beats the plain mean, with {score}, so the forecasts use it."
         if best == MEAN

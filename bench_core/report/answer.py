@@ -1,12 +1,11 @@
 """The few sentences that answer a suite's question, from what was played and no more."""
 
-import math
 from collections import Counter, defaultdict
 
 from bench_core.report.overview import Overview
 from bench_core.report.pairs import COLUMN_IN_TEXT, VERDICTS, Pair
 from bench_core.report.sweeps import Sweep, sequence_sweeps
-from bench_core.text import counted, number, span, words
+from bench_core.text import counted, listed, number, span, words
 
 _MOST_SWEEPS = 4
 
@@ -31,9 +30,9 @@ def answer(overview: Overview) -> list[str]:
 def _faults(overview: Overview) -> list[str]:
     openings = {"violated": "A bound was violated", "failed": "Failed", "timeout": "Out of time"}
     places = defaultdict(list)
-    for pair in overview.faults:
-        places[pair.verdict].append(f"{pair.learner} on {pair.sequence}")
-    return [f"{openings[verdict]}: {_listed(each)}." for verdict, each in places.items()]
+    for fault in overview.faults:
+        places[fault.verdict].append(f"{fault.learner} on {fault.sequence}")
+    return [f"{openings[verdict]}: {listed(each)}." for verdict, each in places.items()]
 
 
 def _missing(overview: Overview) -> str | None:
@@ -60,38 +59,40 @@ def _with_ranges(sentence: str, pairs: list[Pair]) -> str:
 
 def _exponents(sweep: Sweep) -> str | None:
     learners = defaultdict(list)
-    for learner, line in sweep.lines.items():
-        if not math.isnan(exponent := sweep.rate(line).exponent):
-            learners[round(exponent, 2) + 0].append(learner)
+    rates = {learner: sweep.rate(line) for learner, line in sweep.lines.items()}
+    for learner in sorted((n for n in rates if rates[n].text), key=lambda n: rates[n].exponent):
+        learners[rates[learner].text].append(learner)
     if not learners:
         return None
-    powers = [f"{power:.2f} for {_listed(learners[power])}" for power in sorted(learners)]
-    listed = "; ".join(powers) if len(powers) <= 4 else f"from {powers[0]} to {powers[-1]}"
-    return (
-        f"On {sweep.title}, {words(sweep.metric)} grows as {sweep.parameter} to the power {listed}."
-    )
+    powers = [f"{power} for {listed(names)}" for power, names in learners.items()]
+    shown = "; ".join(powers) if len(powers) <= 4 else f"from {powers[0]} to {powers[-1]}"
+    metric = words(sweep.metric)
+    return f"On {sweep.title}, {metric} scales as {sweep.parameter} to the power {shown}."
 
 
 def _leads(overview: Overview) -> str | None:
     """A winner is named only where its lead is significant."""
     if not (rivalries := overview.rivalries):
         return None
-    metrics = _listed(list(dict.fromkeys(words(each.metric) for each in rivalries)))
+    metrics = listed(list(dict.fromkeys(words(each.metric) for each in rivalries)))
     if all(contest.repeats == 1 or contest.is_fixed for contest in rivalries):
         return f"The tables rank by {metrics}. Each pair played one game, so no lead can be tested."
     wins = defaultdict(list)
     for contest in rivalries:
         if contest.leaders:
-            wins[_listed([pair.learner for pair in contest.leaders])].append(contest.title)
+            wins[listed([pair.learner for pair in contest.leaders])].append(contest.title)
+    others = "all the others" + " that finished every repeat" * any(
+        each.dropouts for each in rivalries
+    )
     if not wins:
-        return f"By {metrics}, no learner is significantly ahead of all the others on any sequence."
+        return f"By {metrics}, no learner is significantly ahead of {others} on any sequence."
     leads = "; ".join(
-        f"{who} on {_listed(where) if len(where) < 3 else counted(len(where), 'sequence')}"
+        f"{who} on {listed(where) if len(where) < 3 else counted(len(where), 'sequence')}"
         for who, where in wins.items()
     )
     rest = sum(not contest.leaders for contest in rivalries)
     level = f" On {counted(rest, 'other sequence')}, no lead is significant." * bool(rest)
-    return f"By {metrics}, significantly ahead of all the others: {leads}.{level}"
+    return f"By {metrics}, significantly ahead of {others}: {leads}.{level}"
 
 
 def _adaptive(overview: Overview) -> str | None:
@@ -121,7 +122,7 @@ def _worst_cases(overview: Overview) -> str | None:
         learners[number(worst[learner])].append(learner)
     if len(learners) == 1:
         return None
-    low, *_, high = (f"{value} ({_listed(names)})" for value, names in learners.items())
+    low, *_, high = (f"{value} ({listed(names)})" for value, names in learners.items())
     among = ", among those that played them all" * (len(everywhere) < len(overview.learners))
     return f"A learner's {words(metric)} on its worst sequence ranges from {low} to {high}{among}."
 
@@ -145,9 +146,3 @@ def _tally(overview: Overview) -> str | None:
     tally = ", ".join(f"{counts[each]:,} {each}" for each in VERDICTS if counts[each])
     lead = "" if overview.faults or not counts["holds"] else "No bound was violated. "
     return f"{lead}Verdicts on {counted(len(overview.pairs), 'pair')}: {tally}."
-
-
-def _listed(items: list[str]) -> str:
-    if len(items) > 4:
-        items = [*items[:3], f"{len(items) - 3:,} others"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

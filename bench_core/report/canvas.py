@@ -166,7 +166,10 @@ def _add_legend(figure: Figure, drawing: Drawing) -> None:
     longest = max((len(line) for text in labels for line in text.splitlines()), default=0)
     columns = max(1, min(len(labels), int(figure.get_figwidth() * 12.5 / (longest + 7))))
     handles = [_sample(key) for key in drawing.legend]
-    options: dict[str, Any] = {"title": drawing.note or None, "title_fontsize": 8.5}
+    options: dict[str, Any] = {
+        "title": wrapped(drawing.note, 14 * int(figure.get_figwidth())) or None,
+        "title_fontsize": 8.5,
+    }
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, **options)
     figure.set_figheight(figure.get_figheight() + 0.2 * (len(labels) // columns))
 

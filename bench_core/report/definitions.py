@@ -17,7 +17,7 @@ _FLOOR = (
 
 def regret_definition(contest: Contest) -> str:
     """Empty where the table shows no regret."""
-    view, pairs = contest.view, [pair for pair in contest.pairs if pair.has("regret")]
+    view, pairs = contest.view, [pair for pair in contest.complete if pair.has("regret")]
     if not pairs or "regret" not in (*view.table, contest.metric):
         return ""
     losses = [pair.mean("comparator_loss") for pair in pairs if pair.has("comparator_loss")]

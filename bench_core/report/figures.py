@@ -12,7 +12,7 @@ from bench_core.report.looks import GREY, Look
 from bench_core.report.pairs import Curve, Pair
 from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Line, Sweep, bounds
-from bench_core.text import words
+from bench_core.text import listed, words
 
 _FLOOR = "floor: the least expected regret; a mean may fall below it"
 _DASHES: tuple[Dash, ...] = ("solid", "dashdot", "dotted")
@@ -35,6 +35,10 @@ def contest_drawing(contest: Contest, pairs: list[Pair], looks: dict[str, Look])
     panels.append(_against_time(pairs, looks, contest.metric))
     bands = "the middle 80% of them" if view.shows_spread else "95% intervals"
     note = f"Means of {contest.repeats:,} repeats. Bands are {bands}."
+    fewer = [
+        f"{len(p.finished)} for {p.learner}" for p in pairs if len(p.finished) < contest.repeats
+    ]
+    note += f" Fewer finished: {listed(fewer)}." if fewer else ""
     return Drawing(contest.title, panels, note if contest.repeats > 1 else "")
 
 

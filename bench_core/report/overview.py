@@ -5,7 +5,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from bench_core.report.pairs import FAULTS, VERDICTS, Pair, pairs_of
+from bench_core.report.pairs import FAULTS, VERDICTS, Finding, Pair, pairs_of
 from bench_core.report.rankings import Contest, contests_of
 from bench_core.store.results import Results
 from bench_core.text import printable
@@ -39,9 +39,14 @@ class Overview:
         return list(dict.fromkeys(pair.learner for pair in self.pairs))
 
     @cached_property
-    def faults(self) -> list[Pair]:
-        found = [pair for pair in self.pairs if pair.verdict in FAULTS]
-        return sorted(found, key=lambda pair: VERDICTS.index(pair.verdict))
+    def faults(self) -> list[Finding]:
+        found = [each for pair in self.pairs for each in pair.findings if each.verdict in FAULTS]
+        return sorted(found, key=lambda each: VERDICTS.index(each.verdict))
+
+    @cached_property
+    def other_findings(self) -> list[Finding]:
+        """Of the pairs that have no fault."""
+        return [pair.findings[0] for pair in self.pairs if pair.verdict not in FAULTS]
 
     @cached_property
     def rivalries(self) -> list[Contest]:

@@ -33,6 +33,16 @@ FAULTS = VERDICTS[:3]
 COLUMN_IN_TEXT = re.compile(r"\{(\w+)\}")
 
 
+class Finding(NamedTuple):
+    """The repeats of a pair that have one verdict."""
+
+    learner: str
+    sequence: str
+    verdict: str
+    verdict_text: str
+    reason: str
+
+
 class Curve(NamedTuple):
     rounds: np.ndarray
     samples: np.ndarray
@@ -126,24 +136,36 @@ class Pair:
         return [name for name in self.curves.names if self.curve(name)]
 
     @cached_property
-    def _worst(self) -> list[dict[str, Any]]:
-        worst = min(map(_verdict, self.rows), key=VERDICTS.index)
-        return [row for row in self.rows if _verdict(row) == worst]
+    def findings(self) -> list[Finding]:
+        """The most urgent verdict of any repeat, and then any other fault."""
+        worst, *others = sorted(set(map(_verdict, self.rows)), key=VERDICTS.index)
+        return [self._finding(each) for each in (worst, *(v for v in others if v in FAULTS))]
+
+    def _finding(self, verdict: str) -> Finding:
+        """Its reason is that of the earliest violation, or else of the first repeat."""
+        rows = [row for row in self.rows if _verdict(row) == verdict]
+        shown = min(rows, key=lambda row: row["first_violation"] or 0)
+        reason = printable(shown["reason"] or "")
+        if verdict in FAULTS and any(row["reason"] != shown["reason"] for row in self.rows):
+            reason += f" (repeat {shown['repeat']})"
+        count = f" ({len(rows)} of {len(self.rows)})" * (len(rows) < len(self.rows))
+        return Finding(self.learner, self.sequence, verdict, verdict + count, reason)
 
     @property
     def verdict(self) -> str:
-        """The most urgent verdict of any repeat."""
-        return _verdict(self._worst[0])
+        return self.findings[0].verdict
 
     @property
     def verdict_text(self) -> str:
-        if len(self._worst) == len(self.rows):
-            return self.verdict
-        return f"{self.verdict} ({len(self._worst)} of {len(self.rows)})"
+        return ", ".join(each.verdict_text for each in self.findings)
 
     @property
     def reason(self) -> str:
-        return printable(self._worst[0]["reason"] or "")
+        return self.findings[0].reason
+
+    @property
+    def lost_a_repeat(self) -> bool:
+        return any(row["status"] in FAULTS for row in self.rows)
 
     @cached_property
     def _peak(self) -> tuple[float, int | None]:

@@ -23,6 +23,8 @@ class Contest:
     setting: str
     pairs: list[Pair]
     metric: str
+    absent: list[Pair]
+    """Those that failed here in every repeat."""
 
     @property
     def view(self) -> View:
@@ -46,6 +48,17 @@ class Contest:
         fullest = max(map(_repeats, self.pairs), key=len)
         whole = [p for p in self.pairs if _repeats(p) == fullest and p.has(self.metric)]
         return sorted(whole, key=self.cost)
+
+    @property
+    def complete(self) -> list[Pair]:
+        """In the suite's order, those whose means are over the same repeats."""
+        return [pair for pair in self.pairs if pair in self.ranks] or self.pairs
+
+    @property
+    def dropouts(self) -> list[Pair]:
+        """Those that are not ranked since a repeat failed or ran out of time."""
+        partial = [pair for pair in self.pairs if pair.lost_a_repeat and pair not in self.ranks]
+        return [*partial, *self.absent]
 
     @cached_property
     def _rounding(self) -> float:
@@ -103,9 +116,12 @@ def _repeats(pair: Pair) -> list[int]:
 
 def contests_of(pairs: list[Pair], rank_by: str | None) -> list[Contest]:
     groups: dict[tuple[str, str], list[Pair]] = defaultdict(list)
+    absent = defaultdict(list)
     for pair in pairs:
         if pair.finished:
             groups[pair.sequence, pair.view.ranks_with or pair.first("setting")].append(pair)
+        elif pair.lost_a_repeat:
+            absent[pair.sequence].append(pair)
     settings = Counter(sequence for sequence, _ in groups)
     contests = []
     for (sequence, setting), players in groups.items():
@@ -113,5 +129,5 @@ def contests_of(pairs: list[Pair], rank_by: str | None) -> list[Contest]:
         title = f"{sequence}: {view.players}" if settings[sequence] > 1 else sequence
         choices = [*filter(None, [rank_by]), *view.rank_by]
         metric = next((m for m in choices if all(pair.has(m) for pair in players)), choices[-1])
-        contests.append(Contest(title, setting, players, metric))
+        contests.append(Contest(title, setting, players, metric, absent[sequence]))
     return contests

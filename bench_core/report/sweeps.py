@@ -25,6 +25,15 @@ class Rate(NamedTuple):
     interval: float = np.nan
     of_bound: float = np.nan
 
+    @property
+    def text(self) -> str:
+        """The exponent and its interval, where they are known."""
+        if np.isnan(self.exponent):
+            return ""
+        return f"{round(self.exponent, 2) + 0:.2f}" + f" ± {self.interval:.2f}" * int(
+            self.interval > 1e-9
+        )
+
 
 @dataclass(frozen=True)
 class Sweep:
@@ -88,7 +97,8 @@ def sequence_sweeps(contests: list[Contest]) -> list[Sweep]:
             if (contest.setting, contest.metric) == kind
             for pair in contest.ranked[:1]
         ]
-        for title, parameter, series in _varying(described):
+        for title, parameter, asked in _varying(described):
+            series = _as_played(asked) if parameter == "horizon" else asked
             lines: dict[str, Line] = defaultdict(list)
             for value, contest in series:
                 for pair in contest.pairs:
@@ -96,8 +106,14 @@ def sequence_sweeps(contests: list[Contest]) -> list[Sweep]:
             sizes = ("rounds", "dimension")
             is_size = any(all(v == c.ranked[0].first(s) for v, c in series) for s in sizes)
             played = {learner: line for learner, line in lines.items() if line}
-            sweeps.append(Sweep(title, parameter, kind[1], played, is_size))
+            if len(series) > 1:
+                sweeps.append(Sweep(title, parameter, kind[1], played, is_size))
     return sweeps
+
+
+def _as_played(horizons: list[tuple[float, Contest]]) -> list[tuple[float, Contest]]:
+    """A sequence may end before the horizon."""
+    return list({min(horizon, contest.rounds): contest for horizon, contest in horizons}.items())
 
 
 def _horizon(pair: Pair) -> dict[str, int]:

@@ -10,10 +10,10 @@ from bench_core.referee.statistics import is_wide
 from bench_core.report.definitions import regret_definition
 from bench_core.report.grids import Grid
 from bench_core.report.overview import Overview
-from bench_core.report.pairs import COLUMN_IN_TEXT, Pair
+from bench_core.report.pairs import COLUMN_IN_TEXT, Finding, Pair
 from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Rate, Sweep, rate_within
-from bench_core.text import counted, duration, number, with_interval, words
+from bench_core.text import counted, duration, listed, number, with_interval, words
 
 _AVERAGED = ("loss", "mistakes", "regret", "shifting_regret", "gap", "test_error", "seconds")
 
@@ -28,7 +28,7 @@ def caption(contest: Contest) -> str:
 
 def references(contest: Contest) -> str:
     """What could have been achieved here, where the results know it."""
-    first = contest.pairs[0]
+    first = contest.complete[0]
     known = " ".join(filter(first.can_fill, contest.view.references))
     return COLUMN_IN_TEXT.sub(lambda found: _oracle(first, found[1]), known)
 
@@ -43,6 +43,12 @@ def _oracle(pair: Pair, column: str) -> str:
 def notes(contest: Contest) -> list[str]:
     """What a reader must know to take a table's numbers and ranks rightly."""
     found = [regret_definition(contest), references(contest)]
+    if dropouts := contest.dropouts:
+        counts = [f"{p.learner} ({len(p.finished)} of {len(p.rows)} did)" for p in dropouts]
+        found.append(f"Not ranked, since not every repeat finished: {listed(counts)}.")
+    ranks = {rank: number(pair.mean(contest.metric)) for pair, rank in contest.ranks.items()}
+    if len(set(ranks.values())) < len(ranks):
+        found.append("Some ranks differ by digits that are not shown.")
     if any(pair.bracket(name) for pair in contest.pairs for name in ("regret", "gap")):
         found.append("A range means that the best point was not found exactly: the value is in it.")
     if any(pair.bound_is_trivial for pair in contest.pairs):
@@ -113,9 +119,7 @@ def _ranges(ranks: list[int]) -> str:
 
 
 def _rate_cells(rate: Rate, name: str) -> dict[str, str]:
-    exponent, interval, of_bound = ("" if math.isnan(x) else f"{round(x, 2) + 0:.2f}" for x in rate)
-    spread = f" ± {interval}" if exponent and rate.interval > 1e-9 else ""
-    return {name: exponent + spread, f"bound's {name}": of_bound}
+    return {name: rate.text, f"bound's {name}": Rate(rate.of_bound).text}
 
 
 def rates_grid(sweep: Sweep) -> Grid:
@@ -144,9 +148,8 @@ def ranking_grid(overview: Overview) -> Grid:
 
 def verdicts_grid(overview: Overview) -> Grid:
     """A row for each learner, those with violations and failures first."""
-    rows: dict[str, dict[str, str]] = {}
-    for pair in [*overview.faults, *overview.pairs]:
-        rows.setdefault(pair.learner, {"learner": pair.learner})
+    faulty = [each.learner for each in overview.faults]
+    rows = {learner: {"learner": learner} for learner in [*faulty, *overview.learners]}
     sequences = dict.fromkeys(f"on {pair.sequence}" for pair in overview.pairs)
     for row in rows.values():
         row |= dict.fromkeys(sequences, "")
@@ -155,7 +158,7 @@ def verdicts_grid(overview: Overview) -> Grid:
     return Grid("Verdicts", list(rows.values()))
 
 
-def reasons_grid(title: str, pairs: list[Pair]) -> Grid:
+def reasons_grid(title: str, findings: list[Finding]) -> Grid:
     rows = [
         {
             "learner": p.learner,
@@ -163,7 +166,7 @@ def reasons_grid(title: str, pairs: list[Pair]) -> Grid:
             "verdict": p.verdict_text,
             "reason": p.reason,
         }
-        for p in pairs
+        for p in findings
         if p.reason
     ]
     return Grid(title, rows)

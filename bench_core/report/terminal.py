@@ -9,7 +9,7 @@ import pandas as pd
 from bench_core.report.answer import answer
 from bench_core.report.grids import csv_text
 from bench_core.report.overview import Overview
-from bench_core.report.pairs import FAULTS, Pair, records
+from bench_core.report.pairs import Finding, records
 from bench_core.report.screen import Screen
 from bench_core.report.sweeps import sequence_sweeps
 from bench_core.report.tables import contest_grid, notes, rates_grid
@@ -30,20 +30,20 @@ def print_results(overview: Overview, form: str) -> None:
         if sweep.is_size:
             screen.show(rates_grid(sweep))
             screen.say()
-    for line in _reasons([pair for pair in overview.pairs if pair.verdict not in FAULTS]):
+    for line in _reasons(overview.other_findings):
         screen.say(line, "dim")
-    for pair in overview.faults:
-        screen.say(f"{pair.verdict_text}: {pair.learner} on {pair.sequence}: {pair.reason}", "red")
+    for each in overview.faults:
+        screen.say(f"{each.verdict_text}: {each.learner} on {each.sequence}: {each.reason}", "red")
     screen.say("\n" * any(pair.reason for pair in overview.pairs) + overview.question, "bold")
     for sentence in answer(overview):
         screen.say(sentence)
 
 
-def _reasons(pairs: list[Pair]) -> list[str]:
+def _reasons(findings: list[Finding]) -> list[str]:
     groups = defaultdict(list)
-    for pair in pairs:
-        if pair.reason:
-            groups[pair.verdict, pair.reason].append(pair)
+    for each in findings:
+        if each.reason:
+            groups[each.verdict, each.reason].append(each)
     return [
         f"{verdict}: {first.learner} on {first.sequence}"
         + (f" and {counted(len(others), 'other pair')}" if others else "")

@@ -1,5 +1,6 @@
 """All the files of a suite's report: the page, its figures and its tables."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from bench_core.registry import hooks
@@ -12,7 +13,6 @@ from bench_core.report.grids import Grid, csv_file
 from bench_core.report.latex import latex_tables
 from bench_core.report.overview import Overview
 from bench_core.report.page import render
-from bench_core.report.pairs import FAULTS
 from bench_core.report.rankings import MOST_TESTED, Contest
 from bench_core.report.sweeps import sequence_sweeps
 from bench_core.store.folder import Folder
@@ -49,7 +49,9 @@ def _texts(
     results = overview.results
     ranking = tables.ranking_grid(overview)
     places = {name: place for place, name in enumerate(results.manifest["learners"])}
-    others = [pair for pair in overview.pairs if pair.verdict not in FAULTS]
+    labels = defaultdict(list)
+    for pair in overview.pairs:
+        labels[pair.first("learner")].append(pair.first("learner_label") and pair.learner)
     page = render(
         "report.html",
         overview=overview,
@@ -57,13 +59,14 @@ def _texts(
         faults=tables.reasons_grid("Violations and failures", overview.faults),
         ranking=ranking,
         verdicts=tables.verdicts_grid(overview),
-        reasons=tables.reasons_grid("Reasons for skips and verdicts", others),
+        reasons=tables.reasons_grid("Reasons for skips and verdicts", overview.other_findings),
         contests=contests,
         sweeps=sweeps,
         badges={
             pair.learner: Badge(gallery.looks[pair.learner].colour, places[pair.first("learner")])
             for pair in overview.pairs
         },
+        labels={name: list(dict.fromkeys(filter(None, given))) for name, given in labels.items()},
         extras=hooks.call("bench_report_section", results=results),
     )
     grids = [ranking, *(section.grid for section in (*contests, *sweeps))]

@@ -9,7 +9,7 @@ from importlib import metadata
 from typing import Any
 
 from bench_core.registry import catalogue
-from bench_core.registry.docs import default_text, statement
+from bench_core.registry.docs import default_text, learner_statement, statement
 from bench_core.registry.specs import Spec, parameters_for
 from bench_core.sources import CORE
 from bench_core.suite.plan import Suite
@@ -38,7 +38,7 @@ def provenance(suite: Suite) -> dict[str, Any]:
             "seed": suite.seed,
             "checkpoints": suite.checkpoints,
         },
-        "learners": {spec.name: statement(spec.cls) for spec in suite.learners},
+        "learners": {spec.name: learner_statement(spec.cls) for spec in suite.learners},
         "sequences": {spec.name: statement(spec.cls) for spec, _ in suite.sequences},
         "sequence_defaults": {spec.name: _defaults(spec) for spec, _ in suite.sequences},
         "views": {setting.name: asdict(setting.view) for setting in suite.settings},

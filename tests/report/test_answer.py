@@ -9,6 +9,7 @@ from bench_core.report.answer import answer
 from bench_core.report.drawings import Mark
 from bench_core.report.gallery import Gallery
 from bench_core.report.overview import Overview
+from bench_core.report.sweeps import sequence_sweeps
 from tests.support import plugin
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -47,6 +48,23 @@ def test_the_answer_names_the_bound_that_was_nearest():
 def test_a_sweep_of_horizons_is_answered_with_exponents():
     overview = overview_of(["hedge", "follow-the-leader"], ["leader-trap"], horizon=[4000, 16000])
     assert answer(overview)[0].endswith("power 0.50 for hedge; 1.00 for follow-the-leader.")
+
+
+def test_an_exponent_has_its_interval_and_uses_the_rounds_that_were_played():
+    losses = np.random.default_rng(0).random((40, 2)) * [1, 0.2]
+    overview = overview_of(["uniform"], [losses], horizon=[10, 100, 1000])
+    (sweep,) = sequence_sweeps(overview.contests)
+    assert [x for x, _ in sweep.lines["uniform"]] == [10, 40]
+    regrets = np.cumsum(losses[:, 0] - losses[:, 1])
+    assert f"power {np.log(regrets[39] / regrets[9]) / np.log(4):.2f} for" in answer(overview)[0]
+    noisy = overview_of(["uniform"], ["iid-losses"], horizon=[10, 100], repeats=3)
+    assert " ± " in answer(noisy)[0]
+
+
+def test_ranks_that_the_digits_do_not_explain_get_a_note():
+    for rates, is_noted in [([1, 1.000001], True), ([1, 2], False)]:
+        overview = overview_of([{"use": "hedge", "eta": rates}], ["leader-trap"], horizon=50)
+        assert ("not shown" in " ".join(tables.notes(overview.contests[0]))) == is_noted
 
 
 def test_solvers_are_answered_with_their_gap():

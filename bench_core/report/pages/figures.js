@@ -79,7 +79,7 @@ function plotOf(panel, switched, chosen, isDark) {
     return scaleOf(axis, switched[which], values);
   });
   const [ink, grid, paper] = isDark ? ["#d5d8dc", "#33373e", "#16181c"] : ["#262626", "#e8e8e8", "#fff"];
-  const style = { gridcolor: grid, zeroline: false, automargin: true, tickformat: ",~g" };
+  const style = { gridcolor: grid, zeroline: false, automargin: true, tickformat: ",.12~g" };
   const level = { type: "line", xref: "paper", x0: 0, x1: 1, line: { color: "#888", width: 1 } };
   const height = panel.level === null || (up.layout.type === "log" && panel.level <= 0) ? null : up.place(panel.level);
   return {
