@@ -19,7 +19,7 @@ def plugin(file, name):
     return f"{FIXTURES / file}.py:{name}"
 
 
-def bench_process(*arguments, cwd, **environment):
+def bench_process(*arguments, cwd, timeout=300, **environment):
     """The command in a process of its own, with real workers."""
     return subprocess.run(
         [*BENCH, *map(str, arguments)],
@@ -27,7 +27,7 @@ def bench_process(*arguments, cwd, **environment):
         env=os.environ | environment,
         capture_output=True,
         encoding="utf-8",
-        timeout=300,
+        timeout=timeout,
     )
 
 

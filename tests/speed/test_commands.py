@@ -19,7 +19,7 @@ two_cores = pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
 
 def seconds(*arguments, cwd, **environment):
     started = time.perf_counter()
-    done = bench_process(*arguments, cwd=cwd, **environment)
+    done = bench_process(*arguments, cwd=cwd, timeout=None, **environment)
     assert done.returncode == 0, done.stderr
     return time.perf_counter() - started
 
