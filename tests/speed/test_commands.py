@@ -55,7 +55,7 @@ def test_agnostic(name, limit, measure, tmp_path):
     def units():
         if name != "the first time":
             once()
-        ours, unit = np.min([(once(), unit_of_time()) for _ in range(3)], axis=0)
+        ours, unit = np.min([(once(), unit_of_time()) for _ in range(7)], axis=0)
         print(f"agnostic, {name}: {ours:.1f} s, and a unit is {unit:.2f} s")
         return ours / unit
 

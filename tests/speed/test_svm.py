@@ -36,7 +36,7 @@ def test_svm_against_svc(race, dimension, C, target):
         model.fit(features, labels)
         return perf_counter() - start
 
-    race(f"svm against SVC, 10,000 x {dimension}, C = {C}", ours, peer, target, rounds=3)
+    race(f"svm against SVC, 10,000 x {dimension}, C = {C}", ours, peer, target, rounds=7)
 
 
 def test_memory_of_fifty_thousand_examples(measure, monkeypatch):
