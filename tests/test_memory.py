@@ -1,10 +1,13 @@
-"""Memory does not grow with the horizon."""
+"""Memory does not grow with the horizon, nor with the number of runs."""
 
+import gc
 import tracemalloc
+import weakref
 
+import numpy as np
 import pytest
 
-from bench_core import play
+from bench_core import RecordedLosses, play, run_suite
 from bench_plugins.learners.experts.hedge import Hedge
 
 
@@ -14,6 +17,15 @@ class Hoarder(Hedge):
     def bound(self, trace):
         vars(self).setdefault("kept", []).append(trace.rounds)
         return super().bound(trace)
+
+
+class Looped(Hedge):
+    """Refers to itself, so only the collector frees it, and fails once several are alive."""
+
+    def __init__(self, problem):
+        super().__init__(problem)
+        self.itself = self
+        assert sum(type(each) is Looped for each in gc.get_objects()) < 8
 
 
 def growth(learner, sequence, verdict="holds"):
@@ -52,3 +64,21 @@ def test_a_bandit_takes_no_more_memory_either(learner):
 
 def test_eight_bytes_kept_in_each_round_are_seen():
     assert growth(Hoarder, "iid-losses") > 1.5
+
+
+def test_a_played_array_is_let_go_without_the_collector():
+    play("hedge", RecordedLosses(np.eye(3)))
+    losses = np.eye(3)
+    held = weakref.ref(losses)
+    gc.disable()
+    try:
+        play("hedge", RecordedLosses(losses))
+        del losses
+        assert held() is None
+    finally:
+        gc.enable()
+
+
+def test_a_worker_frees_each_run_before_the_next():
+    suite = {"learners": [Looped], "sequences": ["iid-losses"], "horizon": 10, "repeats": 20}
+    assert set(run_suite(suite, jobs=1).runs.verdict) == {"holds"}

@@ -72,14 +72,16 @@ class Ledger:
         loss, absolute_loss, best = np.empty((3, len(paid)))
         _account(losses, paid, self._totals, self._learner_totals, loss, absolute_loss, best)
         results: dict[str, np.ndarray] = {}
+        # With `self` in it, `once` would make a cycle, which keeps the losses after the game.
+        measures, experts, switches = self._measures, self._experts, self._switches
 
         def once(name: str) -> np.ndarray:
-            if name not in self._measures:
+            if name not in measures:
                 if start:
                     raise NotMeasured(name)
-                self._measures[name] = MEASURES[name](self._experts, self._switches)
+                measures[name] = MEASURES[name](experts, switches)
             if name not in results:
-                results[name] = self._measures[name](losses, paid)
+                results[name] = measures[name](losses, paid)
             return results[name]
 
         values = {

@@ -120,4 +120,5 @@ def _execute_in_child(task: Any, run: Run, timeout: float | None) -> Outcome:
 
         limit.enter_context(clock.deadline(timeout and timeout + _SECONDS_TO_LOAD, _log))
         outcome: Outcome = task(run, when_ready=start_the_clock)
-        return outcome
+    gc.collect(0)  # the collector counts objects, not bytes, and a dead game may hold large arrays
+    return outcome
