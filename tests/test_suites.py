@@ -11,6 +11,19 @@ from tests.support import FIXTURES, ROOT
 BUNDLED = sorted(path.parent.name for path in (ROOT / "suites").glob("*/suite.toml"))
 RELEASED = pd.read_csv(FIXTURES / "released_losses.csv", dtype={"run_id": str})
 """What each run paid when its suite was released. Rows are added, and never changed."""
+RELEASED_RUNS = pd.read_parquet(FIXTURES / "released_runs.parquet")
+"""Every column of each suite's first repeat at 120 rounds, as d44bfec gave it."""
+
+
+def assert_measures_as_released(name, runs):
+    """A dual solver is left out, since only its certificate is the same on every processor."""
+    released = RELEASED_RUNS[RELEASED_RUNS["suite"] == name].query("dual_objective.isna()")
+    released = released.drop(columns="suite").set_index("run_id").dropna(axis=1, how="all")
+    now = runs.set_index("run_id").loc[released.index]
+    # A bound that is met in many rounds has its peak wherever rounding puts it.
+    for column in released.columns.drop("bound_ratio_round", errors="ignore"):
+        same = {"check_dtype": False, "rtol": 1e-5, "atol": 1e-5}
+        pd.testing.assert_series_equal(now[column], released[column], **same)
 
 
 def assert_pays_as_released(name, runs):
@@ -46,6 +59,7 @@ def test_every_bundled_suite_has_its_entry_point():
 def test_a_short_version_answers_its_question_with_no_fault(name):
     overview = Overview(run_suite(name, horizon=120, repeats=1))
     assert_pays_as_released(name, overview.results.runs)
+    assert_measures_as_released(name, overview.results.runs)
     assert overview.question.endswith("?")
     assert [(pair.learner, pair.sequence, pair.reason) for pair in overview.faults] == []
     assert {pair.learner for pair in overview.pairs if pair.finished} == set(overview.learners)

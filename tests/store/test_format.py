@@ -10,7 +10,7 @@ from bench_core import InputError, compare, load_results, run_suite, write_repor
 from tests.support import FIXTURES
 
 
-@pytest.fixture(params=["format_1", "format_1_settings"])
+@pytest.fixture(params=["format_1", "format_1_settings", "format_1_later_settings"])
 def original(request):
     return FIXTURES / request.param
 
@@ -35,6 +35,13 @@ def test_the_stores_hold_known_numbers_and_seven_settings():
     results = load_results(FIXTURES / "format_1_settings")
     assert results.runs["setting"].nunique() == 7
     assert set(results.tables) == {"surfaces", "points"}
+
+
+def test_the_later_store_holds_the_four_other_settings_and_each_kind_of_bound():
+    results = load_results(FIXTURES / "format_1_later_settings")
+    assert {"bandit", "contextual", "coverage", "matrix-game"} <= set(results.runs["setting"])
+    assert results.runs["in_expectation"].any() and results.runs["failure_probability"].any()
+    assert "pulls" in results.tables
 
 
 def test_a_killed_commands_journal_of_format_1_opens_whole(store):
