@@ -1,8 +1,8 @@
 from .api import run_suite as run_suite
 from .api import write_report as write_report
+from .checks.search.refuting import refute as refute
+from .checks.search.refuting import worst_case as worst_case
 from .checks.search.result import WorstCase as WorstCase
-from .checks.search.worst import refute as refute
-from .checks.search.worst import worst_case as worst_case
 from .combining.combination import Combination as Combination
 from .combining.rules import combine as combine
 from .comparators.floors import two_expert_minimax as two_expert_minimax
@@ -30,6 +30,7 @@ from .contracts.parameters import Positive as Positive
 from .contracts.parameters import Probability as Probability
 from .contracts.problem import Problem as Problem
 from .contracts.problem import Setup as Setup
+from .contracts.quantity import Quantity as Quantity
 from .contracts.search import Search as Search
 from .contracts.search import Sparring as Sparring
 from .contracts.sequences import Sequence as Sequence

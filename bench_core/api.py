@@ -8,7 +8,7 @@ from importlib import util
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from bench_core.errors import InputError
+from bench_core.errors import InputError, warn
 from bench_core.registry.parameters import Parameter
 from bench_core.report.figure_files import FigureFiles
 from bench_core.runner.progress import progress_bar
@@ -16,7 +16,7 @@ from bench_core.runner.recovery import recovered
 from bench_core.runner.suite_run import run_and_store
 from bench_core.store.folder import Folder
 from bench_core.store.results import Results, suite_manifest
-from bench_core.suite.plan import Suite, load_suite
+from bench_core.suite.plan import Suite, checked_timeout, load_suite
 
 if TYPE_CHECKING:
     from bench_core.report.overview import Overview
@@ -79,8 +79,7 @@ def run_plan(
     """`show` gets the results before anything is drawn."""
     if jobs is not None and jobs < 1:
         raise InputError(f"'jobs' must be at least 1, not {jobs}.")
-    if timeout is not None and not 0 < timeout < 1e9:
-        raise InputError(f"'timeout' must be a number of seconds above 0, not {timeout:g}.")
+    checked_timeout(timeout)
     if scheduler and not util.find_spec("distributed"):
         raise InputError('A scheduler needs the `dask` extra: pip install "dask[distributed]"')
     formats = _checked_formats(figure_formats)
@@ -108,17 +107,11 @@ def run_plan(
 
 def write_report(folder: str | Path, *, figure_formats: Sequence[str] = ()) -> Results:
     """Draw the report of stored results again, as `bench report` does."""
-    return redraw(Path(folder), figure_formats)
-
-
-def redraw(
-    path: Path, figure_formats: Sequence[str], show: Callable[["Overview"], None] | None = None
-) -> Results:
-    formats, folder = _checked_formats(figure_formats), Folder(path)
-    suite_manifest(path)
-    with folder.locked():
-        results = recovered(folder)
-        _present(results, folder, FigureFiles(folder, formats), show)
+    formats, store = _checked_formats(figure_formats), Folder(Path(folder))
+    suite_manifest(store.path)
+    with store.locked():
+        results = recovered(store)
+        _present(results, store, FigureFiles(store, formats), None)
     return results
 
 
@@ -140,6 +133,8 @@ def _present(
     from bench_core.report.overview import Overview
 
     overview = Overview(results)
+    for message in overview.twins:
+        warn(message)
     if show:
         show(overview)
     if figures:

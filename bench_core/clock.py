@@ -4,11 +4,22 @@ import faulthandler
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, NamedTuple
 
+
+class TimeLimit(NamedTuple):
+    """How long one game may take."""
+
+    seconds: float
+    per_round: float = 0.0
+
+
+_SECONDS_TO_LOAD = 60
+"""Importing plugins and reading files may take this long on top of the limit."""
 _paused_seconds = 0.0
 _pause_depth = 0
-_deadline: tuple[float, IO[str]] | None = None
+_limit: tuple[TimeLimit, IO[str]] | None = None
+_deadline = 0.0
 
 
 def now() -> float:
@@ -21,7 +32,7 @@ def paused() -> Iterator[None]:
     global _paused_seconds, _pause_depth
     started = time.perf_counter()
     _pause_depth += 1
-    if _deadline:
+    if _limit:
         faulthandler.cancel_dump_traceback_later()
     try:
         yield
@@ -33,26 +44,43 @@ def paused() -> Iterator[None]:
 
 
 @contextmanager
-def deadline(seconds: float | None, log: IO[str]) -> Iterator[None]:
-    """End this process after `seconds`, writing where it stood to `log`.
+def limited(limit: TimeLimit | None, log: IO[str]) -> Iterator[None]:
+    """End this process if a game inside takes longer than that, writing where it stood to `log`.
 
     faulthandler's timer needs no interpreter lock, so it also stops compiled and C code.
     """
-    global _deadline
-    _deadline = None if seconds is None else (now() + seconds, log)
-    _arm()
+    global _limit
+    _limit = (limit, log) if limit else None
+    begin_loading()
     try:
         yield
     finally:
-        if _deadline:
+        if _limit:
             faulthandler.cancel_dump_traceback_later()
-        _deadline = None
+        _limit = None
+
+
+def begin_loading() -> None:
+    """The time limit, if there is one, counts from now and allows for imports and files."""
+    if _limit:
+        _allow(_limit[0].seconds + _SECONDS_TO_LOAD)
+
+
+def begin_game(rounds: int = 0) -> None:
+    """The time limit, if there is one, counts from now."""
+    if _limit:
+        _allow(_limit[0].seconds + _limit[0].per_round * rounds)
+
+
+def _allow(seconds: float) -> None:
+    global _deadline
+    _deadline = now() + seconds
+    _arm()
 
 
 def _arm() -> None:
-    if _deadline:
-        moment, log = _deadline
-        faulthandler.dump_traceback_later(max(moment - now(), 1e-3), exit=True, file=log)
+    if _limit and not _pause_depth:
+        faulthandler.dump_traceback_later(max(_deadline - now(), 1e-3), exit=True, file=_limit[1])
 
 
 class Stopwatch:

@@ -7,18 +7,22 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from bench_core.checks.cases import Case, Finding, cases_for
+from bench_core.checks.cases import Case, Finding, cases_for, run_isolated
 
 __all__ = ["Finding", "check", "parametrize_with_checks"]
 
 
-def check(component: Any) -> list[Finding]:
+def check(component: Any, *, timeout: float | None = None) -> list[Finding]:
     """Run every check of a learner, kernel, sequence or loss.
+
+    With a `timeout`, in seconds for each game, they run in a worker, as those of `bench check` do.
+    A crash or a hang is then a finding.
 
     >>> [(finding.check, finding.status) for finding in check("hinge")]
     [('subgradient', 'passed'), ('declared-constants', 'passed')]
     """
-    return [case.run() for case in cases_for(component)]
+    cases = cases_for(component)
+    return [case.run() for case in cases] if timeout is None else [*run_isolated(cases, timeout)]
 
 
 def parametrize_with_checks(*components: Any) -> Callable[..., Any]:

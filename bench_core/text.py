@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 
@@ -20,19 +20,13 @@ def number(value: float | None, digits: int = 4) -> str:
     return f"{value + 0:.{digits}g}"
 
 
-def with_interval(mean: float, half_width: float, rounding: float = 0.0) -> str:
-    """The interval is left out if there is none, or if it is only rounding."""
-    if half_width > 1e-9 * abs(mean) + rounding:
-        return f"{number(mean)} ± {number(half_width, 2)}"
-    return number(mean)
+def span(values: Sequence[float], written: Callable[[float], str] = number) -> str:
+    """The least and the greatest, or one value if they are printed alike.
 
-
-def span(values: Sequence[float]) -> str:
-    """
     >>> span([3.0, 1.5]), span([2.0, 2.00001])
     ('1.5 to 3', '2')
     """
-    return " to ".join(dict.fromkeys(map(number, (min(values), max(values)))))
+    return " to ".join(dict.fromkeys(map(written, (min(values), max(values)))))
 
 
 def duration(seconds: float) -> str:

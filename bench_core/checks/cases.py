@@ -2,7 +2,8 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
@@ -13,6 +14,8 @@ from bench_core.errors import BenchWarning, Fault, InputError, Irrelevant, descr
 from bench_core.registry import catalogue, pairing
 from bench_core.registry.parameters import kind_of, required_keys
 from bench_core.registry.specs import Spec, specify
+from bench_core.runner.worker import HANG, Worker, WorkerLost, time_limit
+from bench_core.suite.plan import checked_timeout
 from bench_core.text import label
 
 CHECKS: dict[str, Sequence[Callable[[Spec], str | None]]] = {
@@ -100,15 +103,36 @@ def installed_cases() -> list[Case]:
 def _cases(kind: str, entry: dict[str, Any]) -> list[Case]:
     spec = specify(kind, entry)
     name = f"{label(spec.name, spec.params_json)} ({catalogue.SINGULAR[kind]})"
+    actions: list[tuple[Any, Any]] = [(check, partial(check, spec)) for check in CHECKS[kind]]
+    if kind == "sequences":
+        for place, check in sequences.added_checks(spec).items():
+            actions.append((check, partial(sequences.run_added_check, place, spec)))
     return [
-        Case(
-            name,
-            check.__name__.replace("_", "-"),
-            inspect.getdoc(check) or "",
-            partial(check, spec),
-        )
-        for check in CHECKS[kind]
+        Case(name, check.__name__.replace("_", "-"), inspect.getdoc(check) or "", action)
+        for check, action in actions
     ]
+
+
+def run_isolated(cases: Iterable[Case], timeout: float | None) -> Generator[Finding, None, None]:
+    """Run checks in a worker, so that a crash or a hang is a finding too.
+
+    That component's other checks are then skipped, since most would end the same way.
+    """
+    lost = set()
+    with closing(Worker(time_limit(checked_timeout(timeout)) or HANG)) as worker:
+        for case in cases:
+            finding = partial(Finding, case.component, case.check)
+            if case.component in lost:
+                yield finding("skipped", "An earlier check crashed or hung.")
+                continue
+            try:
+                yield worker.call(case.run)
+            except WorkerLost as loss:
+                lost.add(case.component)
+                message = f"{loss.reason[0].upper()}{loss.reason[1:]}."
+                if loss.status == "timeout":
+                    message += " If it is only slow, give a longer --timeout."
+                yield finding("failed", message)
 
 
 def _settled(component: str, check: str, ending: Exception) -> Case:

@@ -1,11 +1,12 @@
 """Checks of a sequence. An adversary is shown seeded random play."""
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from bench_core import clock
 from bench_core.checks.faults import agree, twice_without_global_randomness
 from bench_core.contracts.arrays import as_examples, count
 from bench_core.contracts.problem import Setup
@@ -39,28 +40,36 @@ def within_range(spec: Spec) -> None:
             require_in_every_round(is_fine, "a value that is NaN or infinite")
         if targets is not None:
             require_in_every_round(np.isfinite(targets), "a target that is NaN or infinite")
-        for check in _own_checks(spec, lambda name: name != "realizable"):
-            check(sequence, rows, targets)
+        for check in _settings_checks(spec):
+            if check.__name__ == within_range.__name__:
+                check(sequence, rows, targets)
 
 
-def realizable(spec: Spec) -> None:
-    """Some expert, or some hyperplane through the origin, is never wrong."""
-    checks = _own_checks(spec, lambda name: name == "realizable")
+def added_checks(spec: Spec) -> dict[int, Callable[..., None]]:
+    """Those that its setting adds under names of their own, by their places in its list."""
+    checks = enumerate(_settings_checks(spec))
+    return {place: check for place, check in checks if check.__name__ != within_range.__name__}
+
+
+def run_added_check(place: int, spec: Spec) -> None:
+    check = _settings_checks(spec)[place]
     for seed in _SEEDS:
         sequence, rows, targets = _rounds(spec, seed)
-        if not (checks and getattr(sequence, "realizable", False)):
+        if not getattr(sequence, check.__name__, True):
             raise Irrelevant("It does not claim to be.")
-        checks[0](sequence, rows, targets)
+        check(sequence, rows, targets)
 
 
-def _own_checks(spec: Spec, is_wanted: Callable[[str], bool]) -> list[Callable[..., None]]:
+def _settings_checks(spec: Spec) -> Sequence[Callable[..., None]]:
     setting = setting_of(spec.cls)
-    return [check for check in (setting.checks if setting else ()) if is_wanted(check.__name__)]
+    return setting.checks if setting else ()
 
 
 def _rounds(spec: Spec, seed: int) -> tuple[Any, Any, Any]:
     """The sequence, its rows, and their targets if it has any."""
+    clock.begin_loading()
     sequence = spec.build(Setup(_ROUNDS, np.random.default_rng(seed)))
+    clock.begin_game(_ROUNDS)
     length, setting = sequence.length or _ROUNDS, setting_of(spec.cls)
     if hasattr(sequence, "block"):
         spans = [span for span in [(0, length // 3), (length // 3, length)] if span[0] < span[1]]
@@ -89,4 +98,4 @@ def _turn(adversary: Any, action: Any) -> tuple[Any, Any]:
     return np.array([adversary.present()], dtype=float), [adversary.reveal(action)]
 
 
-CHECKS = [reproducible, within_range, realizable]
+CHECKS = [reproducible, within_range]

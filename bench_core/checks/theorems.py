@@ -1,6 +1,11 @@
 """Checks of a learner's theorem. A check's name and docstring are what its author reads."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from bench_core.checks.faults import Undecided
 from bench_core.checks.learners import is_foul
@@ -9,6 +14,7 @@ from bench_core.checks.search.judge import Budget, Judge, ratios_of
 from bench_core.checks.search.worst import Hunt
 from bench_core.contracts.learners import Learner
 from bench_core.errors import Fault, InputError, Irrelevant
+from bench_core.game.blocks import blocks_of_at_most
 from bench_core.referee.expectation import REPEATS_TO_HOLD
 from bench_core.referee.repeats import needs_repeats, verdict_of
 from bench_core.registry.parameters import fields_of
@@ -21,6 +27,8 @@ from bench_core.text import label
 
 SEARCH_WORK = 5e6
 _ROUNDS = 200
+_LONG_GAME, _LONG_GAMES = 10_000, 2
+"""A cap, a floor or a burn-in can hide a sum over the rounds in any short game."""
 _DELAY = 5
 _SPARE_REPEATS = 900
 """For all the undecided verdicts of one learner together."""
@@ -48,13 +56,53 @@ def bound_holds(learner: Spec) -> str:
             raise Fault(f"On {name} with horizon {_ROUNDS}, {row['reason']}")
         verdicts[row.get("verdict")] = f"On {name}, {row.get('reason')}"
         if row.get("verdict") == "holds":
-            ratio = ratios_of(outcomes).max() if len(outcomes) > 1 else outcomes[0].bound_ratio
+            ratio = ratios_of(outcomes)[1].max() if len(outcomes) > 1 else outcomes[0].bound_ratio
             peaks += [] if ratio is None else [(ratio, name)]
     if "undecided" in verdicts:
         raise Undecided(verdicts["undecided"])
     if "holds" not in verdicts:
         raise Irrelevant("It has no bound that applies to a standard sequence.")
     return "The largest ratio is {:.3f}, on {}.".format(*max(peaks)) if peaks else ""
+
+
+def blockwise_bound(learner: Spec) -> None:
+    """Its bound is the same in blocks as on the whole game, as it declares."""
+    if not learner.cls.blockwise_bound:
+        raise Irrelevant("It does not set `blockwise_bound = True`.")
+    sequences = list(_sequences(learner))
+    games = [(each, _ROUNDS, 7) for each in sequences]
+    games += [(each, _LONG_GAME, 1_000) for each in sequences]
+    compared = Counter[int]()
+    for sequence, horizon, block in games:
+        if compared[horizon] == (_LONG_GAMES if horizon == _LONG_GAME else math.inf):
+            continue
+        run = replace(single_run(learner, sequence, horizon), is_drawn=False)
+        with blocks_of_at_most(block):
+            whole, cut = execute(replace(run, records=True)), execute(run)
+        if whole.status != "ok":
+            continue
+        compared[horizon] += whole.verdict != "not-applicable"
+        if difference := _difference(whole, cut):
+            place = f"On {label(sequence.name, sequence.params_json)} with horizon {horizon:,}"
+            raise Fault(f"{place}, {difference}. Remove `blockwise_bound = True`.")
+    if not compared.total():
+        raise Irrelevant("It has no bound that applies to a standard sequence.")
+
+
+def _difference(whole: Outcome, cut: Outcome) -> str | None:
+    if cut.status != "ok":
+        return str(cut.reason)
+    if cut.verdict != whole.verdict:
+        return f"the verdict is {whole.verdict} on the whole game and {cut.verdict} in blocks"
+    for name in ("bound", "measured") if "bound" in whole.curve else ():
+        ours, theirs = whole.curve[name], cut.curve[name]
+        if not (same := np.isclose(ours, theirs, rtol=1e-9, atol=0, equal_nan=True)).all():
+            at = same.argmin()
+            return (
+                f"`{name}` in round {whole.curve['round'][at]:,.0f} is {ours[at]:.9g} on the whole "
+                f"game and {theirs[at]:.9g} in blocks"
+            )
+    return None
 
 
 def survives_search(learner: Spec) -> str:
@@ -91,4 +139,4 @@ def _repeats(run: Run, repeats: range) -> list[Outcome]:
     return [execute(single_run(run.learner, run.sequence, run.horizon, 0, r)) for r in repeats]
 
 
-CHECKS = [bound_holds, survives_search]
+CHECKS = [bound_holds, blockwise_bound, survives_search]

@@ -3,9 +3,12 @@
 import atexit
 import gc
 import io
+import os
 import signal
 import sys
+import traceback
 import warnings
+from functools import wraps
 from typing import Annotated, Any
 
 import typer
@@ -32,8 +35,28 @@ _COMMANDS: dict[str, Any] = {
     "check": check.check,
     "worst-case": worst.worst_case,
 }
+
+
+def _quiet_if_pipe_closes(command: Any) -> Any:
+    """When the reader leaves, as `head` does, typer would exit 1, which means a violation."""
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        try:
+            try:
+                command(**options)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            raise typer.Exit(141) from None
+
+    return run
+
+
 for _name, _command in _COMMANDS.items():
-    app.command(_name, short_help=_command.__doc__.partition("\n")[0])(_command)
+    _summary = _command.__doc__.partition("\n")[0]
+    app.command(_name, short_help=_summary)(_quiet_if_pipe_closes(_command))
 
 
 def _print_version(wanted: bool) -> None:
@@ -53,7 +76,7 @@ def _bench(
     """A referee for online learning. Start with: bench run suites/agnostic
 
     Exit 0: all is well. Exit 1: a bound was violated, a run failed or a check found a fault.
-    Exit 2: bad usage or input.
+    Exit 2: bad usage or input. Exit 3: bench itself crashed, and gave no verdict.
     """
 
 
@@ -78,6 +101,10 @@ def main() -> None:
     except (InputError, OSError) as error:
         _complain("error", error)
         sys.exit(2)
+    except Exception:
+        traceback.print_exc()
+        _complain("error", "bench itself crashed. This is no verdict on any learner.")
+        sys.exit(3)
 
 
 def _complain(kind: str, message: object) -> None:

@@ -36,6 +36,14 @@ FigureFormats = Annotated[
     typer.Option("--figure-format", help="Save the figures in this format too. Repeatable."),
 ]
 NoReport = Annotated[bool, typer.Option("--no-report", help="Draw no report, and drop an old one.")]
+HangTimeout = Annotated[
+    float | None,
+    typer.Option(
+        "--timeout",
+        metavar="SECONDS",
+        help="A game that takes longer is a finding.  [default: 15, and 0.01 for each round]",
+    ),
+]
 Settings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A parameter, as in a suite. Repeatable."),

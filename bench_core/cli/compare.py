@@ -11,9 +11,9 @@ def compare(
     new: Annotated[Path, Argument(help="Another, of the same learners and sequences.")],
     form: common.Format = common.Form.table,
 ) -> None:
-    """Show what changed in regret, verdict and time between two results.
+    """Show what changed in result, verdict and time between two results.
 
-    Exits 1 on a new violation, a new failure or a significantly worse regret.
+    Exits 1 on a new violation, a new failure or a significantly worse result.
     """
     from bench_core.report import comparison
     from bench_core.report.terminal import print_frame

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Argument
 
 from bench_core.cli import common
+from bench_core.errors import warn
 
 
 def report(
@@ -12,8 +13,16 @@ def report(
     form: common.Format = common.Form.table,
 ) -> None:
     """Print stored results and redraw their report, without running anything."""
-    from bench_core.api import redraw
+    from bench_core.api import write_report
+    from bench_core.report.overview import Overview
+    from bench_core.runner.recovery import load_results
+    from bench_core.store.folder import CannotWrite
 
     with common.printing_results(common.print_overview, form) as show:
-        redraw(folder, figure_formats or (), show)
+        show(Overview(load_results(folder)))
+        try:
+            write_report(folder, figure_formats=figure_formats or ())
+        except CannotWrite as error:
+            warn(f"The report in {folder} could not be redrawn: {error.__cause__}")
+            return
     common.tell(f"\nReport: {folder / 'report.html'}")

@@ -39,27 +39,23 @@ def worst_case(
             help="Save the sequence as CSV.  [default: a violation goes to results/worst-case/]",
         ),
     ] = None,
+    timeout: common.HangTimeout = None,
     form: common.TextOrJson = common.Prose.text,
 ) -> None:
     """Search for the sequence that brings a learner nearest its bound, or past it."""
-    from bench_core.checks.search import witness, worst
+    from bench_core.checks.search import isolation, witness, worst
     from bench_core.report.screen import Screen
     from bench_core.runner.progress import share_done
+    from bench_core.runner.worker import time_limit
+    from bench_core.suite.plan import checked_timeout
 
     learner = {"use": name} | common.parsed(settings)
     if out:
         witness.require_replaceable(out)
     with common.plugins_print_to_stderr(), share_done("Searching") as progress:
-        found = worst.refute(
-            learner,
-            experts=experts,
-            horizon=horizon,
-            setting=setting,
-            games=games,
-            budget=budget,
-            seed=seed,
-            progress=progress,
-        )
+        request = worst.Request.checked(learner, experts, horizon, setting, games, budget, seed)
+        limit = time_limit(checked_timeout(timeout)) or isolation.usual_limit(request)
+        found = isolation.search_isolated(request, limit, progress)
     out = out or (witness.usual_path(name) if found.is_fault else None)
     files = _saved(found, learner, out) if out else {}
     if form == "json":
@@ -70,7 +66,8 @@ def worst_case(
         if out:
             screen.say(f"\nSaved: {', '.join(files.values())}")
         if out and found.replay:
-            screen.say(f"To replay it: bench run {files['suite']}")
+            flag = f" --timeout {limit.seconds:g}" if found.outcome.status == "timeout" else ""
+            screen.say(f"To replay it: bench run {files['suite']}{flag}")
             screen.say("That suite, for a file in this folder:\n")
             screen.say(witness.suite_text(learner, found.replay, found.suite_keys, out))
     raise Exit(1 if found.is_fault else 0)

@@ -124,7 +124,7 @@ class _Games:
         spec, sequence = record.spec, self._sequences[level]
         assert spec
         if (record, level) not in self._games:
-            match = match_for(single_run(spec, sequence, None), sequence)
+            match = match_for(single_run(spec, sequence, None))
             self._games[record, level] = ForecastGame(
                 replace(match, options={"delay": self._delay})
             )

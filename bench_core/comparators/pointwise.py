@@ -8,6 +8,7 @@ from bench_core.compiler import accelerated
 from bench_core.compiler.players import Players
 from bench_core.contracts.domains import Ball, Domain, Space
 from bench_core.contracts.losses import Loss
+from bench_core.maths.vectors import norms
 
 EVERYWHERE = (-np.inf, np.inf)
 
@@ -66,7 +67,7 @@ def reach(features: Any, domain: Domain) -> tuple[np.ndarray, np.ndarray]:
 
 def row_norms(features: Any) -> np.ndarray:
     if isinstance(features, np.ndarray):
-        return np.asarray(np.sqrt(np.einsum("ij,ij->i", features, features)))
+        return norms(features)
     return np.asarray(np.sqrt(features.multiply(features).sum(axis=1))).ravel()
 
 

@@ -7,7 +7,7 @@ they are paired. A call through the table costs a few nanoseconds.
 # mypy: allow-subclassing-any, allow-untyped-decorators
 
 import inspect
-from functools import cache
+from functools import cache, partial
 from typing import Any, get_type_hints
 
 import numpy as np
@@ -82,10 +82,16 @@ def _compile_methods(
         method = methods_of(cls).get(name)
         if method is None or len(inspect.signature(method).parameters) != 1 + len(signature.args):
             raise CannotCompile(f"{name} is not a plain method with the contract's arguments")
-        full = signature.return_type(state, *signature.args)
-        code = compile_function(
-            getattr(method, "compiled_twin", method), full, sources, no_cpython_wrapper=True
-        )
+        function = getattr(method, "compiled_twin", method)
+        build = partial(compile_function, function, sources=sources, no_cpython_wrapper=True)
+        wanted, code = signature.return_type, None
+        if wanted in (types.int64, types.boolean) and not is_trusted(function):
+            # Told to return an integer, numba would cut 1.7 to 1 in silence.
+            code = build((state, *signature.args))
+            if isinstance(code.signature.return_type, types.Float):
+                raise CannotCompile(f"{name}: it can return a fraction, where {wanted} is needed.")
+        if code is None or code.signature.return_type != wanted:
+            code = build(wanted(state, *signature.args))
         compiled.append((code.library.get_pointer_to_function(code.fndesc.llvm_func_name), code))
     return compiled
 

@@ -15,7 +15,7 @@ from bench_core.maths.projections import (
     onto_simplex,
     step_in_ball,
 )
-from bench_core.maths.vectors import add_scaled, dot
+from bench_core.maths.vectors import add_scaled, dot, norms
 
 _SLACK = 1e-9
 
@@ -84,7 +84,7 @@ class Ball(Domain):
         return onto_ball_in_metric(point, metric, self.radius)
 
     def support(self, directions: np.ndarray) -> np.ndarray:
-        return np.asarray(self.radius * np.sqrt(np.einsum("...i,...i", directions, directions)))
+        return np.asarray(self.radius * norms(directions))
 
     def contains(self, point: np.ndarray) -> bool:
         return dot(point, point) <= self.radius * self.radius * (1 + _SLACK)

@@ -32,6 +32,10 @@ class Learner(ABC):
     handles_delay: bool = False
     """Its theorem allows for late feedback, by way of `trace.outstanding`. A subclass that
     writes its own `bound` must say so again."""
+    blockwise_bound: bool = False
+    """Each round's limit needs only that round's entries in the trace, and a hypothesis fails in
+    a game only if it fails in some round. The referee then need not hold the whole game.
+    It is not inherited: each class must say so itself."""
     may_draw: ClassVar[bool] = False
     """Its `predict` may draw from `problem.rng`, since it shows a draw and not a distribution."""
 
@@ -42,6 +46,8 @@ class Learner(ABC):
         super().__init_subclass__(**keys)
         if "bound" in vars(cls) and "handles_delay" not in vars(cls):
             cls.handles_delay = False
+        if "blockwise_bound" not in vars(cls):
+            cls.blockwise_bound = False
 
     @classmethod
     def check_parameters(cls, given: Mapping[str, Any]) -> None:
@@ -60,6 +66,14 @@ class Learner(ABC):
         It is called on an instance that has not played. Return infinity for a round of which
         the theorem says nothing, and raise `NotApplicable` if a hypothesis fails.
         `trace` is a `Trace`, or the subclass of it that the setting uses.
+        """
+        return None
+
+    @interpreted
+    def least_measured(self, trace: Any) -> np.ndarray | float | None:
+        """What the bounded quantity can never fall below, at each round; None if that is unknown.
+
+        A bound in expectation on a quantity of your own can be refuted only if you give this.
         """
         return None
 

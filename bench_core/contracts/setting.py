@@ -1,12 +1,14 @@
 """A setting: one protocol of online learning, with all that the commands need to know of it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.search import Search
+from bench_core.contracts.usual_columns import USUAL
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,11 @@ class Chart:
 
 @dataclass(frozen=True)
 class View:
-    """How a setting's results are shown. It is stored with them, so it holds only plain data."""
+    """How a setting's results are shown. It is stored with them.
+
+    The fields from `columns` to `shrinking` follow from the setting's `quantities`. Give one only
+    to choose otherwise.
+    """
 
     comparator: str = "the best fixed action in hindsight"
     """What regret is measured against: it is the learner's loss less that of ..."""
@@ -59,12 +65,82 @@ class View:
     """The letter that the theorems use for their number."""
     rounds_count: str = "round"
     curves_count: str = "round"
+    quantities: Mapping[str, Quantity] = field(default_factory=dict, repr=False)
+    """The setting's own, which it fills in."""
+
+    def quantity(self, name: str) -> Quantity:
+        """What is declared of a column, by its record or else by this view's other fields."""
+        if name in self.quantities:
+            return self.quantities[name]
+        usual = USUAL.get(name) or Quantity("", legend=self.guides.get(name, ""))
+        return replace(
+            usual,
+            meaning=self.columns.get(name, usual.meaning),
+            higher_is_better=name in self.higher_is_better,
+            tends_to_zero=name in self.shrinking,
+        )
+
+    @property
+    def objectives(self) -> list[str]:
+        return [name for name, each in self.quantities.items() if each.is_objective]
+
+    def stored(self) -> dict[str, Any]:
+        """As plain data, for the manifest."""
+        quantities = {name: each.stored() for name, each in self.quantities.items()}
+        return asdict(replace(self, quantities={})) | {"quantities": quantities}
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "View":
         known = {name: value for name, value in stored.items() if name in cls.__annotations__}
         known["charts"] = [Chart(**each) for each in stored.get("charts", ())]
+        records = stored.get("quantities", {})
+        known["quantities"] = {name: Quantity.from_stored(each) for name, each in records.items()}
         return cls(**known)
+
+
+def _shown_in(place: str, quantities: Mapping[str, Quantity]) -> list[str]:
+    return [name for name, each in quantities.items() if place in each.shown_in]
+
+
+def _completed(view: View, declared: Mapping[str, Quantity]) -> View:
+    """The view, with each field that was left alone derived from the quantities."""
+    usual = View()
+    shrinking = () if view.shrinking == usual.shrinking else view.shrinking
+    quantities = {
+        name: replace(
+            each,
+            higher_is_better=each.higher_is_better or name in view.higher_is_better,
+            tends_to_zero=each.tends_to_zero or name in shrinking,
+        )
+        for name, each in declared.items()
+    }
+    view = replace(view, quantities=quantities)
+    ranked = view.objectives or [*usual.rank_by, next(iter(quantities))]
+    chosen: dict[str, Any] = {
+        "table": _shown_in("table", quantities),
+        "rank_by": ranked,
+        "curves": _shown_in("figure", quantities) or ranked,
+    }
+
+    derived: dict[str, Any] = {
+        name: tuple(value)
+        for name, value in chosen.items()
+        if getattr(view, name) == getattr(usual, name)
+    }
+
+    def having(flag: str) -> list[str]:
+        return [name for name, each in quantities.items() if getattr(each, flag)]
+
+    return replace(
+        view,
+        columns={name: each.meaning for name, each in quantities.items()} | dict(view.columns),
+        higher_is_better=tuple(
+            dict.fromkeys([*view.higher_is_better, *having("higher_is_better")])
+        ),
+        shrinking=tuple(dict.fromkeys([*shrinking, *having("tends_to_zero")])),
+        guides={name: quantities[name].legend for name in having("legend")} | dict(view.guides),
+        **derived,
+    )
 
 
 @dataclass(frozen=True)
@@ -78,8 +154,8 @@ class Setting:
     games: Sequence[tuple[Any, Any, type | str]]
     """Who plays what: learner bases, sequence bases, and the `Game` or "module:Game"."""
     view: View = View()
-    trace: Mapping[str, str] = field(default_factory=dict)
-    """What a theorem can read, and what each name means."""
+    trace: Mapping[str, str | Quantity] = field(default_factory=dict)
+    """What else a theorem can read, beside the `quantities`: each name's meaning, or its record."""
     search: Search | Sequence[Search] = ()
     """The games that `bench worst-case` may try. The first also gives the extreme sequences."""
     samples: Sequence[Mapping[str, Any]] = ()
@@ -87,9 +163,12 @@ class Setting:
     workloads: Callable[[], Iterable[Any]] | None = None
     """The dashboard's sequences, which never change; by default the standard ones."""
     tracked: Sequence[str] = ("loss", "regret")
-    """The columns that the dashboard follows."""
+    """The columns that the dashboard follows, unless the `quantities` say."""
     checks: Sequence[Callable[[Any, Any, Any], None]] = ()
-    """Checks of a sequence, given it, some rounds and their targets. Each may raise `Fault`."""
+    """Checks of a sequence, given it, some rounds and their targets. Each may raise `Fault`.
+
+    One is skipped for a sequence that has a false attribute of the check's own name.
+    """
     random_move: Callable[[Any, np.random.Generator], Any] | None = None
     """A legal move against a sequence, for checking adversaries."""
     check_size: Callable[[Any, int | None], None] | None = None
@@ -98,6 +177,24 @@ class Setting:
     """Makes what `load_learner` tells a learner, if a plain `Problem` will not do."""
     starter: str | None = None
     """The learner that `bench new-plugin` copies; by default the first that is installed."""
+    quantities: Mapping[str, Quantity] = field(default_factory=dict)
+    """The columns of its results, in the order of its tables."""
+
+    def __post_init__(self) -> None:
+        if not self.quantities:
+            return
+        readable = {name: each.meaning for name, each in self.quantities.items() if each.in_trace}
+        object.__setattr__(self, "trace", {**self.trace, **readable})
+        object.__setattr__(self, "view", _completed(self.view, self.quantities))
+        if self.tracked == Setting.tracked:
+            tracked = _shown_in("dashboard", self.quantities) or self.view.rank_by
+            object.__setattr__(self, "tracked", tuple(tracked))
+
+    @property
+    def records(self) -> dict[str, Quantity]:
+        """Every `Quantity` that it declares, in its results or only in its trace."""
+        traced = {name: each for name, each in self.trace.items() if isinstance(each, Quantity)}
+        return traced | dict(self.quantities)
 
     @property
     def searches(self) -> Sequence[Search]:

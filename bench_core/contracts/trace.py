@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -72,6 +72,8 @@ class Trace:
     swap_regret: np.ndarray
     dynamic_regret: np.ndarray
     path_length: np.ndarray
+    avoidable_loss: np.ndarray
+    promised_range: tuple[float, float]
 
     def __init__(
         self,
@@ -82,7 +84,7 @@ class Trace:
         self._values = dict(values)
         self._constants = set(constants or ())
         self._lazy = {**(lazy or {}), **(constants or {})}
-        self._names_read: set[str] = set()
+        self._listeners: tuple[set[str], ...] = ()
 
     def __contains__(self, name: str) -> bool:
         return name in self._values or name in self._lazy
@@ -92,7 +94,8 @@ class Trace:
         if name not in self:
             hint = suggestion(name, [*self._values, *self._lazy])
             raise AttributeError(f"this game does not measure '{name}'. {hint}")
-        self._names_read.add(name)
+        for names in self._listeners:
+            names.add(name)
         if name not in self._values:
             self._values[name] = self._lazy[name]()
         value = self._values[name]
@@ -106,9 +109,27 @@ class Trace:
     def _is_per_round(self, name: str, value: Any) -> bool:
         return isinstance(value, np.ndarray) and value.ndim > 0 and name not in self._constants
 
+    def extended_by(
+        self, values: Mapping[str, Any], constants: Mapping[str, Callable[[], Any]] | None = None
+    ) -> Self:
+        """A trace that has these too, in place of any of the same names."""
+        extended, constants = self._noting(set()), constants or {}
+        kept = {name: value for name, value in self._values.items() if name not in constants}
+        extended._values, extended._lazy = {**kept, **values}, {**self._lazy, **constants}
+        extended._constants = {*self._constants, *constants}
+        return extended
+
+    def _noting(self, names: set[str]) -> Self:
+        """The same trace, which also adds each name that is read from it to `names`."""
+        same = object.__new__(type(self))
+        vars(same).update(vars(self), _listeners=(*self._listeners, names))
+        return same
+
     def _has_rows(self, name: str) -> bool:
         """Whether a value has an entry for each round, as opposed to one for the game."""
-        return name not in self._constants and self._is_per_round(name, self.read(name))
+        if name in self._constants or not self._is_per_round(name, value := self.read(name)):
+            return False
+        return len(value) == len(self.read("rounds"))
 
     def _derived(self, read: Callable[[str], Any]) -> "Trace":
         """A trace of the same class and names, whose values come from `read`."""

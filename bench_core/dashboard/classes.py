@@ -10,6 +10,7 @@ import numpy as np
 
 from bench_core.comparators import memory
 from bench_core.contracts.problem import Setup
+from bench_core.contracts.usual_columns import TRACKED
 from bench_core.dashboard import workloads
 from bench_core.errors import InputError
 from bench_core.registry import catalogue
@@ -18,8 +19,6 @@ from bench_core.registry.parameters import required_keys
 from bench_core.registry.specs import Spec, specify
 from bench_core.runner.one_run import execute
 from bench_core.store.outcome import Outcome
-
-_ANY_QUANTITY = ("mistakes", "loss", "regret", "objective")
 
 
 def _in_bytes(benchmark: Any) -> Any:
@@ -149,7 +148,7 @@ def _loaded(kind: str, distribution: str, name: str) -> Any:
 def _learner(distribution: str, name: str) -> type:
     cls = _loaded("learners", distribution, name)
     setting = setting_of(cls) if cls else None
-    quantities = [*(setting.tracked if setting else _ANY_QUANTITY), "bound_ratio"]
+    quantities = [*(setting.tracked if setting else TRACKED), "bound_ratio"]
     trackers = {f"track_{quantity}": _tracker(quantity) for quantity in quantities}
     return _class(_Learner, distribution, name, trackers)
 

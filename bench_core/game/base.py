@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -12,10 +13,12 @@ import numpy as np
 from bench_core import clock
 from bench_core.compiler.players import Players
 from bench_core.contracts.problem import Problem
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay, describe
 from bench_core.game.blocks import checkpoints, spaced_rounds
 from bench_core.game.delay import delayed
+from bench_core.game.luck import Luck
 
 DEFAULT_HORIZON = 1000
 Table = dict[str, np.ndarray]
@@ -42,6 +45,10 @@ class Match:
     """How many rounds the curves keep, or "all"; None for the usual choice."""
     is_drawn: bool = True
     """False for a game that no figure will show, whose `tables` can leave out what is costly."""
+    quantities: Mapping[str, Quantity] = field(default_factory=dict)
+    """What the setting declares of each thing that it measures."""
+    luck: Luck = field(default_factory=Luck)
+    """Knows who has drawn random numbers so far."""
 
     @property
     def rounds(self) -> int:
@@ -76,6 +83,8 @@ class Game(ABC):
     """An adversary is never shown a move that the learner may have drawn in this round."""
     moves: ClassVar[tuple[str, ...]] = ("plays", "paid", "losses")
     """The names in the trace that hold the game itself, which `play` can record."""
+    toolkit_quantities: Mapping[str, Quantity] = MappingProxyType({})
+    """Records of what a base class measures, which its settings then need not declare."""
 
     def __init__(self, match: Match, problem: Problem | None = None) -> None:
         """`problem` is what the learner is told: by default the dimension and the horizon."""
@@ -87,8 +96,7 @@ class Game(ABC):
             delay=min(match.options.get("delay", 0), problem.horizon if problem else match.rounds),
         )
         self.dimension, self.horizon = self.problem.dimension, self.problem.horizon
-        self.twin, self._learner_rng = self.new_learner(), match.learner_rng()
-        self.learner = match.make_learner(replace(self.problem, rng=self._learner_rng))
+        self.twin, self.learner = self.new_learner(), self.new_learner()
         self.failed_hypothesis: str | None = None
         self._stand_in = None
         if self.problem.delay:
@@ -119,11 +127,7 @@ class Game(ABC):
     @property
     def exposes_draws(self) -> bool:
         """Whether an adversary has answered moves that the learner drew at random."""
-        if not self.is_adaptive or self.hides_draws:
-            return False
-        return bool(
-            self._learner_rng.bit_generator.state != self.match.learner_rng().bit_generator.state
-        )
+        return self.is_adaptive and not self.hides_draws and self.match.luck.has_drawn("learner")
 
     def entrants(self) -> list[Any]:
         """Whom a loop takes as its first arguments: the learner, and then an adversary."""
@@ -162,14 +166,24 @@ class Game(ABC):
         declared: str = self.twin.bounded_quantity
         return "expert_regret" if is_per_expert and declared == "regret" else declared
 
+    def choose_comparator(
+        self, final_bound: Callable[[Trace], tuple[float, set[str]]]
+    ) -> Callable[[Trace], Trace] | None:
+        """For a game whose theorems hold against several comparators: choose the hardest.
+
+        It is called after the first block. `final_bound` gives the last value of the bound on a
+        trace, and the names that it read. Return what restates any trace against the choice.
+        """
+        return None
+
     def guides(self, rounds: np.ndarray) -> Table:
         """Curves at these rounds that do not depend on the learner: by default, any `floor`."""
         floor = self.sequence.floor(rounds)
         return {} if floor is None else {"floor": np.asarray(floor, dtype=float)}
 
     def trivial_bound(self, quantity: str, rounds: float) -> float:
-        """A limit that the quantity keeps whatever the learner does; infinity if there is none."""
-        return rounds if quantity == "mistakes" else np.inf
+        """A quantity's `trivial_limit`, where that depends on the game; infinity if none."""
+        return np.inf
 
     def totals(self) -> dict[str, Any]:
         """The setting's own columns, once the game is over."""

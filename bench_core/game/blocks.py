@@ -1,6 +1,7 @@
 """Cutting a game into blocks of rounds, and carrying sums from one block to the next."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -9,14 +10,26 @@ import numpy as np
 from bench_core import limits
 
 BLOCK_VALUES = 2**17
+_most_rounds = 2**14
 
 
 def spans(
     horizon: int, dimension: int | None, values: int = BLOCK_VALUES
 ) -> Iterator[tuple[int, int]]:
     """The blocks of a game. Their size depends on the dimension alone, so results do too."""
-    size = min(max(values // (dimension or 1), 4), 2**14)
+    size = min(max(values // (dimension or 1), 4), _most_rounds)
     return ((start, min(start + size, horizon)) for start in range(0, horizon, size))
+
+
+@contextmanager
+def blocks_of_at_most(rounds: int) -> Iterator[None]:
+    """Games are cut this finely inside, to test that the cuts change no verdict."""
+    global _most_rounds
+    usual, _most_rounds = _most_rounds, rounds
+    try:
+        yield
+    finally:
+        _most_rounds = usual
 
 
 def round_numbers(start: int, stop: int) -> np.ndarray:

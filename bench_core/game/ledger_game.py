@@ -17,14 +17,17 @@ from bench_core.game.rules import require_finite, shaped_block
 class LedgerGame(Game):
     """Keeps the score against the best expert, and checks the learner's `loss_range`.
 
-    Write `play_block`.
+    Write `play_block`. The learner must never pay less than the lowest loss of the round.
     """
 
     on_demand: ClassVar[tuple[str, ...]] = ("interval_regret",)
+    toolkit_quantities = Ledger.QUANTITIES
 
     def __init__(self, match: Match, problem: Problem | None = None) -> None:
         super().__init__(match, problem)
-        self.loss_range = LossRange(getattr(self.twin, "loss_range", None))
+        self.loss_range = LossRange(
+            getattr(self.twin, "loss_range", None), getattr(self.sequence, "loss_range", None)
+        )
         self._observed = 0
 
     @property
@@ -54,6 +57,7 @@ class LedgerGame(Game):
             if self._observed < stop:
                 self.loss_range.observe(played["losses"], start)
             self.failed_hypothesis = self.failed_hypothesis or self.loss_range.failed_hypothesis
+            played.setdefault("promised_range", self.loss_range.promised)
             trace = ledger.enter(**played)
             reported = {name: trace.read(name) for name in ("loss", "comparator_loss", "regret")}
             if shifting:

@@ -7,7 +7,7 @@ import numpy as np
 from bench_core import limits
 from bench_core.compiler import accelerated
 from bench_core.game.blocks import RunningMax, RunningSum
-from bench_core.maths.vectors import add_scaled, smallest, tied
+from bench_core.maths.vectors import add_scaled, smallest, squares, tied
 
 Measure = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From a block's losses, and what the learner paid, to a measurement at each round."""
@@ -73,7 +73,7 @@ def _squared_change_range(experts: int, switches: int) -> Measure:
     def measure(losses: np.ndarray, paid: np.ndarray) -> np.ndarray:
         changes = np.diff(losses, axis=0, prepend=last)
         last[0] = losses[-1]
-        return total(np.ptp(changes, axis=1) ** 2)
+        return total(squares(np.ptp(changes, axis=1)))
 
     return measure
 
@@ -113,13 +113,13 @@ def _running(
 MEASURES: dict[str, Callable[[int, int], Measure]] = {
     "expert_loss": _running(lambda losses, _: losses),
     "expert_regret": _running(lambda losses, paid: paid[:, None] - losses),
-    "expert_variance": _running(lambda losses, paid: (paid[:, None] - losses) ** 2),
+    "expert_variance": _running(lambda losses, paid: squares(paid[:, None] - losses)),
     "expert_absolute_regret": _running(lambda losses, paid: np.abs(paid[:, None] - losses)),
-    "expert_squared_loss": _running(lambda losses, _: losses**2),
+    "expert_squared_loss": _running(lambda losses, _: squares(losses)),
     "highest_loss": _running(lambda losses, _: losses.max(axis=1)),
     "lowest_loss": _running(lambda losses, _: losses.min(axis=1)),
     "largest_range": _running(lambda losses, _: np.ptp(losses, axis=1), RunningMax),
-    "squared_range": _running(lambda losses, _: np.ptp(losses, axis=1) ** 2),
+    "squared_range": _running(lambda losses, _: squares(np.ptp(losses, axis=1))),
     "squared_change_range": _squared_change_range,
     "leader_changes": _leader_changes,
     "shifting_loss": Shifting,

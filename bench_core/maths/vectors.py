@@ -10,6 +10,8 @@ import numpy as np
 
 from bench_core.compiler.functions import accelerated, compiled_as
 
+TINY = 2.0**-1022
+"""The least float that has all its digits."""
 TIE_TOLERANCE = 1e-12
 
 
@@ -210,3 +212,28 @@ def _same(vector: np.ndarray) -> np.ndarray:
 def read_only(vector: np.ndarray) -> np.ndarray:
     """A vector for a player to read: a copy, or when compiled a view that it cannot write."""
     return vector.copy() if isinstance(vector, np.ndarray) else vector
+
+
+def squares(values: np.ndarray) -> np.ndarray:
+    """The squares, with one that is too small for a float rounded up, and not down to 0.
+
+    A bound that grows with a sum of them then stays true in any units.
+    """
+    try:
+        with np.errstate(under="raise"):
+            return values**2
+    except FloatingPointError:
+        return np.where(values == 0, 0.0, np.maximum(values**2, TINY))
+
+
+def norms(rows: np.ndarray) -> np.ndarray:
+    """The length of each vector along the last axis, even if its square is no float.
+
+    >>> norms(np.array([[3e-170, 4e-170], [3, 4], [0, 0]])).tolist()
+    [5e-170, 5.0, 0.0]
+    """
+    lengths = np.asarray(np.sqrt(np.einsum("...i,...i", rows, rows)))
+    is_lost = (lengths < 1e-150) | (lengths == np.inf)
+    if is_lost.any():
+        lengths[is_lost] = np.hypot.reduce(rows[is_lost], axis=-1, initial=0.0)
+    return lengths

@@ -1,20 +1,22 @@
-"""One run's bound against its measurements, block by block."""
+"""One run's bound against its measurements."""
 
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from bench_core.compiler import accelerated
 from bench_core.contracts.learners import Learner
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.trace import Trace
 from bench_core.errors import BenchWarning, FoulPlay, NotApplicable
-from bench_core.game.base import Block, Game
-from bench_core.referee.theorem import Formula
+from bench_core.game.base import Block, Game, Table
+from bench_core.referee.formulas import Formula
+from bench_core.referee.lower_limits import LowerLimits, value_of
+from bench_core.referee.measuring import Measurer, records_of
+from bench_core.referee.ratios import ROUNDING, scan
 
-ROUNDING = 1e-9
-"""A tight bound is exceeded by rounding, so this share of the summed loss is forgiven."""
 _READS_STATE = (
     "`bound` reads attributes that playing changes, and is judged on their starting values. "
     "Read running quantities from the trace"
@@ -25,16 +27,19 @@ _SEES_DRAWS = (
 )
 _NEARLY = 0.99
 """A bound that is this share of the trivial one, or more, counts as trivial."""
-_NEVER_NEGATIVE = ("mistakes", "gap", "duality_gap", "squared_hinge_loss")
 
 
 class Audit:
-    def __init__(self, game: Game, is_whole: bool) -> None:
-        self._game, self._twin = game, game.twin
-        self._bound = Formula(self._twin.bound, is_whole)
-        self._is_whole = is_whole
-        self._own_quantity: Formula | None = None
-        self._quantity: str | None = None
+    """Checks a theorem against each block of a game, and then gives its verdict."""
+
+    def __init__(self, game: Game, twin: Any, is_whole: bool) -> None:
+        """`twin` states the theorem. `is_whole` says that the game comes as one block."""
+        self._game, self._twin, self._is_whole = game, twin, is_whole
+        self._bound = Formula(twin.bound, is_whole)
+        self._restated: Callable[[Trace], Trace] | None = None
+        self._has_begun = False
+        self._measurer: Measurer | None = None
+        self._lower_limits: LowerLimits | None = None
         self._failed_hypothesis: str | None = None
         self._first_violation: tuple[int, float, float] | None = None
         self._first_undecided: int | None = None
@@ -44,10 +49,14 @@ class Audit:
         self._last = {"measured": np.nan, "bound": np.nan}
         self._is_trivial = False
 
-    def observe(self, block: Block) -> dict[str, np.ndarray]:
-        """Check a block. Returns `measured` and `bound` at its judged rounds, if it has a bound."""
-        trace, failure = block.trace, self._game.failed_hypothesis
+    def observe(self, block: Block) -> Table:
+        """Check a block. Returns curves such as `measured` and `bound` at its judged rounds."""
+        if not self._has_begun:
+            self._restated, self._has_begun = self._game.choose_comparator(self._final_bound), True
+        trace = self._restated(block.trace) if self._restated else block.trace
+        self.last_trace = trace
         is_chance = self._twin.in_expectation or self._twin.failure_probability
+        failure = self._game.failed_hypothesis
         failure = failure or (_SEES_DRAWS if is_chance and self._game.exposes_draws else None)
         limit: Any = np.inf
         try:
@@ -58,87 +67,106 @@ class Audit:
         except AttributeError:
             if not failure:  # a game outside the theorem may lack what the bound reads
                 raise
-        if limit is None and self._quantity is None:
+        if limit is None and self._measurer is None:
             return {}
         self._failed_hypothesis = self._failed_hypothesis or failure
         self._limit = np.asarray(np.inf if limit is None or self._failed_hypothesis else limit)
-        quantity = self._quantity = self._game.quantity(is_per_expert=self._limit.ndim == 2)
+        name = self._game.quantity(is_per_expert=self._limit.ndim == 2)
+        if self._measurer is None or self._measurer.name != name:
+            self._measurer = Measurer(self._game, self._twin, name, trace, self._is_whole)
         rows = slice(None) if block.judged is None else block.judged
-        if self._failed_hypothesis and quantity not in trace:
+        if self._failed_hypothesis and name not in trace:
             return {}
-        values = self._measure(trace, quantity)
-        return self._compare(trace, quantity, values, rows) if len(trace.rounds[rows]) else {}
+        return self._compare(trace, self._measurer, rows)
 
-    def _measure(self, trace: Trace, quantity: str) -> np.ndarray:
-        """From the trace, or else from the twin's method of that name."""
-        if quantity in trace or not callable(method := getattr(self._twin, quantity, None)):
-            return trace.read(quantity)
-        self._own_quantity = self._own_quantity or Formula(method, self._is_whole)
-        values = self._own_quantity(trace)
-        if values is None or values.ndim not in (1, 2) or len(values) != len(trace.rounds):
-            shape = None if values is None else values.shape
-            raise FoulPlay(f"`{quantity}` must return an entry for each round, not shape {shape}")
-        return values
+    def _final_bound(self, trace: Trace) -> tuple[float, set[str]]:
+        """The bound's last value, or infinity if it has none, and the names that it read."""
+        bound = Formula(self._game.new_learner().bound, is_whole=True)
+        with suppress(Exception), np.errstate(all="ignore"):
+            limit: Any = bound(trace)
+            if (last := float(np.ravel(limit)[-1])) >= 0:
+                return last, bound.names_read
+        return np.inf, bound.names_read
 
-    def compare_with_player(self, player: Learner, last_trace: Trace) -> None:
-        """An author may expect `bound` to see what `update` has stored."""
+    def compare_with_player(self, player: Learner) -> None:
+        """Warn if the bound reads what `update` has stored, as an author may expect it to."""
         if not self.applies:
             return
         with suppress(Exception):
-            limit = np.asarray(player.bound(last_trace), float)
+            limit = np.asarray(player.bound(self.last_trace), float)
             self._reads_state = not np.allclose(
                 limit, self._limit, rtol=1e-9, atol=0, equal_nan=True
             )
         if self._reads_state:
             warnings.warn(f"{type(player).__name__}: {_READS_STATE}", BenchWarning, stacklevel=1)
 
-    def _compare(
-        self, trace: Trace, quantity: str, values: np.ndarray, rows: Any
-    ) -> dict[str, np.ndarray]:
-        is_shared = self._limit.ndim == 1 and quantity != self._twin.bounded_quantity
-        limit = _shaped_like(self._limit[:, None] if is_shared else self._limit, values, quantity)
-        values, limit = values[rows], limit[rows]
-        rounds, is_bracketed = trace.rounds[rows], _is_bracketed(trace, quantity)
-        uncertainty = trace.uncertainty[rows] if is_bracketed else np.zeros(len(rounds))
-        measured, bound = np.empty((2, len(rounds)))
-        ratio, peak, invalid, violated, undecided, checked = _scan(
-            _columns(values), _columns(limit), _columns(_scale(trace)[rows]), _columns(uncertainty),
-            measured, bound,
-        )  # fmt: skip
-        if invalid >= 0:
-            what = "bound" if np.isnan(limit[invalid]).any() else quantity
-            raise FoulPlay(f"round {rounds[invalid]:.0f}: the {what} is not a number")
-        if violated >= 0 and self._first_violation is None:
-            self._first_violation = int(rounds[violated]), measured[violated], bound[violated]
-        if undecided >= 0 and self._first_undecided is None:
-            self._first_undecided = int(rounds[undecided])
-        if ratio > self._ratio:
-            self._ratio, self._ratio_round = ratio, int(rounds[peak])
-        self._checked_rounds += checked
+    def _compare(self, trace: Trace, measurer: Measurer, rows: Any) -> Table:
+        name, (values, widths, scale) = measurer.name, measurer.measure(trace)
+        is_shared = self._limit.ndim == 1 and name != self._twin.bounded_quantity
+        limit = _shaped_like(self._limit[:, None] if is_shared else self._limit, values, name)
+        rounds, values, limit, scale = trace.rounds[rows], values[rows], limit[rows], scale[rows]
+        if not len(rounds):
+            return {}
+        found = scan(
+            values, limit, scale, np.zeros(len(rounds)) if widths is None else widths[rows]
+        )
+        measured, bound = found.measured, found.bound
+        if (place := found.first_invalid) >= 0:
+            what = "bound" if np.isnan(limit[place]).any() else name
+            raise FoulPlay(f"round {rounds[place]:.0f}: the {what} is not a number")
+        if (place := found.first_violated) >= 0 and self._first_violation is None:
+            self._first_violation = int(rounds[place]), measured[place], bound[place]
+        if found.first_undecided >= 0 and self._first_undecided is None:
+            self._first_undecided = int(rounds[found.first_undecided])
+        if found.largest_ratio > self._ratio:
+            self._ratio, self._ratio_round = found.largest_ratio, int(rounds[found.peak])
+        self._checked_rounds += found.checked_rounds
         self._last = {"measured": measured[-1], "bound": bound[-1]}
-        if checked:
-            last = np.flatnonzero(bound < np.inf)[-1] if checked < len(bound) else -1
-            trivial = self._game.trivial_bound(quantity, rounds[last])
+        if found.checked_rounds:
+            last = -1 if bound[-1] < np.inf else np.flatnonzero(bound < np.inf)[-1]
+            trivial = self._trivial_limit(trace, name, measurer.quantity, rounds[last])
             self._is_trivial = bound[last] >= _NEARLY * trivial
-        curves = {"measured": measured, "bound": bound}
-        curves |= {"uncertainty": uncertainty} if is_bracketed else {}
-        if self._twin.failure_probability:
-            rounding = ROUNDING * np.maximum(_scale(trace)[rows], np.abs(measured))
-            curves["exceeded"] = (measured > bound + rounding).astype(float)
+        curves = {"measured": measured, "bound": bound, "scale of rounding": scale}
+        if widths is not None:
+            curves["uncertainty"] = widths[rows]
         if self._twin.in_expectation:
+            self._lower_limits = self._lower_limits or LowerLimits(
+                self._game, records_of(self._game), measurer.quantity, self._twin.least_measured
+            )
             lowest = values.min(axis=1) if values.ndim == 2 else values
-            curves["least"] = _least(trace, quantity, rows, lowest) - uncertainty
-            curves |= {"each_measured": values, "each_bound": limit} if values.ndim == 2 else {}
+            curves |= self._lower_limits.measure(trace, lowest, rows)
+            if values.ndim == 2 and not self._failed_hypothesis:
+                curves |= {"each_measured": values, "each_bound": limit}
         return curves
+
+    def _trivial_limit(self, trace: Trace, name: str, quantity: Quantity, at: float) -> float:
+        limit = self._game.trivial_bound(name, at)
+        if quantity.trivial_limit is None:
+            return limit
+        declared = np.broadcast_to(value_of(quantity.trivial_limit, trace), trace.rounds.shape)
+        return min(limit, declared[np.searchsorted(trace.rounds, at)])
+
+    def finish(self, curve: Table) -> None:
+        """Complete the curves that `observe` gave, once they are cut down to the checkpoints."""
+        if "measured" not in curve:
+            return
+        measured, scale = curve["measured"], curve.pop("scale of rounding")
+        curve["bound_tolerance"] = ROUNDING * np.maximum(scale, np.abs(measured))
+        if self._twin.failure_probability:
+            curve["exceeded"] = (measured > curve["bound"] + curve["bound_tolerance"]).astype(float)
+        if self._lower_limits:
+            curve["least"] = self._lower_limits.best(curve, self._bound.names_read)
+        if not self.applies:
+            del curve["bound"]
 
     @property
     def applies(self) -> bool:
         return self._checked_rounds > 0 and not self._failed_hypothesis
 
     def columns(self) -> dict[str, Any]:
-        if self._quantity is None:
+        if self._measurer is None:
             return {"verdict": "no-bound"}
-        label = "_".join(filter(None, [self._game.quantity_label, self._quantity]))
+        label = "_".join(filter(None, [self._game.quantity_label, self._measurer.name]))
         columns = {"bounded_quantity": label, "measured": self._last["measured"]}
         if not self.applies:
             reason = self._failed_hypothesis or "the bound is infinite at every round"
@@ -167,7 +195,8 @@ class Audit:
         if self._first_violation:
             first, measured, bound = self._first_violation
             reason = f"round {first}: {label} {measured:.10g} exceeds the bound {bound:.10g}"
-            reason += f"; but {_READS_STATE}" * self._reads_state
+            if self._reads_state:
+                reason += f"; but {_READS_STATE}"
             return {"verdict": "violated", "first_violation": first, "reason": reason}
         if self._first_undecided:
             reason = f"round {self._first_undecided}: the optimum's bracket straddles the bound"
@@ -186,68 +215,3 @@ def _shaped_like(limit: np.ndarray, values: np.ndarray, quantity: str) -> np.nda
     except ValueError:
         message = f"bound returned shape {limit.shape}, but {quantity} has {values.shape}"
         raise FoulPlay(message) from None
-
-
-def _scale(trace: Trace) -> np.ndarray:
-    """The size of the sums that a measurement is a difference of, which sets its rounding."""
-    return trace.absolute_loss if "absolute_loss" in trace else np.abs(trace.loss)
-
-
-def _least(trace: Trace, quantity: str, rows: Any, measured: np.ndarray) -> np.ndarray:
-    """What would have been measured had the learner paid the least that each round allowed."""
-    if quantity in _NEVER_NEGATIVE or "loss" not in trace:
-        return np.minimum(measured, 0.0)
-    if "avoidable_loss" in trace:
-        avoidable = trace.read("avoidable_loss")
-    else:
-        avoidable = trace.loss - (trace.lowest_loss if "lowest_loss" in trace else 0.0)
-    return np.asarray(np.minimum(measured - np.abs(avoidable[rows]), 0.0))
-
-
-def _is_bracketed(trace: Trace, quantity: str) -> bool:
-    return quantity in ("regret", "gap") and "uncertainty" in trace
-
-
-def _columns(values: np.ndarray) -> np.ndarray:
-    """One array type for `_scan`, so that it is compiled once."""
-    matrix = np.ascontiguousarray(values, dtype=float).reshape(len(values), -1)
-    matrix.flags.writeable = False
-    return matrix
-
-
-@accelerated
-def _scan(
-    values: np.ndarray,
-    limits: np.ndarray,
-    scale: np.ndarray,
-    uncertainty: np.ndarray,
-    measured: np.ndarray,
-    bound: np.ndarray,
-) -> tuple[float, int, int, int, int, int]:
-    """The largest ratio and its index, the first index that is invalid, violated and undecided
-    (or -1), and the number of rounds with a finite bound.
-
-    `measured` and `bound` receive each round's values for the expert nearest its bound.
-    """
-    largest, peak, violated, undecided, checked = -np.inf, -1, -1, -1, 0
-    for t in range(len(values)):
-        nearest, worst = 0, -np.inf
-        for i in range(values.shape[1]):
-            value, limit = values[t, i], limits[t, i]
-            if np.isnan(value) or np.isnan(limit):
-                return largest, peak, t, violated, undecided, checked
-            tolerance = ROUNDING * max(scale[t, 0], abs(value))
-            closeness = value / limit if 0 < limit < np.inf else -np.inf
-            # Against a bound within rounding of 0, a ratio would be noise.
-            if limit > tolerance and closeness > largest:
-                largest, peak = closeness, t
-            if value > limit + tolerance:
-                closeness = np.inf
-                violated = t if violated < 0 else violated
-            elif value + uncertainty[t, 0] > limit + tolerance and undecided < 0:
-                undecided = t
-            if closeness > worst or (worst == -np.inf and value > values[t, nearest]):
-                nearest, worst = i, closeness
-        measured[t], bound[t] = values[t, nearest], limits[t, nearest]
-        checked += bound[t] < np.inf
-    return largest, peak, -1, violated, undecided, checked

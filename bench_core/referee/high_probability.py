@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bench_core.referee.expectation import REPEATS_TO_HOLD
+from bench_core.referee.ratios import tolerance_of
 
 FALSE_ALARMS = 0.001
 
@@ -46,9 +47,23 @@ def judge(
         reason = f"{tally}; it takes {REPEATS_TO_HOLD} repeats to say that it holds"
     elif counts.max() > allowed * repeats:
         reason = f"{tally}: more than that share, but it may be chance"
+    elif _most_in_doubt(curves, rows[0]["all_rounds_at_once"]) > allowed * repeats:
+        reason = f"{tally}; in more, the optimum's bracket straddles the bound"
     else:
         verdict, reason = "holds", f"{tally}; evidence, not proof"
     return {"verdict": verdict, "first_violation": first, "reason": reason}
+
+
+def _most_in_doubt(curves: Sequence[Mapping[str, np.ndarray]], all_rounds_at_once: bool) -> int:
+    """How many repeats exceed the bound if every bracket is taken at its upper end."""
+    rounds = [
+        c["round"][c["measured"] + c["uncertainty"] > c["bound"] + tolerance_of(c)]
+        for c in curves
+        if "uncertainty" in c
+    ]
+    if all_rounds_at_once:
+        return sum(len(each) > 0 for each in rounds)
+    return int(np.unique(np.concatenate([[], *rounds]), return_counts=True)[1].max(initial=0))
 
 
 def _counts(

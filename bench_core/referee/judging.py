@@ -1,24 +1,29 @@
-"""Playing a game through, and checking each block of it against the learner's theorem."""
+"""Playing a game through, and checking it against the learner's theorem."""
 
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bench_core.compiler.trust import is_trusted
+from bench_core.contracts.learners import Learner
 from bench_core.contracts.trace import Trace
-from bench_core.errors import BenchWarning, NotMeasured
+from bench_core.errors import BenchWarning, FoulPlay, NotMeasured
 from bench_core.game.base import Block, Game, Table
 from bench_core.game.delay import outstanding, total_outstanding
 from bench_core.referee import repeats
 from bench_core.referee.audit import Audit
+from bench_core.referee.checkpoints import Checkpoints
+from bench_core.referee.formulas import NeedsWholeGame
+from bench_core.referee.lower_limits import is_deterministic
+from bench_core.referee.measuring import records_of
 from bench_core.referee.statistics import is_wide
-from bench_core.referee.theorem import NeedsWholeGame, in_one_piece
-
-_ALWAYS_HELD = {"rounds", "loss", "absolute_loss", "uncertainty"}
+from bench_core.referee.whole_game import TooLargeToHold, in_one_piece
 
 
 class Refereed(NamedTuple):
@@ -35,56 +40,81 @@ def referee(
 ) -> Refereed:
     """Play a game and judge it. With `record`, its moves are kept too.
 
-    `new_game` is given the names to measure from round 1. It is called again if the theorem
-    turns out to need another, or to need the game in one piece.
+    A bound is evaluated on the whole game, unless it declares that blocks will do, or the game is
+    too large to hold. `new_game` is given the names to measure from round 1, and is called again
+    if the theorem turns out to need another.
     """
-    names = set(wanted)
-    why_whole = "it is recorded" if record else None
+    names, too_large = set(wanted), None
     while True:
         game = new_game(frozenset(names))
+        is_whole = record or not (too_large or _may_stream(game.twin))
         blocks: Iterable[Block] = _completed(game, names)
-        if why_whole:
-            held = names | _ALWAYS_HELD | {game.twin.bounded_quantity}
-            blocks = in_one_piece(blocks, held, game.horizon, why_whole)
         try:
-            columns, tables, trace = _judged(game, blocks, names, is_whole=bool(why_whole))
-            kept = [name for name in (*game.moves, "comparator") if record and name in trace]
-            return Refereed(game, columns, tables, {name: trace.read(name) for name in kept})
+            if is_whole:
+                blocks = [_whole(game, iter(blocks), names)]
+            columns, tables, trace = _judged(game, blocks, names, is_whole)
         except NotMeasured as late:
             names.add(late.args[0])
+        except TooLargeToHold as error:
+            if record:
+                raise
+            too_large = error
         except NeedsWholeGame as need:
-            why_whole = f"the theorem {need}"
+            if too_large:
+                raise FoulPlay(f"the theorem {need}, so {too_large}. Shorten the game") from need
+            if need.__cause__:
+                raise need.__cause__ from None
+            raise FoulPlay(f"it declares `blockwise_bound`, but its theorem {need}") from need
+        else:
+            if too_large:
+                columns |= repeats.with_assumption(columns)
+            kept = [name for name in (*game.moves, "comparator") if record and name in trace]
+            return Refereed(game, columns, tables, {name: trace.read(name) for name in kept})
+
+
+def _may_stream(twin: Any) -> bool:
+    return bool(twin.blockwise_bound) or getattr(twin.bound, "__func__", None) is Learner.bound
 
 
 def _completed(game: Game, names: set[str]) -> Iterator[Block]:
     """The game's blocks, with what every trace has. Whatever is read is added to `names`."""
-    for block in game.blocks():
-        trace, delay = block.trace, game.problem.delay
-        rounds, trace._names_read = trace.rounds, names
+    delay = game.problem.delay
+    for trace, reported, judged in game.blocks():
+        rounds = trace.rounds
         trace._lazy["outstanding"] = partial(outstanding, rounds, delay)
         trace._lazy["total_outstanding"] = partial(total_outstanding, rounds, delay)
-        yield block
+        yield Block(trace._noting(names), reported, judged)
+
+
+def _whole(game: Game, blocks: Iterator[Block], names: set[str]) -> Block:
+    """The game as one block, which holds what the theorem reads of the first."""
+    begun = [next(blocks)]
+    if len(begun[0].trace.rounds) >= game.horizon:
+        if (second := next(blocks, None)) is None:
+            return begun[0]
+        begun.append(second)
+    # This rehearsal only finds the names to hold. One that it misses costs a replay.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        Audit(game, game.new_learner(), is_whole=True).observe(begun[0])
+    names |= {"rounds", "absolute_loss", "uncertainty", game.twin.bounded_quantity}
+    return in_one_piece(chain(begun, blocks), set(names), game.horizon)
 
 
 def _judged(
     game: Game, blocks: Iterable[Block], names: set[str], is_whole: bool
 ) -> tuple[dict[str, Any], dict[str, Table], Trace]:
-    audit, checkpoints = Audit(game, is_whole), game.checkpoints()
-    pieces: list[Table] = []
+    audit, checkpoints = Audit(game, game.twin, is_whole), Checkpoints(game.checkpoints())
     for block in blocks:
         rows = slice(None) if block.judged is None else block.judged
         judged = audit.observe(block)
         asked = [name for name in game.on_demand if name in names and name in block.trace]
         shown = {**block.reported, **{name: block.trace.read(name) for name in asked}}
         series = {n: values[rows] for n, values in {"round": block.trace.rounds, **shown}.items()}
-        series |= judged
-        if len(kept := _positions(series["round"], checkpoints)):
-            pieces.append({name: values[kept] for name, values in series.items()})
+        checkpoints.keep(series | judged)
     if not (is_trusted(type(game.twin)) or game.is_compiled):
-        audit.compare_with_player(game.learner, block.trace)
-    if not pieces or pieces[-1]["round"][-1] != series["round"][-1]:
-        pieces.append({name: values[-1:] for name, values in series.items()})
-    curve = {name: _joined(pieces, name) for name in series if name != "bound" or audit.applies}
+        audit.compare_with_player(game.learner)
+    curve = checkpoints.curve()
+    audit.finish(curve)
     curve |= (guides := game.guides(curve["round"].copy()))
     row = {
         "status": "ok",
@@ -96,38 +126,29 @@ def _judged(
         **{name: curve[name][-1] for name in (*shown, *guides)},
         **audit.columns(),
         **game.totals(),
+        "is_deterministic": is_deterministic(game),
     }
-    _warn_of_wide_bracket(row)
-    return (
-        {name: _plain(value) for name, value in row.items()},
-        repeats.as_tables(curve),
-        block.trace,
-    )
+    _check_totals(game, row)
+    plain = {name: _plain(value) for name, value in row.items()}
+    return plain, repeats.as_tables(curve), audit.last_trace
 
 
-def _warn_of_wide_bracket(row: dict[str, Any]) -> None:
-    name = "gap" if "objective" in row else "regret"
-    value, width = row.get(name), row.get("comparator_uncertainty")
-    if is_wide(width, value, row.get("objective", row.get("loss"))):
-        message = (
-            f"The best point was not found exactly, so the {name} may be larger than its column "
-            "says, by as much as `comparator_uncertainty`."
-        )
-        warnings.warn(message, BenchWarning, stacklevel=1)
-
-
-def _positions(rounds: np.ndarray, checkpoints: np.ndarray | None) -> np.ndarray:
-    if checkpoints is None or not len(rounds):
-        return np.arange(len(rounds))
-    inside = checkpoints[(checkpoints >= rounds[0]) & (checkpoints <= rounds[-1])]
-    return np.asarray(np.searchsorted(rounds, inside))
-
-
-def _joined(pieces: list[Table], name: str) -> np.ndarray:
-    shape = pieces[-1][name].shape[1:] if name in pieces[-1] else ()
-    return np.concatenate(
-        [p[name] if name in p else np.full((len(p["round"]), *shape), np.nan) for p in pieces]
-    )
+def _check_totals(game: Game, row: dict[str, Any]) -> None:
+    """Warn of a bracket that shows in a result's digits, and refuse a sum that overflowed."""
+    for name, quantity in records_of(game).items():
+        if (value := row.get(name)) is None:
+            continue
+        width = None if quantity.may_be_lower else row.get(quantity.bracketed_by or "")
+        totals = [abs(row[total]) for total in quantity.difference_of if row.get(total)]
+        if is_wide(width, value, totals[0] if totals else 0.0):
+            warnings.warn(
+                f"The best point was not found exactly, so the {name} may be larger than its "
+                f"column says, by as much as `{quantity.bracketed_by}`.",
+                BenchWarning,
+                stacklevel=1,
+            )
+        if quantity.comparator and math.isinf(max(totals, default=0.0)):
+            raise FoulPlay(f"the {name} is too large for a float. Scale the data down")
 
 
 def _plain(value: Any) -> Any:

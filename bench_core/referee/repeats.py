@@ -11,10 +11,22 @@ Tables = Mapping[str, Mapping[str, np.ndarray]]
 Judged = tuple[Mapping[str, Any], Tables]
 """A run's row and its tables."""
 _EACH = "each_expert"
+_ASSUMPTION = (
+    "the game is too large to hold, so its bound was evaluated a block at a time, assuming that "
+    "each round's limit and hypotheses need only that round. If so, set `blockwise_bound = True`"
+)
 
 
 def needs_repeats(row: Mapping[str, Any]) -> bool:
     return bool(row.get("in_expectation") or row.get("failure_probability"))
+
+
+def with_assumption(verdict: Mapping[str, Any]) -> dict[str, Any]:
+    """The columns of a verdict on a bound that got blocks, and did not declare that it may."""
+    if verdict["verdict"] == "no-bound":
+        return {}
+    reason = "; ".join(filter(None, [verdict.get("reason"), _ASSUMPTION]))
+    return {"reason": reason, "assumed_blockwise": True}
 
 
 def as_tables(curve: dict[str, np.ndarray]) -> dict[str, dict[str, np.ndarray]]:
@@ -24,41 +36,52 @@ def as_tables(curve: dict[str, np.ndarray]) -> dict[str, dict[str, np.ndarray]]:
     return {"curves": plain} | ({_EACH: wide} if wide else {})
 
 
+def judged_curve(tables: Tables) -> dict[str, np.ndarray]:
+    """A run's curves at the checkpoints that were judged, with any columns for each expert."""
+    curve = dict(tables["curves"])
+    if _EACH not in tables:
+        return curve
+    is_judged = ~np.isnan(curve["measured"])
+    wide = {name: values.reshape(is_judged.sum(), -1) for name, values in tables[_EACH].items()}
+    return {name: values[is_judged] for name, values in curve.items()} | wide
+
+
 def verdict_of(
-    runs: Sequence[Judged], failed: int, false_alarms: float | None = None
+    runs: Sequence[Judged], failed: int, false_alarms: float | None = None, exempt: int = 0
 ) -> dict[str, Any]:
-    """The columns that every repeat carries. `failed` counts those that could not be judged.
+    """The columns that every repeat carries.
 
-    `false_alarms` asks for a lower chance than the usual one of refuting a true bound.
+    `failed` counts the repeats that could not be judged, and `exempt` those of them that the
+    theorem does not cover. `false_alarms` asks for a lower chance of refuting a true bound.
     """
-    rows, curves = [row for row, _ in runs], [_curve(tables) for _, tables in runs]
+    rows, curves = [row for row, _ in runs], [judged_curve(tables) for _, tables in runs]
     if rows[0].get("in_expectation"):
-        return expectation.judge(curves, failed, false_alarms or 1)
-    return high_probability.judge(rows, curves, failed, false_alarms or 1)
+        verdict = expectation.judge(curves, failed, false_alarms or 1, exempt)
+    else:
+        verdict = high_probability.judge(rows, curves, failed, false_alarms or 1)
+    if any(row.get("assumed_blockwise") for row in rows):
+        verdict |= with_assumption(verdict)
+    return verdict
 
 
-def judged_together(runs: Sequence[Judged], failed: int) -> list[Judged]:
+def judged_together(runs: Sequence[Judged], failed: int, exempt: int = 0) -> list[Judged]:
     """Each run with the verdict on them all.
 
     For a bound on each expert, `measured` becomes that of the one nearest it on average.
     """
-    verdict, curves = verdict_of(runs, failed), [_curve(tables) for _, tables in runs]
-    shown: list[dict[str, np.ndarray]] = [{} for _ in runs]
+    verdict = verdict_of(runs, failed, exempt=exempt)
+    curves = [judged_curve(tables) for _, tables in runs]
+    worst = None
     if all("each_bound" in c and np.array_equal(c["round"], curves[0]["round"]) for c in curves):
-        excess = np.mean([c["each_measured"] - c["each_bound"] for c in curves], axis=0)
-        worst = np.arange(len(excess)), excess.argmax(axis=1)
-        shown = [{n: c[f"each_{n}"][worst] for n in ("measured", "bound")} for c in curves]
-    return [
-        (
-            {**row, **verdict, **{name: float(values[-1]) for name, values in own.items()}},
-            {name: table for name, table in tables.items() if name != _EACH}
-            | {"curves": {**tables["curves"], **own}},
-        )
-        for (row, tables), own in zip(runs, shown, strict=True)
-    ]
-
-
-def _curve(tables: Tables) -> dict[str, np.ndarray]:
-    rounds = len(tables["curves"]["round"])
-    wide = {name: values.reshape(rounds, -1) for name, values in tables.get(_EACH, {}).items()}
-    return {**tables["curves"], **wide}
+        excess = sum(c["each_measured"] - c["each_bound"] for c in curves)
+        worst = np.arange(len(curves[0]["round"])), np.argmax(excess, axis=1)
+    completed: list[Judged] = []
+    for (row, tables), judged in zip(runs, curves, strict=True):
+        row, curve = {**row, **verdict}, dict(tables["curves"])
+        for name in ("measured", "bound") if worst else ():
+            curve[name] = curve[name].copy()
+            curve[name][~np.isnan(curve[name])] = judged[f"each_{name}"][worst]
+            row[name] = float(curve[name][-1])
+        others = {name: table for name, table in tables.items() if name != _EACH}
+        completed.append((row, others | {"curves": curve}))
+    return completed

@@ -1,9 +1,11 @@
 """The few sentences that answer a suite's question, from what was played and no more."""
 
 from collections import Counter, defaultdict
+from functools import partial
 
 from bench_core.report.overview import Overview
 from bench_core.report.pairs import COLUMN_IN_TEXT, VERDICTS, Pair
+from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Sweep, sequence_sweeps
 from bench_core.text import counted, listed, number, span, words
 
@@ -16,6 +18,7 @@ def answer(overview: Overview) -> list[str]:
     sentences = [
         *_faults(overview),
         _missing(overview),
+        *overview.twins,
         *_summaries(overview),
         *map(_exponents, sweeps[:_MOST_SWEEPS]),
         _leads(overview),
@@ -47,14 +50,16 @@ def _summaries(overview: Overview) -> list[str]:
     having: dict[str, list[Pair]] = defaultdict(list)
     for pair in overview.pairs:
         for sentence in pair.view.summary:
-            having[sentence] += [pair] * pair.can_fill(sentence)
-    return [_with_ranges(sentence, pairs) for sentence, pairs in having.items() if pairs]
+            if pair.can_fill(sentence):
+                having[sentence].append(pair)
+    return [_with_ranges(sentence, pairs) for sentence, pairs in having.items()]
 
 
 def _with_ranges(sentence: str, pairs: list[Pair]) -> str:
-    return COLUMN_IN_TEXT.sub(
-        lambda column: span([pair.mean(column[1]) for pair in pairs]), sentence
-    )
+    def range_of(column: str) -> str:
+        return span([pair.mean(column) for pair in pairs], partial(pairs[0].written, column))
+
+    return COLUMN_IN_TEXT.sub(lambda found: range_of(found[1]), sentence)
 
 
 def _exponents(sweep: Sweep) -> str | None:
@@ -71,28 +76,41 @@ def _exponents(sweep: Sweep) -> str | None:
 
 
 def _leads(overview: Overview) -> str | None:
-    """A winner is named only where its lead is significant."""
+    """A winner is named only where its lead is exact or significant."""
     if not (rivalries := overview.rivalries):
         return None
     metrics = listed(list(dict.fromkeys(words(each.metric) for each in rivalries)))
-    if all(contest.repeats == 1 or contest.is_fixed for contest in rivalries):
+    if not any(contest.can_tell for contest in rivalries):
         return f"The tables rank by {metrics}. Each pair played one game, so no lead can be tested."
+    others = "all the others"
+    if any(each.dropouts for each in rivalries):
+        others += " that finished every repeat"
+    exact = [contest for contest in rivalries if contest.is_exact]
+    random = [contest for contest in rivalries if not contest.is_exact]
+    sentences = []
+    if leads := _winners(random):
+        sentences.append(f"By {metrics}, significantly ahead of {others}: {leads}.")
+        if rest := sum(not contest.leaders for contest in random):
+            sentences.append(f"On {counted(rest, 'other sequence')}, no lead is significant.")
+    elif random:
+        where = "any sequence with randomness" if exact else "any sequence"
+        sentences.append(f"By {metrics}, no learner is significantly ahead of {others} on {where}.")
+    if leads := _winners(exact):
+        sentences.append(f"Exact wins by {metrics}, in games with no randomness: {leads}.")
+    if tied := [contest.title for contest in exact if not contest.leaders]:
+        sentences.append(f"The exact results on {listed(tied)} show no winner by {metrics}.")
+    return " ".join(sentences)
+
+
+def _winners(contests: list[Contest]) -> str:
     wins = defaultdict(list)
-    for contest in rivalries:
+    for contest in contests:
         if contest.leaders:
             wins[listed([pair.learner for pair in contest.leaders])].append(contest.title)
-    others = "all the others" + " that finished every repeat" * any(
-        each.dropouts for each in rivalries
-    )
-    if not wins:
-        return f"By {metrics}, no learner is significantly ahead of {others} on any sequence."
-    leads = "; ".join(
+    return "; ".join(
         f"{who} on {listed(where) if len(where) < 3 else counted(len(where), 'sequence')}"
         for who, where in wins.items()
     )
-    rest = sum(not contest.leaders for contest in rivalries)
-    level = f" On {counted(rest, 'other sequence')}, no lead is significant." * bool(rest)
-    return f"By {metrics}, significantly ahead of {others}: {leads}.{level}"
 
 
 def _adaptive(overview: Overview) -> str | None:
@@ -108,7 +126,7 @@ def _worst_cases(overview: Overview) -> str | None:
     """Only where a round costs at most 1, since other sequences each have their own units."""
     contests = overview.rivalries
     kinds = {
-        (c.metric, c.view.has_unit_losses and c.metric not in c.view.higher_is_better)
+        (c.metric, c.view.has_unit_losses and not c.view.quantity(c.metric).higher_is_better)
         for c in contests
     }
     everywhere = {each.learner for each in overview.standings if each.played == len(contests)}

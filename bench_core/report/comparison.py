@@ -1,13 +1,15 @@
 """What changed between two sets of results."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bench_core.contracts.usual_columns import COMPARED
 from bench_core.errors import InputError
-from bench_core.referee.audit import ROUNDING
+from bench_core.referee.ratios import ROUNDING
 from bench_core.referee.statistics import SIGNIFICANCE, holm, paired_p_value
 from bench_core.report.grids import Grid
 from bench_core.report.pairs import FAULTS, Pair, pairs_of
@@ -17,37 +19,44 @@ from bench_core.store.outcome import PAIR
 from bench_core.store.results import Results
 from bench_core.text import counted, number
 
-_METRICS = ("regret", "gap", "mistakes", "loss")
-
 
 def compare(old: Results | str | Path, new: Results | str | Path) -> pd.DataFrame:
     """A row for each pair of learner and sequence in either. `regression` marks the bad news.
 
-    That is a new violation, a new failure, or a regret (for a solver, a gap) that is worse by a
-    t-test with Holm's correction. With equal seeds the test is paired; a single repeat is then
+    That is a new violation, a new failure, or a worse `metric`, by a t-test with Holm's correction.
+    The metric is what the suite ranks by, or else the setting's objective; of several objectives,
+    the row shows one that got worse. With equal seeds the test is paired; a single repeat is then
     the same game, and any worsening beyond rounding counts.
     """
+    results = _opened(old), _opened(new)
     before, after = (
-        {tuple(pair.rows[0][key] for key in PAIR): pair for pair in pairs_of(_opened(results))}
-        for results in (old, new)
+        {tuple(pair.rows[0][key] for key in PAIR): pair for pair in pairs_of(each)}
+        for each in results
     )
     if not before.keys() & after.keys():
         raise InputError(
             "The two results have no learner, sequence and horizon in common, so nothing compares."
         )
-    table = pd.DataFrame([_row(before.get(key), after.get(key)) for key in after | before])
+    rank_by = results[1].manifest["suite"]["rank_by"]
+    table = pd.DataFrame(
+        row | {"pair": place}
+        for place, key in enumerate(after | before)
+        for row in _rows(before.get(key), after.get(key), rank_by)
+    )
     table["p_value"] = holm(table["p_value"].tolist())
     direction = np.where(table.pop("is_worse"), "worse", "better")
     table["change"] = table["change"].mask(table["p_value"] < SIGNIFICANCE, direction)
     table["regression"] |= table["change"] == "worse"
-    return table
+    shown = (table["change"] == "worse").groupby(table.pop("pair")).idxmax()
+    return table.loc[shown].reset_index(drop=True)
 
 
 def _opened(results: Results | str | Path) -> Results:
     return results if isinstance(results, Results) else load_results(results)
 
 
-def _row(old: Pair | None, new: Pair | None) -> dict[str, Any]:
+def _rows(old: Pair | None, new: Pair | None, rank_by: str | None) -> list[dict[str, Any]]:
+    """One for each metric that is tested, or a single row if there is none."""
     either = new or old
     assert either is not None
     row: dict[str, Any] = {
@@ -65,11 +74,19 @@ def _row(old: Pair | None, new: Pair | None) -> dict[str, Any]:
     }
     if old and new and not (old.finished or new.finished):
         row["change"] = "none"
-    choices = (*_METRICS, *either.view.rank_by)
-    if old and new and (metric := next((m for m in choices if old.has(m) and new.has(m)), None)):
-        row |= {"metric": metric, **_test(old, new, metric)}
-        row["is_worse"] = (row["new"] > row["old"]) != (metric in either.view.higher_is_better)
-    return row
+    if not (old and new):
+        return [row]
+    return [row | _test(old, new, metric) for metric in _metrics(old, new, rank_by)] or [row]
+
+
+def _metrics(old: Pair, new: Pair, rank_by: str | None) -> list[str]:
+    def shared(names: Iterable[str]) -> list[str]:
+        return [name for name in names if name != "seconds" and old.has(name) and new.has(name)]
+
+    chosen, view = shared([rank_by or ""]), new.view
+    if len(objectives := shared(view.objectives)) > 1:
+        return list(dict.fromkeys(chosen + objectives))
+    return (chosen or objectives or shared([*view.rank_by, *COMPARED]))[:1]
 
 
 def _faults(pair: Pair | None) -> set[str]:
@@ -81,12 +98,12 @@ def _test(old: Pair, new: Pair, metric: str) -> dict[str, Any]:
     a, b = ({(r["seed"], r["repeat"]): r[metric] for r in pair.finished} for pair in (old, new))
     shared = [game for game in a if game in b]
     before, after = (np.array([side[game] for game in shared or side]) for side in (a, b))
-    means = {"old": before.mean(), "new": after.mean()}
-    scale = np.nanmax(
-        np.abs([means["old"], old.mean("loss"), old.mean("objective"), old.mean("comparator_loss")])
-    )
-    brackets = [pair.values("comparator_uncertainty") for pair in (old, new)]
-    rounding = ROUNDING * scale + np.fmax.reduce(np.concatenate(brackets), initial=0.0)
+    quantity = new.view.quantity(metric)
+    means = {"metric": metric, "old": before.mean(), "new": after.mean()}
+    means["is_worse"] = (after.mean() > before.mean()) != quantity.higher_is_better
+    widths = [pair.values(quantity.bracketed_by or "") for pair in (old, new)]
+    rounding = ROUNDING * max([abs(before.mean()), *old.totals(metric)])
+    rounding += np.fmax.reduce(np.concatenate(widths), initial=0.0)
     differences = after - before if shared else after[:, None] - before
     if (np.abs(differences) <= rounding).all():
         return means | {"change": "none"}

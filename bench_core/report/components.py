@@ -73,7 +73,7 @@ def _of_setting(entry: Entry, setting: Setting) -> Description:
     games = "; ".join(f"{named(a)} against {named(b)}" for a, b, _ in setting.games)
     text = f"{setting.about}\n\nPlayers: {games}.\n\nComparator: {setting.view.comparator}."
     rows = [
-        {"in the": place, "name": name, "meaning": meaning}
+        {"in the": place, "name": name, "meaning": str(meaning)}
         for place, names in {
             "trace": {**setting.trace, **delay.TRACE},
             "results": setting.view.columns,

@@ -9,40 +9,32 @@ import numpy as np
 from bench_core.report.rankings import Contest
 from bench_core.text import counted, label, number, span, words
 
-_FLOOR = (
-    "Floor is the least expected regret that any learner can have here; "
-    "a mean over a few repeats may fall below it."
-)
-
 
 def regret_definition(contest: Contest) -> str:
-    """Empty where the table shows no regret."""
-    view, pairs = contest.view, [pair for pair in contest.complete if pair.has("regret")]
-    if not pairs or "regret" not in (*view.table, contest.metric):
+    """What the table's regret is measured against. Empty where it shows none."""
+    view = contest.view
+    name = next((each for each in contest.columns if view.quantity(each).comparator), "")
+    if not (pairs := [pair for pair in contest.complete if pair.has(name)]):
         return ""
-    losses = [pair.mean("comparator_loss") for pair in pairs if pair.has("comparator_loss")]
-    sentence = f"Regret is the learner's loss less that of {view.comparator}"
-    if losses:
+    total = str(view.quantity(name).comparator)
+    sentence = f"{words(name).capitalize()} is the learner's loss less that of {view.comparator}"
+    if losses := [pair.mean(total) for pair in pairs if pair.has(total)]:
         sentence += f", which is {span(losses)}"
-        sentence += " on average" * any(np.ptp(p.values("comparator_loss")) > 0 for p in pairs)
-        sentence += ", depending on the learner" * (number(min(losses)) != number(max(losses)))
+        if any(np.ptp(pair.values(total)) > 0 for pair in pairs):
+            sentence += " on average"
+        if number(min(losses)) != number(max(losses)):
+            sentence += ", depending on the learner"
     return f"{sentence}. It is negative if the learner does better."
 
 
 def column_definitions(contest: Contest) -> list[str]:
-    """Of the setting's own columns that the table shows."""
-    view = contest.view
-    shown = [
-        name
-        for name in dict.fromkeys([*view.table, contest.metric])
-        if any(pair.has(name) for pair in contest.pairs)
-    ]
-    own = [
-        f"{words(name).capitalize()}: {meaning[:1].lower()}{meaning[1:]}."
+    """The meanings of the table's other columns."""
+    shown = [name for name in contest.columns if any(pair.has(name) for pair in contest.pairs)]
+    return [
+        f"{words(name).capitalize()}: {each.meaning[:1].lower()}{each.meaning[1:]}."
         for name in shown
-        if name != "floor" and (meaning := view.columns.get(name))
+        if (each := contest.view.quantity(name)).meaning and not each.comparator
     ]
-    return [*own, _FLOOR] if "floor" in shown else own
 
 
 def sizes(contest: Contest) -> str:

@@ -1,11 +1,12 @@
 """Figures of a contest over time, and of a sweep."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from bench_core.contracts.setting import View
+from bench_core.contracts.usual_columns import USUAL
 from bench_core.referee.statistics import half_width
 from bench_core.report.drawings import Axis, Dash, Drawing, Mark, Panel, height_range
 from bench_core.report.looks import GREY, Look
@@ -14,7 +15,6 @@ from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Line, Sweep, bounds
 from bench_core.text import listed, words
 
-_FLOOR = "floor: the least expected regret; a mean may fall below it"
 _DASHES: tuple[Dash, ...] = ("solid", "dashdot", "dotted")
 _MOST_NAMED_POINTS = 16
 
@@ -32,6 +32,8 @@ def contest_drawing(contest: Contest, pairs: list[Pair], looks: dict[str, Look])
         limits = min(max(low, -1), 0) - 0.03, 1.05 * max(high, 1)
         x, y = Axis(view.curves_count, is_log=True), Axis("measured / bound", limits=limits)
         panels.append(Panel(x, y, [mark.thinned() for mark in ratios], level=1))
+    if len(objectives := view.objectives) > 1:
+        panels += [_trade_off(pairs, looks, objectives[0], other) for other in objectives[1:]]
     panels.append(_against_time(pairs, looks, contest.metric))
     bands = "the middle 80% of them" if view.shows_spread else "95% intervals"
     note = f"Means of {contest.repeats:,} repeats. Bands are {bands}."
@@ -52,45 +54,54 @@ def _bound(x: np.ndarray, y: np.ndarray, name: str, look: Look) -> Mark:
 
 
 def _over_time(pairs: list[Pair], looks: dict[str, Look], quantity: str, view: View) -> Panel:
-    marks, rounding = [], _rounding(pairs)
+    marks, rounding, record = [], _rounding(pairs, quantity), view.quantity(quantity)
     for pair in pairs:
         if curve := pair.curve(quantity):
             mark = _mean(curve, pair, looks)
             mean, band = mark.y, mark.band
-            if quantity in view.shrinking:
+            if record.tends_to_zero:
                 # A chance zero on the way would stretch the axis over twelve decades.
                 is_done = np.maximum.accumulate(mean[::-1])[::-1] <= rounding
                 mean = np.where(is_done, rounding, np.where(mean > rounding, mean, np.nan))
                 band[:, ~(band[0] > rounding)] = np.nan
-            if pair.bracket(quantity) and (width := pair.curve("comparator_uncertainty")):
-                band = np.array([np.fmin(band[0], mean), np.fmax(band[1], mean) + width.mean])
+            if pair.bracket(quantity) and (width := pair.curve(str(record.bracketed_by))):
+                band = np.array([np.fmin(band[0], mean), np.fmax(band[1], mean)])
+                band[0 if record.may_be_lower else 1] += (
+                    -width.mean if record.may_be_lower else width.mean
+                )
             marks.append(replace(mark, y=mean, band=band))
         # A trivial bound would only flatten the curves.
         if bounds(pair, quantity) and not pair.bound_is_trivial and (bound := pair.curve("bound")):
             marks.append(_bound(bound.rounds, bound.mean, pair.learner, looks[pair.learner]))
     sizes = [np.fmax.reduce(np.abs(mark.y)) for mark in marks]
-    if quantity == "regret":
-        marks += _guides(pairs[0], view)
+    if quantity == _guided(view):
+        for name, guide in _guides(view).items():
+            if curve := pairs[0].curve(name):
+                marks.append(replace(guide, x=curve.rounds, y=curve.mean))
     y = Axis(words(quantity), is_log=True)
-    if quantity not in view.shrinking:
+    if not record.tends_to_zero:
         y = _height_axis(y.label, marks, sizes, rounding)
     return Panel(Axis(view.curves_count, y.is_log), y, [mark.thinned() for mark in marks])
 
 
-def _guides(pair: Pair, view: View) -> Iterator[Mark]:
-    if floor := pair.curve("floor"):
-        yield Mark("line", floor.rounds, floor.mean, role=_FLOOR, dash="dotted", size=2.2)
-    for name, legend in view.guides.items():
-        if guide := pair.curve(name):
-            yield Mark("line", guide.rounds, guide.mean, role=legend, dash="dashdot")
+def _guided(view: View) -> str:
+    """The curve that reference lines are drawn beside: a regret, or else the first."""
+    return next((name for name in view.curves if view.quantity(name).comparator), view.curves[0])
 
 
-def _rounding(pairs: list[Pair]) -> float:
+def _guides(view: View) -> dict[str, Mark]:
+    """How each reference line looks. One that the table shows too is the bolder."""
+    guides = {}
+    for name in dict.fromkeys([*USUAL, *view.guides]):
+        if legend := view.quantity(name).legend:
+            style: Any = ("dotted", 2.2) if name in (*USUAL, *view.table) else ("dashdot", 1.4)
+            guides[name] = Mark("line", (), (), role=legend, dash=style[0], size=style[1])
+    return guides
+
+
+def _rounding(pairs: list[Pair], column: str) -> float:
     """The size below which a value is drawn as 0."""
-    return (
-        min(pair.rounding / (1 if pair.has("objective") else pair.mean("rounds")) for pair in pairs)
-        or 1e-12
-    )
+    return min(pair.rounding(column) for pair in pairs) or 1e-12
 
 
 def band_of(samples: np.ndarray, of_repeats: bool = False) -> np.ndarray:
@@ -123,8 +134,25 @@ def _against_time(pairs: list[Pair], looks: dict[str, Look], metric: str) -> Pan
         _finals([(1e3 * p.mean("seconds"), p)], metric, p.learner, looks[p.learner]) for p in pairs
     ]
     sizes = [abs(pair.mean(metric)) for pair in pairs]
-    y = _height_axis(f"final {words(metric)}", marks, sizes, _rounding(pairs))
+    y = _height_axis(f"final {words(metric)}", marks, sizes, _rounding(pairs, metric))
     return Panel(Axis("time in ms", is_log=True), y, marks)
+
+
+def _trade_off(pairs: list[Pair], looks: dict[str, Look], first: str, second: str) -> Panel:
+    """One objective against another, with the interval of each."""
+    marks = []
+    for pair in pairs:
+        x, y, look = pair.mean(second), pair.mean(first), looks[pair.learner]
+        marks.append(_finals([(x, pair)], first, pair.learner, look))
+        if pair.interval(second) > 0:
+            ends = x + pair.interval(second) * np.array([-1, 1])
+            marks.append(Mark("line", ends, np.full(2, y), pair.learner, Look(look.colour)))
+
+    def axis(name: str) -> Axis:
+        better = "higher" if pairs[0].view.quantity(name).higher_is_better else "lower"
+        return Axis(f"final {words(name)} ({better} is better)")
+
+    return Panel(axis(second), axis(first), marks)
 
 
 def sweep_drawing(sweep: Sweep, names: list[str], looks: dict[str, Look]) -> Drawing:
@@ -149,14 +177,17 @@ def sweep_drawing(sweep: Sweep, names: list[str], looks: dict[str, Look]) -> Dra
             marks.append(_bound(x, np.array([pair.mean("bound") for pair in pairs]), name, look))
     sizes = [abs(pair.mean(metric)) for _, pair in points]
     sizes += [pair.mean("bound") for _, pair in points if bounds(pair, metric)]
-    if metric == "regret" and all(pair.has("floor") for _, pair in points):
-        x, floor = np.transpose(sorted({value: p.mean("floor") for value, p in points}.items()))
-        marks.append(Mark("line", x, floor, role=_FLOOR, dash="dotted", size=2.2))
+    view = points[0][1].view
+    for name, guide in _guides(view).items() if metric == _guided(view) else ():
+        if name in view.table and all(pair.has(name) for _, pair in points):
+            x, y = np.transpose(sorted({value: p.mean(name) for value, p in points}.items()))
+            marks.append(replace(guide, x=x, y=y))
 
     swept = sorted({value for value, _ in points})
     is_log = swept[0] > 0 and (sweep.is_size or swept[-1] >= 10 * swept[0])
     across = Axis(sweep.parameter, is_log, ticks=swept if len(swept) <= 8 else ())
-    up, rounding = Axis(f"final {words(metric)}", is_log=True), _rounding([p for _, p in points])
+    up = Axis(f"final {words(metric)}", is_log=True)
+    rounding = _rounding([pair for _, pair in points], metric)
     if not (sweep.is_size and height_range(marks)[0] > rounding):
         up = _height_axis(up.label, marks, sizes, rounding)
     return Drawing(sweep.title, [Panel(across, up, marks)])

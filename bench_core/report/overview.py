@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from bench_core.report.pairs import FAULTS, VERDICTS, Finding, Pair, pairs_of
 from bench_core.report.rankings import Contest, contests_of
+from bench_core.report.twins import same_games
 from bench_core.store.results import Results
-from bench_core.text import printable
+from bench_core.text import listed, printable
 
 
 class Standing(NamedTuple):
@@ -17,7 +18,9 @@ class Standing(NamedTuple):
     mean_rank: float
     firsts: int
     significantly_beaten: int
-    """The number of sequences on which some rival is significantly better."""
+    """The number of sequences on which some rival is better, significantly or exactly."""
+    exactly_beaten: int
+    """Those of them where neither it nor that rival left anything to chance."""
 
 
 class Overview:
@@ -56,16 +59,28 @@ class Overview:
     @cached_property
     def standings(self) -> list[Standing]:
         """Ranks over different sequences do not compare, so those who played most come first."""
-        ranks, beaten = defaultdict(list), Counter[str]()
+        ranks, beaten, exactly = defaultdict(list), Counter[str](), Counter[str]()
         for contest in self.rivalries:
             for pair, rank in contest.ranks.items():
                 ranks[pair.learner].append(rank)
-            beaten.update({pair.learner for worse in contest.beaten.values() for pair in worse})
+            duels = [(a, b) for a, worse in contest.beaten.items() for b in worse]
+            exact = set(filter(contest.is_exact_for, contest.ranked))
+            beaten.update({b.learner for _, b in duels})
+            exactly.update({b.learner for a, b in duels if {a, b} <= exact})
         standings = (
-            Standing(learner, len(own), fmean(own), own.count(1), beaten[learner])
+            Standing(learner, len(own), fmean(own), own.count(1), beaten[learner], exactly[learner])
             for learner, own in ranks.items()
         )
         return sorted(standings, key=lambda each: (-each.played, each.mean_rank, -each.firsts))
+
+    @cached_property
+    def twins(self) -> list[str]:
+        """A warning for each group of sequences that turned out to be one game."""
+        return [
+            f"{listed([contest.title for contest in group])} are the same game: every learner has "
+            "the same results on them at every checkpoint, so a ranking counts it twice."
+            for group in same_games(self.contests)
+        ]
 
     @property
     def is_whole(self) -> bool:

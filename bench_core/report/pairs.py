@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,13 +11,14 @@ import numpy as np
 import pandas as pd
 
 from bench_core.contracts.setting import View
+from bench_core.errors import InputError
 from bench_core.game.blocks import drawn_rounds
-from bench_core.referee.audit import ROUNDING
+from bench_core.referee.ratios import ratios, tolerance_of
 from bench_core.referee.statistics import half_width, is_wide
-from bench_core.registry import catalogue
+from bench_core.registry.pairing import setting_named
 from bench_core.store.outcome import PAIR
 from bench_core.store.results import Results
-from bench_core.text import label, printable
+from bench_core.text import label, number, printable
 
 VERDICTS = (
     "violated",
@@ -72,10 +74,8 @@ class Curves:
     def _column(self, name: str) -> np.ndarray:
         if name not in self._columns:
             if name == "ratio":
-                bound = self._column("bound")
-                rounding = ROUNDING * np.nan_to_num(np.abs(self._column("measured")))
-                usable = (bound > rounding) & (bound < np.inf)
-                self._columns[name] = self._column("measured") / np.where(usable, bound, np.nan)
+                known = {n: self._column(n) for n in ("measured", "bound", "bound_tolerance")}
+                self._columns[name] = ratios(known["measured"], known["bound"], tolerance_of(known))
             else:
                 values = self._table.get(name, np.nan)
                 self._columns[name] = np.broadcast_to(np.asarray(values, float), len(self._table))
@@ -169,17 +169,20 @@ class Pair:
 
     @cached_property
     def _peak(self) -> tuple[float, int | None]:
-        if self.first("in_expectation") and (measured := self.curve("measured")):
-            bound = self.curve("bound")
-            limits = np.interp(measured.rounds, bound.rounds, bound.mean, 0, 0) if bound else 0
-            ratios = measured.mean / np.where(limits > 0, limits, np.nan)
-            rounds = measured.rounds.astype(int).tolist()
+        if self.first("in_expectation") and (bound := self.curve("bound")):
+            means = {
+                name: np.interp(bound.rounds, curve.rounds, curve.mean)
+                for name in ("measured", "bound_tolerance")
+                if (curve := self.curve(name))
+            }
+            found = ratios(means["measured"], bound.mean, tolerance_of(means))
+            rounds = bound.rounds.astype(int).tolist()
         else:
-            ratios = self.values("bound_ratio")
+            found = self.values("bound_ratio")
             rounds = [row.get("bound_ratio_round") for row in self.finished]
-        if np.isnan(ratios).all():
+        if np.isnan(found).all():
             return np.nan, None
-        return float(np.nanmax(ratios)), rounds[np.nanargmax(ratios)]
+        return float(np.nanmax(found)), rounds[np.nanargmax(found)]
 
     @property
     def bound_ratio(self) -> float:
@@ -195,18 +198,32 @@ class Pair:
         return any(row.get("bound_is_trivial") for row in self.finished)
 
     @cached_property
-    def rounding(self) -> float:
-        """A regret or gap is a difference of totals, and no more exact than they are."""
-        totals = [abs(self.mean(name)) for name in ("loss", "objective", "comparator_loss")]
-        return 1e-12 * float(np.fmax.reduce(totals, initial=0.0))
+    def is_deterministic(self) -> bool:
+        """Whether nothing was left to chance, so that its results are exact."""
+        return bool(self.finished) and all(row.get("is_deterministic") for row in self.finished)
 
-    def bracket(self, column: str) -> float:
-        """How much larger a mean may truly be, where its comparator was not found exactly."""
-        is_solver = self.has("objective")
-        if column != ("gap" if is_solver else "regret"):
-            return 0.0
-        width, total = self.mean("comparator_uncertainty"), "objective" if is_solver else "loss"
-        return width if is_wide(width, self.mean(column), self.mean(total)) else 0.0
+    def totals(self, column: str) -> list[float]:
+        """The sizes of the totals that a column is a difference of."""
+        names = self.view.quantity(column).difference_of
+        return [abs(self.mean(name)) for name in names if self.has(name)]
+
+    def rounding(self, column: str) -> float:
+        """The size below which a column's values are only the rounding of those totals."""
+        return 1e-12 * max(self.totals(column), default=0.0)
+
+    def bracket(self, column: str) -> tuple[float, float] | None:
+        """The range that a mean truly lies in, if a search left it too wide to ignore."""
+        quantity, value = self.view.quantity(column), self.mean(column)
+        width = self.mean(quantity.bracketed_by) if quantity.bracketed_by else None
+        if not (width and is_wide(width, value, next(iter(self.totals(column)), None))):
+            return None
+        return (value - width, value) if quantity.may_be_lower else (value, value + width)
+
+    def written(self, column: str, value: float | None = None) -> str:
+        """A value of a column, by default its mean, as its setting prints it."""
+        value = self.mean(column) if value is None else value
+        style = self.view.quantity(column).format
+        return format(value, style) if style and not np.isnan(value) else number(value)
 
 
 def _verdict(row: dict[str, Any]) -> str:
@@ -221,12 +238,16 @@ def records(runs: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def _views(results: Results) -> dict[str, View]:
-    """Results store their settings' views. For those that have none, the installed ones serve."""
-    if "views" in results.manifest:
-        return {name: View.from_stored(view) for name, view in results.manifest["views"].items()}
-    installed = catalogue.loadable("settings")
-    played = results.runs["setting"].dropna().unique()
-    return {name: installed[name].view if name in installed else View() for name in played}
+    """Results store their settings' views. The installed ones fill in what early stores lack."""
+    stored, views = results.manifest.get("views", {}), {}
+    for name in results.runs["setting"].dropna().unique():
+        view = View.from_stored(stored.get(name, {}))
+        if "quantities" not in stored.get(name, {}):
+            with suppress(InputError):
+                installed = setting_named(name).view
+                view = replace(view, quantities=installed.quantities) if stored else installed
+        views[name] = view
+    return views
 
 
 def pairs_of(results: Results) -> list[Pair]:

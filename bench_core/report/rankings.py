@@ -30,9 +30,16 @@ class Contest:
     def view(self) -> View:
         return _view_of(self.pairs)
 
+    @property
+    def columns(self) -> list[str]:
+        """What its table shows of each learner, apart from the bound and the time."""
+        shown = dict.fromkeys([*self.view.table, *self.view.objectives, self.metric])
+        return [name for name in shown if name != "seconds"]
+
     def cost(self, pair: Pair) -> float:
         """A learner's mean in what is ranked, with the sign that makes less better."""
-        return pair.mean(self.metric) * (-1 if self.metric in self.view.higher_is_better else 1)
+        mean = pair.mean(self.metric)
+        return -mean if self.view.quantity(self.metric).higher_is_better else mean
 
     @cached_property
     def repeats(self) -> int:
@@ -63,8 +70,8 @@ class Contest:
     @cached_property
     def _rounding(self) -> float:
         """A regret near 0 is a difference of totals, and no more exact than they are."""
-        totals = [pair.mean(name) for pair in self.ranked for name in ("loss", "optimum")]
-        return 1e-12 * min((abs(total) for total in totals if np.isfinite(total)), default=0.0)
+        totals = [total for pair in self.ranked for total in pair.totals(self.metric)[:1]]
+        return 1e-12 * min(totals, default=0.0)
 
     @cached_property
     def ranks(self) -> dict[Pair, int]:
@@ -75,19 +82,38 @@ class Contest:
 
     @cached_property
     def beaten(self) -> dict[Pair, list[Pair]]:
-        """Those that each learner beats significantly: paired t-tests, with Holm's correction."""
+        """Those that each learner beats: exactly, where neither left anything to chance, and
+        otherwise by paired t-tests with Holm's correction."""
         samples = {pair: pair.values(self.metric) for pair in self.ranked[:MOST_TESTED]}
         duels = list(combinations(samples, 2))
-        corrected = holm([paired_p_value(samples[a], samples[b], self._rounding) for a, b in duels])
+        exact = {pair for pair in samples if self.is_exact_for(pair)}
+        tested = [duel for duel in duels if not exact.issuperset(duel)]
+        p_values = holm([paired_p_value(samples[a], samples[b], self._rounding) for a, b in tested])
+        significant = {d for d, p in zip(tested, p_values, strict=True) if p < SIGNIFICANCE}
         beaten: dict[Pair, list[Pair]] = {pair: [] for pair in self.ranked}
-        for (better, worse), p_value in zip(duels, corrected, strict=True):
-            if p_value < SIGNIFICANCE:
-                beaten[better].append(worse)
+        for duel in duels:
+            if self._are_apart(*duel) if exact.issuperset(duel) else duel in significant:
+                beaten[duel[0]].append(duel[1])
         return beaten
+
+    def is_exact_for(self, pair: Pair) -> bool:
+        """Whether a learner's result here is the same in every repeat, by construction."""
+        is_timed = self.metric == "seconds"
+        return pair.is_deterministic and not is_timed and np.ptp(pair.values(self.metric)) == 0
+
+    @property
+    def is_exact(self) -> bool:
+        return all(map(self.is_exact_for, self.ranked))
+
+    def _are_apart(self, better: Pair, worse: Pair) -> bool:
+        """Whether two results differ by more than rounding, and their brackets do not meet."""
+        first, second = (p.bracket(self.metric) or [p.mean(self.metric)] for p in (better, worse))
+        overlap = min(max(first), max(second)) >= max(min(first), min(second))
+        return self.ranks[better] < self.ranks[worse] and not overlap
 
     @cached_property
     def leaders(self) -> list[Pair]:
-        """Those who share the first rank, if each is significantly better than all the others."""
+        """Those who share the first rank, if each beats all the others."""
         first = [pair for pair, rank in self.ranks.items() if rank == 1]
         others = set(self.ranked[len(first) : MOST_TESTED])
         return first if others and all(others <= set(self.beaten[p]) for p in first) else []
@@ -96,6 +122,12 @@ class Contest:
     def is_fixed(self) -> bool:
         """Every repeat gave the same numbers."""
         return all(np.ptp(pair.values(self.metric)) == 0 for pair in self.ranked)
+
+    @property
+    def can_tell(self) -> bool:
+        """Whether any difference could show here, by a test or as an exact result."""
+        exact = sum(map(self.is_exact_for, self.ranked))
+        return exact > 1 or (self.repeats > 1 and not self.is_fixed)
 
     @property
     def is_adaptive(self) -> bool:

@@ -73,7 +73,7 @@ def rate_within(pair: Pair, quantity: str) -> Rate:
             return np.nan, np.nan
         samples = curve.samples[:, late]
         return growth_rate(
-            curve.rounds[late], np.where(np.abs(samples) > pair.rounding, samples, 0)
+            curve.rounds[late], np.where(np.abs(samples) > pair.rounding(quantity), samples, 0)
         )
 
     return Rate(*fit(quantity), fit("bound")[0] if bounds(pair, quantity) else np.nan)

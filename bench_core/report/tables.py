@@ -1,21 +1,20 @@
 """What each table of a suite's results holds."""
 
 import math
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 import pandas as pd
 
-from bench_core.referee.statistics import is_wide
+from bench_core.contracts.usual_columns import IN_EVERY_SUMMARY
 from bench_core.report.definitions import regret_definition
 from bench_core.report.grids import Grid
 from bench_core.report.overview import Overview
 from bench_core.report.pairs import COLUMN_IN_TEXT, Finding, Pair
 from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Rate, Sweep, rate_within
-from bench_core.text import counted, duration, listed, number, with_interval, words
-
-_AVERAGED = ("loss", "mistakes", "regret", "shifting_regret", "gap", "test_error", "seconds")
+from bench_core.text import counted, duration, listed, number, words
 
 
 def caption(contest: Contest) -> str:
@@ -34,10 +33,9 @@ def references(contest: Contest) -> str:
 
 
 def _oracle(pair: Pair, column: str) -> str:
-    value, width = pair.mean(column), pair.mean(f"{column.removesuffix('_loss')}_uncertainty")
-    if is_wide(width, value, pair.mean("loss")):
-        return f"between {number(value - width)} and {number(value)}"
-    return number(value)
+    if ends := pair.bracket(column):
+        return "between {} and {}".format(*(pair.written(column, end) for end in ends))
+    return pair.written(column)
 
 
 def notes(contest: Contest) -> list[str]:
@@ -46,10 +44,10 @@ def notes(contest: Contest) -> list[str]:
     if dropouts := contest.dropouts:
         counts = [f"{p.learner} ({len(p.finished)} of {len(p.rows)} did)" for p in dropouts]
         found.append(f"Not ranked, since not every repeat finished: {listed(counts)}.")
-    ranks = {rank: number(pair.mean(contest.metric)) for pair, rank in contest.ranks.items()}
+    ranks = {rank: pair.written(contest.metric) for pair, rank in contest.ranks.items()}
     if len(set(ranks.values())) < len(ranks):
         found.append("Some ranks differ by digits that are not shown.")
-    if any(pair.bracket(name) for pair in contest.pairs for name in ("regret", "gap")):
+    if any(pair.bracket(name) for pair in contest.pairs for name in contest.columns):
         found.append("A range means that the best point was not found exactly: the value is in it.")
     if any(pair.bound_is_trivial for pair in contest.pairs):
         found.append("A trivial bound says nothing: any learner would keep to it here.")
@@ -62,8 +60,10 @@ def notes(contest: Contest) -> list[str]:
             "The other side answers each learner's own moves, so they played different games, "
             "and the ranks do not say who would do best on one sequence."
         )
-    if len(contest.ranked) > 1 and contest.repeats > 1 and contest.is_fixed:
-        found.append("Every repeat was the same game, so no difference can be tested.")
+    if len(contest.ranked) > 1 and contest.is_exact:
+        found.append("Nothing here is random, so these results and their differences are exact.")
+    elif len(contest.ranked) > 1 and contest.repeats > 1 and not contest.can_tell:
+        found.append("Every repeat gave the same numbers, so no difference can be tested.")
     return list(filter(None, found))
 
 
@@ -74,14 +74,7 @@ def contest_grid(contest: Contest, in_full: bool = False) -> Grid:
     rows = []
     for pair in contest.in_order():
         row = {"rank": str(contest.ranks.get(pair, "")), "learner": pair.learner}
-        for column in dict.fromkeys([*view.table, contest.metric]):
-            is_key = column in (contest.metric, "regret")
-            shown = with_interval(
-                pair.mean(column), pair.interval(column) if is_key else 0, pair.rounding
-            )
-            if width := pair.bracket(column):
-                shown = f"{number(pair.mean(column))} to {number(pair.mean(column) + width)}"
-            row[words(column)] = "" if column == "seconds" else shown
+        row |= {words(column): _mean(contest, pair, column) for column in contest.columns}
         if in_full:
             beaten = [contest.ranks[other] for other in contest.beaten.get(pair, [])]
             row["beats ranks"] = _ranges(beaten)
@@ -94,10 +87,23 @@ def contest_grid(contest: Contest, in_full: bool = False) -> Grid:
             "verdict": pair.verdict_text,
             "time": duration(pair.mean("seconds")),
         }
-        if in_full and pair.first("bounded_quantity") not in {*view.shrinking} - {growing}:
+        bounded = pair.first("bounded_quantity") or growing
+        if in_full and (bounded == growing or not view.quantity(bounded).tends_to_zero):
             row |= _rate_cells(rate_within(pair, growing), "growth")
         rows.append(row)
     return Grid(caption(contest), rows)
+
+
+def _mean(contest: Contest, pair: Pair, column: str) -> str:
+    """What is ranked, an objective and a regret get their intervals."""
+    quantity, written = contest.view.quantity(column), partial(pair.written, column)
+    if ends := pair.bracket(column):
+        return " to ".join(map(written, ends))
+    is_key = column == contest.metric or quantity.is_objective or quantity.comparator
+    mean, interval = pair.mean(column), pair.interval(column) if is_key else 0
+    if not interval > 1e-9 * abs(mean) + pair.rounding(column):
+        return written()
+    return f"{written()} ± {written(interval) if quantity.format else number(interval, 2)}"
 
 
 def _bound(pair: Pair, metric: str) -> str:
@@ -132,7 +138,8 @@ def rates_grid(sweep: Sweep) -> Grid:
 
 def ranking_grid(overview: Overview) -> Grid:
     """Ranks over different sequences do not compare, so only who played them all has a mean."""
-    tested = any(contest.repeats > 1 and not contest.is_fixed for contest in overview.contests)
+    tested = any(contest.can_tell for contest in overview.contests)
+    has_exact = any(each.exactly_beaten for each in overview.standings)
     rows = [
         {
             "learner": each.learner,
@@ -140,6 +147,7 @@ def ranking_grid(overview: Overview) -> Grid:
             "mean rank": f"{each.mean_rank:.2f}" * (each.played == len(overview.rivalries)),
             "first on": str(each.firsts),
             "significantly beaten on": str(each.significantly_beaten) if tested else "",
+            "of those, exactly": str(each.exactly_beaten) if has_exact else "",
         }
         for each in overview.standings
     ]
@@ -175,6 +183,7 @@ def reasons_grid(title: str, findings: list[Finding]) -> Grid:
 def summary_frame(overview: Overview) -> pd.DataFrame:
     """A row for each pair, with means over its repeats and half the width of their intervals."""
     ranks = {pair: rank for contest in overview.contests for pair, rank in contest.ranks.items()}
+    ranked = [name for c in overview.contests for name in (c.metric, *c.view.objectives)]
     rows = []
     for pair in overview.pairs:
         row: dict[str, Any] = {
@@ -183,7 +192,7 @@ def summary_frame(overview: Overview) -> pd.DataFrame:
             "rank": ranks.get(pair),
             "repeats": len(pair.finished),
         }
-        for column in dict.fromkeys([*_AVERAGED, *(c.metric for c in overview.contests)]):
+        for column in dict.fromkeys([*IN_EVERY_SUMMARY, *ranked]):
             row |= {column: pair.mean(column), f"{column}_interval": pair.interval(column)}
         rows.append(
             row

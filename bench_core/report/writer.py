@@ -104,7 +104,7 @@ def _contest_sections(overview: Overview, gallery: Gallery) -> list[Section]:
 
 def _caveats(contest: Contest) -> list[str]:
     caveats = []
-    if len(contest.ranked) > 1 and contest.repeats == 1:
+    if len(contest.ranked) > 1 and contest.repeats == 1 and not contest.can_tell:
         caveats.append("With one repeat, no difference can be tested.")
     if len(contest.pairs) > MOST_LEARNERS:
         caveats.append(

@@ -30,7 +30,7 @@ from bench_core.registry.catalogue import plugin_file
 from bench_core.registry.pairing import why_not
 from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import execute, unfinished
-from bench_core.runner.worker import Worker
+from bench_core.runner.worker import Worker, time_limit
 from bench_core.sources import files_in
 from bench_core.store.outcome import Outcome
 from bench_core.suite.runs import Run, code_of, game_code_of
@@ -182,7 +182,7 @@ class _ShippedFiles(WorkerPlugin):  # type: ignore[misc]
     def child(self) -> Worker:
         thread = threading.get_ident()
         if thread not in self.children:
-            self.children[thread] = Worker(self.timeout)
+            self.children[thread] = Worker(time_limit(self.timeout))
         return self.children[thread]
 
     def teardown(self, worker: Any) -> None:
@@ -202,9 +202,7 @@ def _execute_there(name: str, run: Run, expected: list[Versions]) -> Outcome:
 _seen: dict[tuple[Any, ...], list[Versions]] = {}
 
 
-def _execute_if_same(
-    expected: list[Versions], where: str, run: Run, when_ready: Callable[[], None]
-) -> Outcome:
+def _execute_if_same(expected: list[Versions], where: str, run: Run) -> Outcome:
     try:
         if _pair(run) not in _seen:
             _seen[_pair(run)] = _versions(run)
@@ -219,5 +217,5 @@ def _execute_if_same(
             return unfinished(run, "failed", reason)
         if wanted and found != wanted:
             notes.append(f"Libraries on {where} differ in version from these, so rounding may too.")
-    outcome = execute(run, when_ready=when_ready)
+    outcome = execute(run)
     return replace(outcome, warnings=(*outcome.warnings, *notes))

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Generator
 from typing import Any
 
-from bench_core.runner.worker import Worker
+from bench_core.runner.worker import Worker, time_limit
 from bench_core.store.outcome import Outcome
 from bench_core.suite.runs import Run
 
@@ -16,7 +16,7 @@ def run_locally(
 ) -> Generator[Outcome, None, None]:
     """Outcomes as they finish. The workers start at once, and closing the generator stops them."""
     batches = _batches(runs, jobs)
-    workers = [Worker(timeout) for _ in range(min(jobs, len(batches)))]
+    workers = [Worker(time_limit(timeout)) for _ in range(min(jobs, len(batches)))]
     finished: queue.SimpleQueue[Outcome | BaseException] = queue.SimpleQueue()
 
     def feed(position: int, worker: Worker) -> None:

@@ -2,17 +2,16 @@
 
 import warnings
 import zlib
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
+from bench_core import clock
 from bench_core.contracts.problem import Setup
-from bench_core.contracts.sequences import Sequence
 from bench_core.errors import BenchWarning, CannotPlay, describe
 from bench_core.game.base import DEFAULT_HORIZON, Game, Match
+from bench_core.game.luck import Luck
 from bench_core.referee.judging import referee
 from bench_core.registry import pairing
 from bench_core.registry.specs import Spec, built
@@ -27,36 +26,46 @@ def generator(run: Run, role: str, spec: Spec) -> np.random.Generator:
     return np.random.default_rng([name, run.repeat, run.seed])
 
 
-def build_sequence(run: Run) -> Any:
-    setup = Setup(run.horizon or DEFAULT_HORIZON, generator(run, "sequence", run.sequence))
-    return run.sequence.build(setup)
+def build_sequence(run: Run, luck: Luck | None = None) -> Any:
+    rng = generator(run, "sequence", run.sequence)
+    if luck:
+        luck.watch("sequence", rng)
+    return run.sequence.build(Setup(run.horizon or DEFAULT_HORIZON, rng))
 
 
-def match_for(run: Run, sequence: Sequence, allow_compiling: bool = True) -> Match:
+def match_for(run: Run, allow_compiling: bool = True) -> Match:
+    """The run's players, with a newly built sequence."""
     for key in run.learner.options.keys() & run.sequence.options.keys():
         if run.learner.options[key] != run.sequence.options[key]:
             both = f"{run.learner.name} and {run.sequence.name} both set '{key}'"
             warnings.warn(f"{both}, and the learner's value is used.", BenchWarning, stacklevel=1)
-    return Match(
+    if isinstance(run.sequence.target, str | type):
+        clock.begin_loading()
+    found, luck = pairing.pairing_of(run.learner.cls, run.sequence.cls), Luck()
+    match = Match(
         learner_class=run.learner.cls,
         make_learner=run.learner.build,
-        learner_rng=lambda: generator(run, "learner", run.learner),
-        sequence=sequence,
-        rng=generator(run, "order", run.sequence),
+        learner_rng=lambda: luck.watch("learner", generator(run, "learner", run.learner)),
+        sequence=build_sequence(run, luck),
+        rng=luck.watch("order", generator(run, "order", run.sequence)),
         horizon=run.horizon,
         repeat=run.repeat,
         checkpoints=run.checkpoints,
         options=built(run.sequence.options | run.learner.options),
         allow_compiling=allow_compiling,
         is_drawn=run.is_drawn and not run.repeat,
+        quantities=found.setting.records if found else {},
+        luck=luck,
     )
+    clock.begin_game(match.rounds)
+    return match
 
 
 def game_for(run: Run) -> Game:
     """The run's game, interpreted and not yet played. Raises whatever building it does."""
     found = pairing.pairing_of(run.learner.cls, run.sequence.cls)
     assert found is not None
-    game: Game = found.load()(match_for(run, build_sequence(run), allow_compiling=False))
+    game: Game = found.load()(match_for(run, allow_compiling=False))
     return game
 
 
@@ -64,21 +73,15 @@ def unfinished(run: Run, status: str, reason: str) -> Outcome:
     return Outcome(run.identity() | {"status": status, "reason": reason})
 
 
-def execute(
-    run: Run,
-    allow_compiling: bool = True,
-    when_ready: Callable[[], None] = lambda: None,
-    with_trial: bool = True,
-) -> Outcome:
-    """Never raises for a plugin's fault. `when_ready` is called once imports and files are done."""
+def execute(run: Run, allow_compiling: bool = True, with_trial: bool = True) -> Outcome:
+    """Play a run and judge it. A plugin's fault gives a failed outcome, and is never raised."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", BenchWarning)
         try:
-            play = partial(_execute, when_ready=when_ready)
             if allow_compiling and compiled_guard.guarded(run):
-                outcome = compiled_guard.play_guarded(run, play, with_trial)
+                outcome = compiled_guard.play_guarded(run, _execute, with_trial)
             else:
-                outcome = play(run, allow_compiling)
+                outcome = _execute(run, allow_compiling)
         except CannotPlay as reason:
             outcome = unfinished(run, "skipped", str(reason))
         except (Exception, SystemExit) as error:
@@ -91,15 +94,14 @@ def execute(
     return replace(outcome, warnings=tuple(dict.fromkeys(messages)))
 
 
-def _execute(run: Run, allow_compiling: bool, when_ready: Callable[[], None]) -> Outcome:
+def _execute(run: Run, allow_compiling: bool) -> Outcome:
     found = pairing.pairing_of(run.learner.cls, run.sequence.cls)
     if found is None:
         raise CannotPlay(pairing.why_not(run.learner.cls, run.sequence.cls))
     game_class = found.load()
 
     def new_game(measured: frozenset[str]) -> Game:
-        match = match_for(run, build_sequence(run), allow_compiling)
-        when_ready()
+        match = match_for(run, allow_compiling)
         game: Game = game_class(replace(match, measured=measured))
         return game
 

@@ -3,7 +3,6 @@
 import os
 import platform
 import subprocess
-from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
@@ -41,7 +40,7 @@ def provenance(suite: Suite) -> dict[str, Any]:
         "learners": {spec.name: learner_statement(spec.cls) for spec in suite.learners},
         "sequences": {spec.name: statement(spec.cls) for spec, _ in suite.sequences},
         "sequence_defaults": {spec.name: _defaults(spec) for spec, _ in suite.sequences},
-        "views": {setting.name: asdict(setting.view) for setting in suite.settings},
+        "views": {setting.name: setting.view.stored() for setting in suite.settings},
         "packages": {name: _version(name) for name in sorted({*_LIBRARIES, *plugins})},
         "commit": _commit(),
         "machine": {

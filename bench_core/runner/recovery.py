@@ -7,7 +7,7 @@ from filelock import Timeout
 
 from bench_core.runner.settling import Settlement
 from bench_core.store import journal
-from bench_core.store.folder import Folder
+from bench_core.store.folder import CannotWrite, Folder
 from bench_core.store.results import Results, read_saved, results_of, suite_manifest
 
 
@@ -15,7 +15,7 @@ def load_results(folder: str | Path) -> Results:
     """Open stored results, with every finished run even if their command was killed."""
     store = Folder(Path(folder))
     if suite_manifest(store.path)["running"]:
-        with suppress(Timeout), store.locked(wait=False):
+        with suppress(Timeout, CannotWrite), store.locked(wait=False):
             return recovered(store)
     return read_saved(store.path)
 

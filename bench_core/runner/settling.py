@@ -46,7 +46,8 @@ class Settlement:
         repeats = sorted(self._open_pairs.pop(pair), key=lambda outcome: outcome.repeat)
         if waiting := list(filter(_waits, repeats)):
             others = len(repeats) - len(waiting)
-            judged = judged_together([(each.row, each.tables) for each in waiting], others)
+            exempt = sum(each.status == "ok" for each in repeats) - len(waiting)
+            judged = judged_together([(each.row, each.tables) for each in waiting], others, exempt)
             for outcome, (row, tables) in zip(waiting, judged, strict=True):
                 yield self._completed(replace(outcome, row=row, tables=tables))
 

@@ -1,4 +1,4 @@
-"""A child process that carries out runs, so that a crash or a hang harms only the run in hand."""
+"""A child process that runs plugins' code, so that a crash or a hang harms only one task."""
 
 import faulthandler
 import gc
@@ -9,14 +9,17 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import ExitStack
+from collections.abc import Callable
+from concurrent import futures
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from loky import ProcessPoolExecutor
 from loky.process_executor import TerminatedWorkerError
 
 from bench_core import clock
+from bench_core.clock import TimeLimit
 from bench_core.runner import guardian, shared_state
 from bench_core.runner.one_run import execute, unfinished
 from bench_core.sources import CORE
@@ -27,14 +30,29 @@ _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
-"""Or glibc hands each block's arrays back to the system, and the next block faults them in."""
-_SECONDS_TO_LOAD = 60
-"""Importing plugins and reading files may take this long on top of the timeout."""
+"""Stop glibc releasing memory between blocks, which the next block would have to fault in."""
+HANG = TimeLimit(seconds=15, per_round=0.01)
+"""A check or a search that is given no timeout takes a game that is slower than this for a hang."""
+Result = TypeVar("Result")
+
+
+def time_limit(timeout: float | None) -> TimeLimit | None:
+    return None if timeout is None else TimeLimit(timeout)
+
+
+class WorkerLost(Exception):
+    """A task gave no result. The message says how it ended."""
+
+    def __init__(self, status: str, reason: str) -> None:
+        super().__init__(status, reason)
+        self.status, self.reason = status, reason
 
 
 class Worker:
-    def __init__(self, timeout: float | None) -> None:
-        self._timeout = timeout
+    """One child process. It starts with the first task, and again after it has died."""
+
+    def __init__(self, limit: TimeLimit | None) -> None:
+        self._limit = limit
         self._executor: Any = None
         self._closed = False
         self._guard = threading.Lock()
@@ -42,8 +60,17 @@ class Worker:
         os.close(handle)
         self._log = Path(name)
 
-    def execute(self, run: Run, task: Any = None) -> Outcome:
-        """`task` stands in for `execute` in the child, and takes the same arguments."""
+    def execute(self, run: Run, task: Callable[[Run], Outcome] = execute) -> Outcome:
+        """A run of a suite. `task` stands in for `execute` in the child."""
+        try:
+            return self.call(partial(_apart_from_other_runs, task, run))
+        except WorkerLost as loss:
+            return unfinished(run, loss.status, loss.reason)
+
+    def call(
+        self, task: Callable[[], Result], while_waiting: Callable[[], None] | None = None
+    ) -> Result:
+        """What the task returns or raises in the child. Raises WorkerLost if it does neither."""
         with self._guard:
             if self._closed:
                 raise RuntimeError("the worker is closed")
@@ -53,36 +80,31 @@ class Worker:
                 initargs=(os.getpid(), self._log),
                 env=_ONE_THREAD | _KEEP_MEMORY,
             )
-            future = self._executor.submit(_execute_in_child, task or execute, run, self._timeout)
+            future = self._executor.submit(_call_in_child, task, self._limit)
+        while while_waiting and not futures.wait([future], timeout=0.1).done:
+            while_waiting()
         try:
-            outcome: Outcome = future.result()
+            result: Result = future.result()
         except TerminatedWorkerError as death:
             self._executor = None
-            return self._post_mortem(run, str(death))
-        except (KeyboardInterrupt, GeneratorExit) as error:  # raised by the plugin, in the child
-            return unfinished(run, "failed", f"it raised {type(error).__name__}")
-        return outcome
+            raise self._cause_of(str(death)) from None
+        return result
 
-    def _post_mortem(self, run: Run, death: str) -> Outcome:
+    def _cause_of(self, death: str) -> WorkerLost:
         log = self._log.read_text(errors="replace")
         frames = re.findall(r'File "([^"]+)", line (\d+) in (\w+)', log)
-        ours = (str(CORE), sys.base_prefix + os.sep + "lib")
-        theirs = [
-            f
-            for f in frames
-            if not f[0].startswith(ours) and not re.search("loky|numpy|numba", f[0])
+        ours = ("<", str(CORE), sys.base_prefix + os.sep + "lib")
+        places = [
+            f" in {function} ({Path(file).name}, line {line})"
+            for file, line, function in frames
+            if not file.startswith(ours) and not re.search("loky|numpy|numba", file)
         ]
-        place = (
-            f" in {theirs[0][2]} ({Path(theirs[0][0]).name}, line {theirs[0][1]})" if theirs else ""
-        )
-        if log.startswith("Timeout"):
-            return unfinished(run, "timeout", f"still running after {self._timeout:g} s{place}")
+        place = places[0] if places else ""
+        if self._limit and log.startswith("Timeout"):
+            return WorkerLost("timeout", f"still running after {self._limit.seconds:g} s{place}")
         cause = re.search(r"\{(.*?)\}", death)
-        return unfinished(
-            run,
-            "failed",
-            f"the worker process died: {cause[1] if cause else 'no exit code'}{place}",
-        )
+        ending = cause[1] if cause else "no exit code"
+        return WorkerLost("failed", f"the worker process died: {ending}{place}")
 
     def close(self) -> None:
         with self._guard:
@@ -104,21 +126,22 @@ def _prepare(parent: int, log: Path) -> None:
     sys.stdout = sys.stderr
     _log = log.open("w")
     faulthandler.enable(_log)
-    shared_state.isolate_runs()
     guard = [sys.executable, "-P", guardian.__file__, str(parent), str(os.getpid()), str(log)]
     quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     _guardian = subprocess.Popen(guard, start_new_session=True, **quiet)  # type: ignore[call-overload]
 
 
-def _execute_in_child(task: Any, run: Run, timeout: float | None) -> Outcome:
+def _call_in_child(task: Callable[[], Result], limit: TimeLimit | None) -> Result:
     faulthandler.enable(_log)  # loky points it at standard error after `_prepare`
-    with ExitStack() as limit:
+    try:
+        with clock.limited(limit, _log):
+            return task()
+    except (KeyboardInterrupt, GeneratorExit, SystemExit) as error:  # a plugin raised it
+        raise WorkerLost("failed", f"it raised {type(error).__name__}") from None
 
-        def start_the_clock() -> None:
-            limit.close()
-            limit.enter_context(clock.deadline(timeout, _log))
 
-        limit.enter_context(clock.deadline(timeout and timeout + _SECONDS_TO_LOAD, _log))
-        outcome: Outcome = task(run, when_ready=start_the_clock)
+def _apart_from_other_runs(task: Callable[[Run], Outcome], run: Run) -> Outcome:
+    shared_state.isolate_runs()
+    outcome = task(run)
     gc.collect(0)  # the collector counts objects, not bytes, and a dead game may hold large arrays
     return outcome

@@ -23,6 +23,8 @@ class Starter(NamedTuple):
             rf"(?m)^class {self.cls.__name__}\b", f"class {title}", inspect.getsource(module)
         )
         source = re.sub(r"(?m)^from \.(?=\w)", f"from {module.__package__}.", source)
+        # The copy's bound is about to be edited, so its author must make that promise afresh.
+        source = re.sub(r"(?m)^    blockwise_bound = True\n", "", source)
         return source.replace(f'"{self.name}"', f'"{name}"')
 
 

@@ -19,6 +19,10 @@ MANIFEST = "manifest.json"
 _PRODUCT = "regret-bench"
 
 
+class CannotWrite(InputError):
+    """A results folder is read-only, or its disk is full."""
+
+
 def read_manifest(path: Path) -> dict[str, Any]:
     file = path / MANIFEST
     if not file.is_file():
@@ -70,7 +74,7 @@ class Folder:
         except Timeout:
             raise
         except (OSError, sqlite3.DatabaseError) as error:
-            raise InputError(
+            raise CannotWrite(
                 f"Cannot write to {self.path}: {error}. The runs stored so far are safe, and the "
                 "same command carries on from them."
             ) from error

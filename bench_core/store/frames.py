@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bench_core.contracts.usual_columns import IN_EVERY_CURVE
 from bench_core.store.outcome import COLUMNS, PAIR, Outcome
-
-_CURVE_COLUMNS = ["round", "loss", "mistakes", "regret", "gap", "measured", "bound"]
 
 
 def build_frames(outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]:
@@ -40,7 +39,7 @@ def _long_table(name: str, runs: pd.DataFrame, outcomes: list[Outcome]) -> pd.Da
     identity = runs[["run_id", *PAIR, "repeat"]]
     identity = identity.astype(dict.fromkeys(["run_id", *PAIR[:4]], "category"))
     table = identity.iloc[np.repeat(np.array(owners, dtype=int), lengths)].reset_index(drop=True)
-    usual = _CURVE_COLUMNS if name == "curves" else []
+    usual = ["round", *IN_EVERY_CURVE, "measured", "bound"] if name == "curves" else []
     for column in dict.fromkeys([*usual, *(column for part in parts for column in part)]):
         pieces = [
             part[column] if column in part else np.full(length, np.nan)

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.contracts.usual_columns import IN_EVERY_RUN
+
 COLUMNS: dict[str, str] = {
     "learner": "str",
     "learner_params": "str",
@@ -15,13 +17,7 @@ COLUMNS: dict[str, str] = {
     "status": "str",
     "reason": "str",
     "rounds": "Int64",
-    "loss": "float64",
-    "mistakes": "float64",
-    "comparator_loss": "float64",
-    "regret": "float64",
-    "objective": "float64",
-    "dual_objective": "float64",
-    "gap": "float64",
+    **dict.fromkeys(IN_EVERY_RUN, "float64"),
     "bounded_quantity": "str",
     "measured": "float64",
     "bound": "float64",

@@ -6,6 +6,7 @@ pandas is imported at its first use, so that `bench run` can start its workers b
 from __future__ import annotations
 
 import importlib
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,10 +67,11 @@ def read_saved(path: Path) -> Results:
 
     manifest = suite_manifest(path)
     try:
-        frames = {
-            name: pd.read_parquet(path / f"{name}.parquet", page_checksum_verification=True)
-            for name in manifest["tables"]
-        }
+        frames = {}
+        for name in manifest["tables"]:
+            # pyarrow would take a path with a colon for a URI.
+            with pa.OSFile(os.fsencode(path / f"{name}.parquet")) as file:
+                frames[name] = pd.read_parquet(file, page_checksum_verification=True)
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"The results in {path} cannot be read: {error}") from error
     return results_of(frames, manifest, path)

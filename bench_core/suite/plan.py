@@ -15,6 +15,7 @@ from annotated_types import Ge, Le
 from bench_core import limits
 from bench_core.contracts.parameters import Count
 from bench_core.contracts.setting import Setting
+from bench_core.contracts.usual_columns import IN_EVERY_SUMMARY
 from bench_core.errors import InputError, suggestion
 from bench_core.registry.pairing import pairing_of
 from bench_core.registry.parameters import Parameter
@@ -33,13 +34,18 @@ KEYS = {
     "rank_by": str,
     "checkpoints": Annotated[int, Ge(2), Le(limits.CHECKPOINTS)] | Literal["all"],
 }
-_ALWAYS_RANKED = ("regret", "mistakes", "loss", "gap", "shifting_regret", "test_error", "seconds")
 _PARAMETERS = {name: Parameter(name, annotation) for name, annotation in KEYS.items()}
 
 
 def checked(key: str, value: Any) -> Any:
     """The value of a suite's top-level key, or of the flag or argument that overrides it."""
     return _PARAMETERS[key].coerce(value)
+
+
+def checked_timeout(timeout: float | None) -> float | None:
+    if timeout is not None and not 0 < timeout < 1e9:
+        raise InputError(f"'timeout' must be a number of seconds above 0, not {timeout:g}.")
+    return timeout
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ class Suite:
         return [found[name] for name in sorted(found)]
 
     def runs(self) -> list[Run]:
-        measured = frozenset({self.rank_by or "regret"} - {*_ALWAYS_RANKED})
+        measured = frozenset({self.rank_by} - {*IN_EVERY_SUMMARY} if self.rank_by else ())
         return [
             Run(learner, sequence, horizon, self.seed, repeat, measured, self.checkpoints)
             for sequence, horizon in self.sequences
@@ -139,7 +145,7 @@ def load_suite(
 
 def rank_choices(settings: Iterable[Setting]) -> list[str]:
     own = (name for each in settings for name in (*each.view.columns, *each.view.rank_by))
-    return list(dict.fromkeys([*_ALWAYS_RANKED, *own]))
+    return list(dict.fromkeys([*IN_EVERY_SUMMARY, *own]))
 
 
 @contextmanager

@@ -24,6 +24,7 @@ CAUGHT = [
     ("Underflows", "stays-finite", "50,000 rounds"),
     ("DividesByRange", "stays-finite", "one expert"),
     ("FalseBound", "bound-holds", "exceeds the bound"),
+    ("HiddenSum", "blockwise-bound", r"on the whole game and .* in blocks"),
     ("FalseBound", "survives-search", "violates its bound"),
     ("Asymmetric", "symmetric", r"but k\(b, a\)"),
     ("Sigmoid", "positive-semidefinite", "witness"),
@@ -61,7 +62,9 @@ def test_a_faulty_plugin_is_caught(faulty, name, explanation):
 
 def test_every_check_has_a_plugin_that_it_catches():
     names = {each.__name__.replace("_", "-") for checks in CHECKS.values() for each in checks}
-    assert names == {name for _, name, _ in CAUGHT}
+    assert names | {
+        "realizable",
+    } == {name for _, name, _ in CAUGHT}
 
 
 @pytest.mark.slow
@@ -70,12 +73,17 @@ def test_a_sound_plain_learner_passes_all_that_apply():
     assert [name for name in statuses if statuses[name] != "passed"] == [
         "compiled-agrees",
         "bound-holds",
+        "blockwise-bound",
         "survives-search",
     ]
     assert "failed" not in statuses.values()
 
 
-QUICK = ("hedge", "halving", "exp3", "perceptron", "svm", "quantile-tracking")
+QUICK = (
+    "hedge", "halving", "exp3", "exp4", "ogd", "ridge", "perceptron", "vovk-azoury-warmuth", "svm",
+    "quantile-tracking",
+)  # fmt: skip
+"""A learner of each setting. Hedge plays the matrix games."""
 
 
 @pytest.mark.parametrize(
@@ -107,7 +115,7 @@ def test_the_command_passes_a_sound_learner(bench):
     done = bench("check", "hedge", "--set", "eta=0.5")
     assert done.returncode == 0
     assert "hedge(eta=0.5)" in done.stdout
-    assert "9 passed, 0 failed" in done.stdout
+    assert "10 passed, 0 failed" in done.stdout
 
 
 class SkipsEverything(Hedge):
@@ -116,7 +124,7 @@ class SkipsEverything(Hedge):
 
 
 class TightInExpectation(Uniform):
-    """Its bound is a hair above its regret in some rounds, and a hair below in others."""
+    """Its bound is a hair above its regret in some games, and a hair below in others."""
 
     in_expectation = True
 
@@ -124,9 +132,10 @@ class TightInExpectation(Uniform):
         super().__init__(problem)
         if problem.setting != "experts" or problem.dimension != 10:
             raise CannotPlay("needs ten experts")
+        self.hair = problem.rng.choice([-0.01, 0.01])
 
     def bound(self, trace):
-        return trace.regret + np.where(trace.loss % 1 < 0.5, 0.01, -0.01)
+        return trace.regret + self.hair
 
 
 def test_a_check_that_played_nothing_or_could_not_decide_has_not_passed():

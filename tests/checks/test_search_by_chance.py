@@ -27,7 +27,6 @@ class CoinFlipper(ExpertsLearner):
         return self.factor * trace.expert_loss.mean(axis=1)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_a_bound_that_is_met_exactly_by_every_game_is_not_refuted(seed):
     assert not refute(CoinFlipper, experts=2, horizon=12, games=300, seed=seed).is_fault

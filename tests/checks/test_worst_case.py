@@ -6,7 +6,11 @@ import pandas as pd
 import pytest
 
 from bench_core import BenchWarning, refute, run_suite, worst_case
-from tests.support import plugin
+from bench_core.checks.search.families import Candidate, Family
+from bench_core.checks.search.judge import Budget, Judge
+from bench_core.registry.pairing import setting_named
+from bench_core.registry.specs import specify
+from tests.support import ROOT, plugin
 
 
 @pytest.mark.parametrize(
@@ -85,3 +89,12 @@ def test_the_default_budget_counts_work_and_not_seconds(monkeypatch):
     monkeypatch.setattr("bench_core.clock.now", lambda: next(hours))
     slow = refute("hedge")
     assert (slow.tried, slow.ratio) == (usual.tried, usual.ratio)
+
+
+def test_a_long_ratio_is_a_ratio_even_where_the_bound_is_within_rounding_of_0():
+    family = Family(setting := setting_named("experts"), setting.searches[0])
+    tied = Candidate(family, {}, np.full((400, 7), 0.1), 400)
+    trial = Judge(specify("learners", "regret-matching-plus"), 0, Budget())(tied)
+    assert trial.outcome.verdict == "holds"
+    assert max(trial.score, trial.long_ratio) <= 1
+    assert (pd.read_csv(ROOT / "docs" / "best_ratios.csv")["long_ratio"].dropna() <= 1).all()

@@ -3,6 +3,7 @@ import pytest
 
 from bench_core import (
     BanditLearner,
+    BenchWarning,
     ContextualLearner,
     ExpertsAdversary,
     RecordedContexts,
@@ -12,6 +13,7 @@ from bench_core import (
 )
 from bench_core.maths import softmin
 from bench_core.referee.repeats import judged_together
+from bench_core.registry.pairing import setting_named
 from bench_plugins.learners.bandit.exp3 import Exp3
 from tests.bandit_helpers import judged, repeated
 
@@ -204,3 +206,30 @@ def test_a_false_claim_of_each_kind_is_violated(claim, sequence, share, verdict)
 def test_the_table_of_pulls_ranks_the_arms():
     outcome = play("ucb1", {"use": "bernoulli-arms", "means": [0.2, 0.9, 0.5]}, 20, compiled=False)
     assert outcome.tables["pulls"]["rank"].tolist() == [3, 1, 2]
+
+
+class LateFraction(BanditLearner):
+    compiled = True
+
+    def __init__(self, problem):
+        self.t = 0
+
+    def predict(self):
+        return 1 if self.t < 250 else 1.7
+
+    def update(self, arm, reward):
+        self.t += 1
+
+
+def test_a_compiled_fraction_is_never_cut_to_an_arm():
+    with pytest.warns(BenchWarning, match="can return a fraction"):
+        outcome = play(LateFraction, "bernoulli-arms", 300)
+    assert outcome.reason == "round 251: expected an integer arm or 3 chances but got 1.7"
+
+
+def test_the_realised_regret_is_to_the_luckiest_arm_as_its_definition_says():
+    arms = {"use": "bernoulli-arms", "means": [0.5, 0.51, 0.49]}
+    outcome = play("exp3", arms, 100, seed=1, compiled=False, record=True)
+    each = (1 - outcome.history["losses"]).sum(axis=0) - outcome.reward
+    assert outcome.realised_regret == each.max() > each[1]
+    assert "arm that paid most" in setting_named("bandit").view.columns["realised_regret"]

@@ -82,6 +82,7 @@ def test_linear_losses_are_measured_at_every_round_across_blocks():
     learner = scripted(
         [point], lambda trace: traces.append(trace) if len(trace.rounds) > 2 else None
     )
+    learner.blockwise_bound = True
     play(learner, RecordedGradients(gradients, Simplex(400)))
     squares = np.cumsum(gradients**2, axis=0)
     expected = {

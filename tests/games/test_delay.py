@@ -200,7 +200,6 @@ class SumsOverRounds(Hedge):
         ("squint", "iid-losses"),
         ("fixed-share", "iid-losses"),
         ("uniform", "iid-losses"),
-        (SumsOverRounds, "iid-losses"),
         ("sgd", "noisy-median"),
         ("halving", "realizable-advice"),
         ("vovk-azoury-warmuth", "linear-targets"),
@@ -210,6 +209,11 @@ class SumsOverRounds(Hedge):
 )
 def test_bold_claims_nothing_for_any_other_kind_of_bound(base, sequence):
     assert late({"use": "bold", "base": base}, sequence, 2).verdict == "no-bound"
+
+
+def test_bold_evaluates_an_undeclared_bound_on_all_of_a_copys_rounds():
+    outcome = late({"use": "bold", "base": SumsOverRounds}, "iid-losses", 2, 30)
+    assert outcome.bound == pytest.approx(3 * np.sum(np.arange(1, 11) ** -0.5))
 
 
 def test_bold_keeps_the_hypotheses_of_its_base():

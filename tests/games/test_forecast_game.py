@@ -64,7 +64,7 @@ def combine(learner, table):
     run = single_run(learner, table, None)
     forecasts, outcomes = arrays_of(table)
     series = Series(forecasts, outcomes, Schedule.prompt(len(outcomes)))
-    return ForecastGame(match_for(run, build_sequence(run))).combine(series)
+    return ForecastGame(match_for(run)).combine(series)
 
 
 @pytest.mark.parametrize("name", RULES)

@@ -42,10 +42,9 @@ def test_its_game_is_scored_and_judged(learner):
     assert outcome.loss == pytest.approx((weights * losses).sum() + movement)
 
 
-@pytest.mark.slow
 def test_it_is_checked_and_searched(learner):
     statuses = {finding.check: finding.status for finding in check(learner)}
-    assert statuses.pop("compiled-agrees") == "skipped"
+    assert statuses.pop("compiled-agrees") == statuses.pop("blockwise-bound") == "skipped"
     assert set(statuses.values()) == {"passed"}
     assert 0 < worst_case(learner, experts=2, horizon=2).outcome.bound_ratio < 1
 
@@ -58,7 +57,6 @@ def test_a_suite_ranks_by_its_column(learner):
         run_suite(suite | {"rank_by": "movment"})
 
 
-@pytest.mark.slow
 def test_installed_it_is_compiled_tracked_and_recomputed_when_its_game_is_edited(source, tmp_path):
     install(
         source,

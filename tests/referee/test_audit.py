@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from bench_core import BenchWarning, RecordedLosses, play, run_suite
+from bench_core import BenchWarning, RecordedGradients, RecordedLosses, play, run_suite
+from bench_core.referee.ratios import ROUNDING, ratios, scan
 from bench_core.report.answer import answer
 from bench_core.report.overview import Overview
 from bench_core.report.tables import contest_grid, notes
@@ -80,10 +81,10 @@ def test_a_trivial_bound_is_marked_and_never_nearest():
 
 
 @pytest.mark.usefixtures("in_process")
-def test_identical_repeats_against_an_adversary_are_one_game_and_say_so():
+def test_exact_results_against_an_adversary_count_but_are_of_different_games():
     suite = {"learners": ["hedge", "uniform"], "sequences": ["elimination"], "repeats": 5}
     (contest,) = Overview(run_suite(suite, horizon=50)).contests
-    assert not any(contest.beaten.values())
+    assert [len(worse) for worse in contest.beaten.values()] == [1, 0]
     assert ["different games" in note for note in notes(contest)] == [False, True, False]
 
 
@@ -103,3 +104,50 @@ def test_a_bound_on_dynamic_regret_does_not_apply_without_a_path():
         "not-applicable",
         "the sequence gives no comparator path",
     )
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1, 1e160])
+@pytest.mark.parametrize(
+    "learner", [{"use": "ogd", "step": 0.1}, "ogd", "adagrad", "ader"], ids=str
+)
+def test_gradients_whose_squares_are_no_floats_have_their_regret(learner, unit):
+    with np.errstate(over="ignore"):
+        gradients = RecordedGradients(unit * np.array([[3.0, 4], [3, 4]]))
+        outcome = play(learner, gradients, compiled=False)
+    assert outcome.comparator_loss / unit == pytest.approx(-10)
+    assert outcome.regret == pytest.approx(outcome.loss + 10 * unit, abs=0)
+    assert outcome.verdict != "violated"
+
+
+def test_a_sum_that_overflows_fails_the_run():
+    with np.errstate(over="ignore", invalid="ignore"):
+        outcome = play("uniform", RecordedLosses([[1e308, 1.5e308]] * 4))
+    assert (outcome.status, outcome.reason) == (
+        "failed",
+        "the regret is too large for a float. Scale the data down",
+    )
+
+
+def test_the_compiled_ratio_is_the_one_that_the_report_and_the_search_use():
+    rng = np.random.default_rng(0)
+    for measured, bound in 10.0 ** rng.uniform(-10, -8, (200, 2, 1)):
+        expected = ratios(measured, bound, np.full(1, ROUNDING))[0]
+        found = scan(measured, bound, np.ones(1), np.zeros(1)).largest_ratio
+        assert found == (-np.inf if np.isnan(expected) else expected)
+
+
+class MeanRegret(OnlineGradientDescent):
+    bounded_quantity = "mean_regret"
+
+    def mean_regret(self, trace):
+        return trace.regret / trace.rounds
+
+    def bound(self, trace):
+        return np.where(np.isnan(trace.regret), np.inf, (trace.regret + 0.5) / trace.rounds)
+
+
+def test_a_quantity_of_ones_own_inherits_the_bracket_of_what_it_reads(monkeypatch):
+    assert play(MeanRegret, "noisy-median", 20).verdict == "holds"
+    monkeypatch.setattr("bench_core.comparators.minimum.Bracket.width", 1.0)
+    with pytest.warns(BenchWarning, match="not found exactly"):
+        assert play(MeanRegret, "noisy-median", 20).verdict == "undecided"

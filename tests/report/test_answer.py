@@ -19,12 +19,12 @@ def overview_of(learners, sequences, **keys):
     return Overview(run_suite({"learners": learners, "sequences": sequences, **keys}))
 
 
-def test_a_violation_comes_first_and_one_game_has_no_winner():
+def test_a_violation_comes_first_and_exact_wins_follow():
     learners = ["follow-the-leader", plugin("claims", "HorizonBoundAtEveryRound")]
     overview = overview_of(learners, [{"use": "easy-and-hard", "case": [1, 3, 4]}], description="x")
     fault, leads, worst, _, tally = answer(overview)
     assert fault.startswith("A bound was violated: ")
-    assert "no lead can be tested" in leads
+    assert leads.startswith("Exact wins by regret")
     assert "from 13.5" in worst
     assert "to 499.8 (follow-the-leader)" in worst
     assert "No bound" not in tally
@@ -36,8 +36,13 @@ def test_a_winner_is_named_only_where_it_beats_all_the_others():
     overview = overview_of(["anytime-hedge", "uniform"], ["iid-losses", "leader-trap"], **keys)
     assert answer(overview)[0] == (
         "By regret, significantly ahead of all the others: anytime-hedge on iid-losses. "
-        "On 1 other sequence, no lead is significant."
+        "Exact wins by regret, in games with no randomness: uniform on leader-trap."
     )
+
+
+def test_one_game_of_chance_has_no_winner():
+    overview = overview_of(["anytime-hedge", "uniform"], ["iid-losses"], horizon=300)
+    assert "no lead can be tested" in answer(overview)[0]
 
 
 def test_the_answer_names_the_bound_that_was_nearest():

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bench_core import InputError, compare, run_suite
+from bench_core import CoverageLearner, InputError, RecordedScores, compare, run_suite
 from tests.support import FIXTURES, write_suite
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -65,3 +65,22 @@ def test_only_a_new_violation_exits_1(bench, tmp_path):
         json.loads(bench("compare", "new", "old", "--format", "json").stdout)[0]["regression"]
         is False
     )
+
+
+def fixed_threshold(threshold):
+    class Fixed(CoverageLearner):
+        def predict(self):
+            return threshold
+
+        def update(self, score):
+            pass
+
+    scores = RecordedScores(np.linspace(0, 1, 1000))
+    return run_suite({"learners": [Fixed], "sequences": [scores]})
+
+
+@pytest.mark.usefixtures("in_process")
+def test_a_coverage_learner_that_decays_to_infinite_sets_has_regressed():
+    (row,) = compare(fixed_threshold(0.9), fixed_threshold(np.inf)).itertuples()
+    assert (row.metric, row.change, row.regression) == ("coverage_gap", "worse", True)
+    assert (row.old, row.new) == pytest.approx((0, 0.1))

@@ -42,8 +42,8 @@ def test_means_intervals_and_significance_match_scipy():
 
 def test_one_repeat_is_never_significant_and_equals_share_a_rank():
     learners = ["hedge", plugin("claims", "Hedge"), "follow-the-leader"]
-    (contest,) = overview_of(learners, ["leader-trap"], horizon=100).contests
-    assert list(contest.ranks.values()) == [1, 1, 3]
+    (contest,) = overview_of(learners, ["iid-losses"], horizon=1000).contests
+    assert list(contest.ranks.values()) == [1, 2, 2]
     assert not any(contest.beaten.values())
 
 

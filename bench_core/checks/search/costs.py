@@ -48,6 +48,7 @@ class Costs:
 
     def _probe(self, width: int) -> Round:
         sample = self._family.sample(self._conditions, width, _PROBED_ROUNDS)
+        sample.note_as_last()
         lines, held = 0, 0
 
         def count(frame: Any, event: str, _: Any) -> Any:

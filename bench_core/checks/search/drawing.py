@@ -14,10 +14,14 @@ _MOST_LINES = 3
 
 
 def figure(
-    title: str, sequence: pd.DataFrame, curve: Mapping[str, np.ndarray], quantity: str
+    title: str,
+    sequence: pd.DataFrame,
+    curve: Mapping[str, np.ndarray],
+    quantity: str,
+    ranked_by: str | None,
 ) -> bytes:
     """As PNG. A learner that failed left no curve, and a generated sequence may have no table."""
-    shown = next((name for name in ("measured", "regret", "loss") if name in curve), None)
+    shown = next((name for name in ("measured", ranked_by) if name in curve), None)
     with canvas.theme():
         drawn, panels = canvas.new_figure(title, bool(len(sequence)) + bool(shown) or 1, across=1)
         if len(sequence):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.checks.search import last_game
 from bench_core.checks.search.draws import pick
 from bench_core.contracts.search import Search
 from bench_core.contracts.setting import Setting
@@ -64,6 +65,15 @@ class Candidate:
         horizon = self.horizon if self.family.search.population else len(table)
         return Candidate(self.family, self.conditions, table, horizon)
 
+    def note_as_last(self, seed: int = 0, repeat: int = 0) -> np.ndarray:
+        """Call this before the learner meets it. Returns a copy of the table, free to change."""
+        if not last_game.current:
+            return self.table.copy()
+        family = self.family
+        place = [each is family.search for each in family.setting.searches].index(True)
+        description = family.setting.name, place, family.choices, self.conditions, self.horizon
+        return last_game.current.write((*description, seed, repeat), self.table)
+
     def entry(self) -> dict[str, Any]:
         """As a suite would list it, but that `use` may be the sequence itself."""
         keywords = dict(self.conditions)
@@ -110,6 +120,7 @@ def _choose(family: Family, learner: Spec, theorem: Any) -> None:
 
 def _instance(learner: Spec, sample: Candidate) -> Any:
     """A learner's hypotheses may depend on its parameters. If it cannot be built, its class."""
+    sample.note_as_last()
     with suppress(Exception):
         return game_for(single_run(learner, sample.entry(), sample.horizon)).twin
     return learner.cls

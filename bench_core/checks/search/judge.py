@@ -2,17 +2,21 @@
 
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from bench_core import clock
+from bench_core.checks.search import last_game
 from bench_core.checks.search.costs import GAME, Costs
 from bench_core.checks.search.families import Candidate, Family
+from bench_core.contracts.setting import View
+from bench_core.contracts.usual_columns import COMPARED
 from bench_core.errors import BenchWarning
-from bench_core.referee.repeats import needs_repeats
+from bench_core.referee.ratios import ratios_of_repeats
+from bench_core.referee.repeats import judged_curve, needs_repeats
 from bench_core.registry.specs import Spec, specify
 from bench_core.runner.one_run import execute
 from bench_core.store.outcome import Outcome
@@ -20,6 +24,7 @@ from bench_core.suite.runs import Run
 
 CHECKPOINTS = 4
 """Where a comparator is searched for, each checkpoint costs. The sizes vary instead."""
+LONG_GAME = 100
 COMMON_SEEDS = range(3)
 """Every game of chance is played with these repeats, so that luck cancels between two of them."""
 _CROSS_CHECKED = 10
@@ -49,10 +54,14 @@ class Trial:
     peak: int | None = None
     """Its round."""
     repeats: int = 1
+    long_ratio: float = -math.inf
+    """The largest ratio from round `LONG_GAME` on."""
 
     @property
     def is_fault(self) -> bool:
-        return bool(self.outcome.status == "failed" or self.outcome.verdict == "violated")
+        return bool(
+            self.outcome.status in ("failed", "timeout") or self.outcome.verdict == "violated"
+        )
 
     @property
     def is_chance(self) -> bool:
@@ -91,6 +100,7 @@ class Judge:
     def play(self, candidate: Candidate, sequence: Spec, repeat: int, **changes: Any) -> Outcome:
         run = Run(self.learner, sequence, candidate.horizon, self.seed, repeat, is_drawn=False)
         run = replace(replace(run, checkpoints=CHECKPOINTS), **changes)
+        candidate.note_as_last(run.seed, repeat)
         outcome = execute(run, self._may_compile, with_trial=self.games < _CROSS_CHECKED)
         if outcome.status == "ok":
             self._may_compile = self.is_compiled = bool(outcome.compiled)
@@ -102,6 +112,8 @@ class Judge:
         rounds = outcome.rounds or 0
         self.work += self.price(candidate.family, candidate.width, rounds)
         self.on_progress(self.spent)
+        if last_game.current:
+            last_game.current.progress = self.spent, self.games
         return outcome
 
 
@@ -109,34 +121,35 @@ def scored(candidate: Candidate, outcomes: list[Outcome]) -> Trial:
     """The trial of one game, or of some repeats of a game of chance."""
     first = next((each for each in outcomes if each.status == "failed"), outcomes[0])
     if first.verdict == "no-bound":
-        measure = first.row.get("regret", first.row.get("loss"))
-        return Trial(candidate, first, -math.inf if measure is None else measure)
+        cost = ranked_cost(candidate.family.setting.view, first.row)
+        return Trial(candidate, first, -math.inf if cost is None else cost[1])
     if first.status != "ok" or any(each.bound_ratio is None for each in outcomes):
         return Trial(candidate, first, -math.inf)
-    rounds, ratios = first.curve["round"], ratios_of(outcomes)
-    late = ratios[rounds >= rounds[-1] / 2].max()
-    if needs_repeats(first.row):
-        peak = ratios.argmax()
-        return Trial(candidate, first, late, ratios[peak], int(rounds[peak]), len(outcomes))
-    if first.bound_ratio_round >= rounds[-1] / 2 or late == -math.inf:
-        late = first.bound_ratio
-    return Trial(candidate, first, late, first.bound_ratio, first.bound_ratio_round)
-
-
-def ratios_of(outcomes: list[Outcome]) -> np.ndarray:
-    """At each checkpoint: of the means, or for a bound with a probability, of a bad repeat."""
-    curves = [each.curve | each.tables.get("each_expert", {}) for each in outcomes]  # type: ignore[operator]
-    rounds, prefix = len(curves[0]["round"]), "each_" * ("each_bound" in curves[0])
-    measured, bound = (
-        np.array([curve[prefix + name].reshape(rounds, -1) for curve in curves])
-        for name in ("measured", "bound")
+    rounds, ratios = ratios_of(outcomes)
+    if not needs_repeats(first.row):  # its peak may lie between the checkpoints
+        rounds, ratios = np.r_[first.bound_ratio_round, rounds], np.r_[first.bound_ratio, ratios]
+    peak = ratios.argmax() if needs_repeats(first.row) else 0
+    late, long = (
+        ratios[rounds >= least].max(initial=-np.inf) for least in (rounds[-1] / 2, LONG_GAME)
     )
-    with np.errstate(all="ignore"):
-        if chance := outcomes[0].failure_probability:
-            each = np.where((bound > 0) & (bound < np.inf), measured / bound, -1e9)
-            ratios = np.quantile(each, 1 - min(chance, 1), axis=0)
-        else:
-            limit = bound.mean(axis=0)
-            is_judged = (limit > 1e-9 * np.abs(measured).max()) & (limit < np.inf)
-            ratios = np.where(is_judged, measured.mean(axis=0) / limit, -np.inf)
-    return np.asarray(ratios.max(axis=1))
+    score = ratios[peak] if late == -math.inf and not needs_repeats(first.row) else late
+    return Trial(candidate, first, score, ratios[peak], int(rounds[peak]), len(outcomes), long)
+
+
+def ratios_of(outcomes: list[Outcome]) -> tuple[np.ndarray, np.ndarray]:
+    """The checkpoints, and the ratio at each; minus infinity where there is none."""
+    curves = [judged_curve(each.tables) for each in outcomes]
+    ratios = ratios_of_repeats(curves, outcomes[0].failure_probability)
+    return curves[0]["round"], np.where(np.isnan(ratios), -np.inf, ratios)
+
+
+def ranked_cost(view: View, row: Mapping[str, Any]) -> tuple[str, float] | None:
+    """What a search climbs if there is no bound: a regret, or else what the setting ranks by.
+
+    Returns its name, and its value with the sign that makes more worse.
+    """
+    regrets = [name for name in (*view.table, *view.quantities) if view.quantity(name).comparator]
+    for name in (*regrets, *view.rank_by, *COMPARED):
+        if (value := row.get(name)) is not None:
+            return name, -value if view.quantity(name).higher_is_better else value
+    return None

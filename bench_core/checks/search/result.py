@@ -10,7 +10,7 @@ import pandas as pd
 from bench_core.checks.search import witness
 from bench_core.checks.search.confirming import FALSE_ALARMS
 from bench_core.store.outcome import Outcome
-from bench_core.text import counted
+from bench_core.text import counted, words
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class WorstCase:
     """The game's size and conditions, in words."""
     long_ratio: float | None = None
     """The largest ratio from round 100 on, where the leading constant shows."""
+    ranked_by: str | None = None
+    """The column that the search makes as bad as it can, if there is no bound."""
 
     def save(self, path: str | Path) -> None:
         witness.save(self.sequence, Path(path))
@@ -45,12 +47,16 @@ class WorstCase:
         """The sequence, and the measured quantity beside its bound, as PNG."""
         from bench_core.checks.search import drawing
 
-        quantity = (self.outcome.bounded_quantity or "regret").replace("_", " ")
+        quantity = (self.outcome.bounded_quantity or self.ranked_by or "").replace("_", " ")
         quantity = (
             f"mean {quantity}" if self.is_fault and "repeats" in self.suite_keys else quantity
         )
         return drawing.figure(
-            f"{self.learner} with {self.where}", self.sequence, self.outcome.curve, quantity
+            f"{self.learner} with {self.where}",
+            self.sequence,
+            self.outcome.curve,
+            quantity,
+            self.ranked_by,
         )
 
     @property
@@ -87,9 +93,9 @@ class WorstCase:
             why = "states no bound"
             if outcome.verdict != "no-bound":
                 why = f"has a theorem that never applied ({outcome.reason})"
-            return why + (
-                "" if outcome.regret is None else f"; its regret reaches {outcome.regret:.6g}"
-            )
+            if self.ranked_by:
+                why += f"; its {words(self.ranked_by)} reaches {outcome.row[self.ranked_by]:.6g}"
+            return why
         found = f"reaches {self.ratio:.4f} of its bound in round {self.ratio_round:,}"
         found += f", with {self.where}"
         if self.is_undecided:
@@ -101,6 +107,8 @@ class WorstCase:
     def __str__(self) -> str:
         lines, games = [f"{self.learner} {self.finding}."], counted(self.tried, "game")
         if self.is_fault:
+            if self.outcome.status == "timeout":
+                lines += ["If it is only slow, give a longer --timeout."]
             if self.verdict == "violated" and "repeats" in self.suite_keys:
                 lines += [
                     "The sequence is fixed beforehand, and the repeats have fresh seeds. A search "

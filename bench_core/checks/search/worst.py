@@ -1,8 +1,8 @@
-"""`refute` and `worst_case`: from a learner to the worst game that a budget finds."""
+"""One search, from finding where the theorem applies to the game that is reported."""
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -21,14 +21,14 @@ from bench_core.checks.search.families import (
     families_of,
     settings_for,
 )
-from bench_core.checks.search.judge import CHECKPOINTS, Budget, Judge, Trial, scored
+from bench_core.checks.search.judge import CHECKPOINTS, Budget, Judge, Trial, ranked_cost, scored
 from bench_core.checks.search.result import WorstCase
 from bench_core.checks.search.shrinking import shrunk
 from bench_core.contracts.learners import Learner
 from bench_core.contracts.parameters import Count, Positive
 from bench_core.errors import InputError
 from bench_core.registry.parameters import Parameter
-from bench_core.registry.specs import specify
+from bench_core.registry.specs import Spec, specify
 from bench_core.suite.plan import checked
 from bench_core.text import counted, label
 
@@ -38,54 +38,47 @@ _SURVEYED = 40
 _EXHAUSTIVE_PER_SECOND = 600
 """A grid is searched whole if it has at most this many sequences for each second of budget."""
 _MOST_LOSSES = 1_000_000
-_LONG = 100
 
 
-def refute(
-    learner: Any,
-    *,
-    experts: int | None = None,
-    horizon: int | None = None,
-    setting: str | None = None,
-    games: int | None = None,
-    budget: float | None = None,
-    seed: int = 0,
-    progress: Callable[[float], None] | None = None,
-) -> WorstCase:
-    """Search for a game on which a learner breaks its bound, or else comes nearest to it.
+@dataclass(frozen=True)
+class Request:
+    """What to search for, and for how long."""
 
-    `learner` is a name, a class, or a dict of `use` and parameters. A size that is not given
-    takes many values; `experts` also counts arms and dimensions. The search stops at a violation,
-    which it shrinks; or after `games`, or `budget` seconds, or by default a fixed amount of work.
-    `progress` is told the share that is spent.
+    learner: Spec
+    budget: Budget
+    width: int | None = None
+    horizon: int | None = None
+    setting: str | None = None
+    seed: int = 0
 
-    >>> found = refute("halving", games=100)
-    >>> found.verdict, found.ratio
-    ('not-refuted', 1.0)
-    """
-    experts = Parameter("experts", Count | None).coerce(experts)
-    games = Parameter("games", Count | None).coerce(games)
-    seconds = Parameter("budget", Positive | None).coerce(budget)
-    horizon = None if horizon is None else checked("horizon", horizon)
-    cells = (experts or 1) * (horizon or 1)
-    limits.require_at_most(cells, _MOST_LOSSES, "Experts × horizon, for a search,")
-    work = math.inf if games or seconds else USUAL_WORK
-    limit = Budget(work, games or math.inf, seconds or math.inf)
-    judge = Judge(specify("learners", learner), checked("seed", seed), limit)
-    judge.on_progress = progress or judge.on_progress
-    return Hunt(judge, experts, horizon, setting).result()
+    @classmethod
+    def checked(
+        cls,
+        learner: Any,
+        experts: int | None,
+        horizon: int | None,
+        setting: str | None,
+        games: int | None,
+        budget: float | None,
+        seed: int,
+    ) -> "Request":
+        """From the arguments of `refute`."""
+        experts = Parameter("experts", Count | None).coerce(experts)
+        games = Parameter("games", Count | None).coerce(games)
+        seconds = Parameter("budget", Positive | None).coerce(budget)
+        horizon = None if horizon is None else checked("horizon", horizon)
+        cells = (experts or 1) * (horizon or 1)
+        limits.require_at_most(cells, _MOST_LOSSES, "Experts × horizon, for a search,")
+        work = math.inf if games or seconds else USUAL_WORK
+        limit = Budget(work, games or math.inf, seconds or math.inf)
+        spec = specify("learners", learner)
+        return cls(spec, limit, experts, horizon, setting, checked("seed", seed))
 
-
-def worst_case(
-    learner: Any, experts: int = 4, horizon: int = 200, *, budget: float = 10, seed: int = 0
-) -> WorstCase:
-    """`refute` at one size, for some seconds apart from compiling.
-
-    >>> found = worst_case("halving", experts=2, horizon=2)
-    >>> found.grid, found.outcome.bound_ratio
-    ((0.0, 1.0), 1.0)
-    """
-    return refute(learner, experts=experts, horizon=horizon, budget=budget, seed=seed)
+    def search(self, progress: Callable[[float], None] | None = None) -> WorstCase:
+        """Carry it out in this process."""
+        judge = Judge(self.learner, self.seed, self.budget)
+        judge.on_progress = progress or judge.on_progress
+        return Hunt(judge, self.width, self.horizon, self.setting).result()
 
 
 class Hunt:
@@ -213,21 +206,9 @@ class Hunt:
             keys |= {"repeats": trial.outcome.repeat + 1} if trial.outcome.repeat else {}
             trial, more = self._replayed(trial)
             keys |= more
-        return WorstCase(
-            label(judge.learner.name, judge.learner.params_json),
-            candidate.family.setting.name,
-            trial.outcome,
-            witness.table(candidate),
-            tried,
-            self.grid,
-            trial.is_fault,
-            witness.replay_entry(candidate),
-            keys,
-            None if trial.ratio is None else float(trial.ratio),
-            trial.peak,
-            _in_words(candidate),
-            None if long_ratio == -math.inf or trial.is_fault else float(long_ratio),
-        )
+        found = described(judge.learner, trial, tried, keys)
+        is_long = long_ratio > -math.inf and not trial.is_fault
+        return replace(found, grid=self.grid, long_ratio=float(long_ratio) if is_long else None)
 
     def _replayed(self, trial: Trial) -> tuple[Trial, dict[str, int]]:
         """The game as its saved file plays, with the usual checkpoints if they show as much."""
@@ -244,12 +225,31 @@ class Hunt:
         return trial, {"checkpoints": CHECKPOINTS}
 
 
+def described(learner: Spec, trial: Trial, tried: int, suite_keys: dict[str, Any]) -> WorstCase:
+    """A trial as the result of a search."""
+    candidate = trial.candidate
+    ranked = ranked_cost(candidate.family.setting.view, trial.outcome.row)
+    return WorstCase(
+        learner=label(learner.name, learner.params_json),
+        setting=candidate.family.setting.name,
+        outcome=trial.outcome,
+        sequence=witness.table(candidate),
+        tried=tried,
+        grid=None,
+        is_fault=trial.is_fault,
+        replay=witness.replay_entry(candidate),
+        suite_keys=suite_keys,
+        ratio=None if trial.ratio is None else float(trial.ratio),
+        ratio_round=trial.peak,
+        where=_in_words(candidate),
+        ranked_by=ranked[0] if ranked else None,
+    )
+
+
 def _long_ratio(trial: Trial) -> float:
     if trial.ratio is None or (trial.is_chance and trial.repeats < 10):  # a few may be lucky
         return -math.inf
-    if (trial.peak or 0) >= _LONG:
-        return trial.ratio
-    return trial.score if trial.candidate.horizon >= 2 * _LONG else -math.inf
+    return trial.long_ratio
 
 
 def _rank(trial: Trial) -> tuple[bool, bool, float, bool]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.setting import Setting, View
 from bench_core.errors import Fault
 from bench_core.game.ledger import Ledger
@@ -33,6 +34,7 @@ def within_range(_: Any, advice: np.ndarray, labels: np.ndarray) -> None:
 
 
 def realizable(_: Any, advice: np.ndarray, labels: np.ndarray) -> None:
+    """Some expert is never wrong."""
     survives = np.logical_and.accumulate(advice == labels[:, None]).any(axis=1)
     if not survives.all():
         last = first_round(np.asarray(~survives), 0)
@@ -49,24 +51,30 @@ SETTING = Setting(
             f"{__name__}.game:AdviceGame",
         )
     ],
+    quantities={
+        "mistakes": Quantity(
+            "The expected number of mistakes, which is also `loss`",
+            shown_in=("table", "figure", "dashboard"),
+            lower_limit=0,
+            avoidable_by="avoidable_loss",
+        ),
+        **{name: each.shown() for name, each in experts.QUANTITIES.items()},
+        "regret": experts.QUANTITIES["regret"],
+        "interval_regret": experts.QUANTITIES["interval_regret"].shown("table"),
+    },
     view=View(
         comparator="the single expert with the fewest mistakes in hindsight",
-        columns=experts.COLUMNS,
-        table=("mistakes", "regret", "interval_regret"),
-        curves=("mistakes", "regret"),
         has_unit_losses=True,
         dimension_counts="expert",
     ),
     trace=Ledger.TRACE
     | {
-        "mistakes": "The expected number of mistakes, which is also `loss`",
         "plays": "The learner's probability of label 1 in each round",
-        "advice": "Each round's advice, a column per expert",
-        "targets": "Each round's label",
+        "advice": Quantity("Each round's advice, a column per expert", depends_on="sequence"),
+        "targets": Quantity("Each round's label", depends_on="sequence"),
     },
     search=SEARCH,
     workloads=_workloads,
-    tracked=("mistakes", "regret"),
     checks=[within_range, realizable],
     random_move=lambda _, rng: rng.choice([0.0, 1.0, rng.random()]),
     starter="weighted-majority",

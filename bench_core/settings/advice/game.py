@@ -44,8 +44,8 @@ class AdviceGame(LedgerGame):
 
     def blocks(self) -> Iterator[Block]:
         for trace, reported, _ in super().blocks():
-            trace._values["mistakes"] = trace.loss
-            yield Block(trace, {"loss": trace.loss, "mistakes": trace.loss, **reported})
+            extended = trace.extended_by({"mistakes": trace.loss, "promised_range": PROBABILITY})
+            yield Block(extended, {"loss": trace.loss, "mistakes": trace.loss, **reported})
 
 
 class _FollowsAnExpert(AdviceLearner):

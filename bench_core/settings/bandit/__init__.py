@@ -5,35 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.setting import Chart, Setting, View
+from bench_core.contracts.usual_columns import FLOOR
 from bench_core.game.rules import require_in_every_round
+from bench_core.settings.bandit import quantities
 from bench_core.settings.bandit.contracts import BanditLearner, BanditSequence, RecordedRewards
 from bench_core.settings.bandit.search import SEARCHES
 from bench_core.settings.experts.contracts import ExpertsAdversary, ExpertsSequence
-
-COLUMNS = {
-    "reward": "The sum of the rewards of the arms drawn",
-    "realised_regret": "The comparator's rewards less those, luck included",
-    "interval_regret": "The largest regret over any consecutive rounds",
-}
-TRACE = {
-    "rounds": "The round numbers, as floats",
-    "loss": "The expected loss so far, where a loss is 1 - reward",
-    "absolute_loss": "The sum of the sizes of the expected rewards, which sets the tolerance",
-    "comparator_loss": "The comparator's loss so far",
-    "regret": "Where the means are known, the sum of the pulled arms' gaps; else their difference",
-    "avoidable_loss": "How much less any learner could have lost",
-    **COLUMNS,
-    "expert_regret": "The expected loss less each arm's, or each expert's, a column each",
-    "expert_variance": "The sum of the squares of those instant regrets",
-    "shifting_regret": "The regret to the best sequence of them with the learner's `switches`",
-    "pulls": "How often each arm has been pulled, a column each",
-    "plays": "Each round's distribution; for a named arm, all the weight on it",
-    "arms": "The arm pulled in each round",
-    "rewards": "Its reward",
-    "paid": "The expected loss in each round",
-    "losses": "Every arm's loss in each round, which the learner does not see",
-}
 
 
 def _workloads() -> Iterator[RecordedRewards]:
@@ -60,24 +39,18 @@ SETTING = Setting(
             f"{__name__}.game:BanditGame",
         )
     ],
+    quantities={
+        **quantities.QUANTITIES,
+        "floor": FLOOR,
+        "lai_robbins": Quantity(
+            "Lai and Robbins' C ln t, which good learners approach as t grows",
+            shown_in=(),
+            in_trace=False,
+            legend="Lai–Robbins asymptote: no floor at this horizon",
+        ),
+    },
     view=View(
         comparator="the best single arm (by its mean if known; a loss is 1 - reward)",
-        columns=COLUMNS
-        | {
-            "shifting_regret": "The regret to the best sequence of arms with the given `switches`",
-            "lai_robbins": "Lai and Robbins' C ln t, which good learners approach as t grows",
-        },
-        table=(
-            "regret",
-            "reward",
-            "realised_regret",
-            "shifting_regret",
-            "interval_regret",
-            "floor",
-        ),
-        higher_is_better=("reward",),
-        curves=("regret", "shifting_regret"),
-        guides={"lai_robbins": "Lai–Robbins asymptote: no floor at this horizon"},
         references=[
             "Lai and Robbins' asymptote is {lai_robbins} here. It is a limit as the horizon grows, "
             "so a learner may be below it."
@@ -90,20 +63,19 @@ SETTING = Setting(
         dimension_counts="arm",
         dimension_symbol="K",
     ),
-    trace=TRACE
+    trace=quantities.TRACE
     | {
         "comparator": "One vector for the whole game: all the weight on the best arm",
-        "means": "The arms' means if rewards are i.i.d., or else None",
-        "gaps": "The best mean less each arm's, or None",
-        "family": '"bernoulli", "gaussian" or None',
-        "noise": "The sequence's sub-Gaussian σ, or None",
-        "has_uniform_prior": "Whether each repeat draws its means uniformly from [0, 1]",
-        "is_adaptive": "Whether the rewards answer the learner's moves",
+        "means": quantities.declared("The arms' means if rewards are i.i.d., or else None"),
+        "gaps": quantities.declared("The best mean less each arm's, or None"),
+        "family": quantities.declared('"bernoulli", "gaussian" or None'),
+        "noise": quantities.declared("The sequence's sub-Gaussian σ, or None"),
+        "has_uniform_prior": quantities.declared("Whether each repeat draws its means from [0, 1]"),
+        "is_adaptive": quantities.declared("Whether the rewards answer the learner's moves"),
     },
     search=SEARCHES,
     samples=[{"use": "bernoulli-arms", "arms": 3}],
     workloads=_workloads,
-    tracked=("regret",),
     checks=[within_range],
     starter="exp3",
 )

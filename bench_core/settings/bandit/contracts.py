@@ -82,3 +82,5 @@ class BanditTrace(Trace):
     contexts: np.ndarray
     best_expert_regret: np.ndarray
     is_linear: bool
+    sums_gaps: bool
+    avoidable_expected_loss: np.ndarray

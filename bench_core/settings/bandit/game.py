@@ -48,9 +48,9 @@ class BanditGame(GameWithArms):
 
     def play_block(self, start: int, stop: int) -> Pulled:
         shape = stop - start, self.arms
-        arms, expected = np.empty(shape[0], np.int64), np.empty(shape[0])
+        arms, (expected, chances) = np.empty(shape[0], np.int64), np.empty((2, shape[0]))
         plays = self.room_for("plays", *shape)
-        turns = self.match.rng.random(shape[0]), arms, expected, plays
+        turns = self.match.rng.random(shape[0]), arms, expected, chances, plays
         if self.is_adaptive:
             rewards = np.empty(shape)
             self.play(_play_adversary, start, rewards, self._last_pull, self.twin.may_draw, *turns)
@@ -60,9 +60,9 @@ class BanditGame(GameWithArms):
             self.play(_play_rewards, start, rewards, *turns)
         if self._means is None:
             self._totals = self._totals + np.ones(len(rewards)) @ rewards
-            return Pulled(rewards, arms, expected, plays, rewards, None)
+            return Pulled(rewards, arms, expected, chances, plays, rewards, None)
         means = self._means[arms], np.full(len(arms), self._means.max())
-        return Pulled(rewards, arms, expected, plays, rewards, means)
+        return Pulled(rewards, arms, expected, chances, plays, rewards, means)
 
     def facts(self) -> dict[str, Callable[[], Any]]:
         means = self._means
@@ -123,12 +123,13 @@ def _play_rewards(
     draws: np.ndarray,
     arms: np.ndarray,
     expected: np.ndarray,
+    chances: np.ndarray,
     plays: np.ndarray,
 ) -> None:
     rewards, plays = uncounted(rewards), uncounted(plays)
     for t in range(len(rewards)):
         cursor[0] = t
-        arm, expected[t] = pull(learner.predict(), draws[t], rewards[t], plays, t)
+        arm, expected[t], chances[t] = pull(learner.predict(), draws[t], rewards[t], plays, t)
         arms[t] = arm
         learner.update(arm, rewards[t, arm])
 
@@ -144,6 +145,7 @@ def _play_adversary(
     draws: np.ndarray,
     arms: np.ndarray,
     expected: np.ndarray,
+    chances: np.ndarray,
     plays: np.ndarray,
 ) -> None:
     for t in range(len(rewards)):
@@ -153,6 +155,6 @@ def _play_adversary(
         record(row, as_vector(adversary.respond(seen), len(row)))
         for i in range(len(row)):
             row[i], last_pull[i] = 1 - row[i], 0.0
-        arm, expected[t] = pull(shown, draws[t], row, plays, t)
+        arm, expected[t], chances[t] = pull(shown, draws[t], row, plays, t)
         arms[t], last_pull[arm] = arm, 1.0
         learner.update(arm, row[arm])

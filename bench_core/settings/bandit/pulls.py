@@ -15,18 +15,18 @@ def is_arm(shown: Any) -> bool:
 
 def _pull_named(
     arm: int, draw: float, rewards: np.ndarray, plays: np.ndarray, t: int
-) -> tuple[int, float]:
+) -> tuple[int, float, float]:
     if not 0 <= arm < len(rewards):
         raise FoulPlay("predict returned arm {}, and the arms are 0 to {}", arm, len(rewards) - 1)
     if len(plays):
         for i in range(len(rewards)):
             plays[t, i] = 1.0 if i == arm else 0.0
-    return arm, rewards[arm]
+    return arm, rewards[arm], 1.0
 
 
 def _pull_drawn(
     shown: np.ndarray, draw: float, rewards: np.ndarray, plays: np.ndarray, t: int
-) -> tuple[int, float]:
+) -> tuple[int, float, float]:
     chances = as_vector(shown, len(rewards))
     expected = weighted_mean(chances, rewards)
     note(plays, t, chances)
@@ -36,14 +36,18 @@ def _pull_drawn(
         arm += int(below <= draw)
     while chances[arm] <= 0:  # chances that sum to a hair under 1 must not reach a dead arm
         arm -= 1
-    return arm, expected
+    return arm, expected, chances[arm]
 
 
 @compiled_as(_pull_drawn, for_integer=_pull_named)
 def pull(
     shown: Any, draw: float, rewards: np.ndarray, plays: np.ndarray, t: int
-) -> tuple[int, float]:
-    """The arm, given a uniform `draw`, and the expected reward. The move is noted in `plays`."""
+) -> tuple[int, float, float]:
+    """Pull an arm for a learner that shows one, or a distribution, given a uniform `draw`.
+
+    Returns the arm, the expected reward and the chance that the arm had. The move is noted in row
+    `t` of `plays`.
+    """
     if is_arm(shown):
         return _pull_named(int(shown), draw, rewards, plays, t)
     if np.ndim(shown) == 0:

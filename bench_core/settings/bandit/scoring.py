@@ -31,6 +31,8 @@ class Pulled(NamedTuple):
     """Of every arm."""
     arms: np.ndarray
     expected: np.ndarray
+    chances: np.ndarray
+    """The probability that each arm pulled had."""
     plays: np.ndarray
     rivals: np.ndarray
     """The rewards of the arms or experts that the learner is compared with."""
@@ -45,7 +47,9 @@ class GameWithArms(Game):
     def __init__(self, match: Match, problem: Problem, arms: int, numbers_per_round: int) -> None:
         super().__init__(match, problem)
         self.arms, self._numbers_per_round = arms, numbers_per_round
-        self._range, self._pulls = LossRange(self.twin.reward_range), np.zeros(arms)
+        self._range = LossRange(self.twin.reward_range, _promised_rewards(self.sequence))
+        self._pulls = np.zeros(arms)
+        match.luck.stop_watching("order")  # `match.rng` draws only the arms
         self._sums = {name: RunningSum() for name in ("reward", "gaps", "best_mean")}
 
     @abstractmethod
@@ -72,6 +76,8 @@ class GameWithArms(Game):
             shifting = Shifting(self.dimension, min(self.sequence.switches, self.horizon - 1))
         for start, stop in spans(self.horizon, self._numbers_per_round):
             pulled = self.play_block(start, stop)
+            if (pulled.chances < 1).any():
+                self.match.luck.note_draw("move")
             self._range.observe(pulled.rewards, start, "rewards")
             self.failed_hypothesis = self.failed_hypothesis or self._range.failed_hypothesis
             entered, measures = ledger.measure(-pulled.rivals, -pulled.expected)
@@ -80,7 +86,7 @@ class GameWithArms(Game):
             reported = {name: values[name] for name in names}
             if shifting:
                 reported["shifting_regret"] = entered["loss"] - shifting(entered["losses"])
-            lazy = self._lazy(pulled, entered, measures, values["regret"])
+            lazy = self._lazy(pulled, measures, values["regret"])
             self._pulls = self._pulls + np.bincount(pulled.arms, minlength=self.arms)
             yield Block(BanditTrace(values, lazy, self.facts()), reported)
 
@@ -90,6 +96,7 @@ class GameWithArms(Game):
             pulled.rewards[np.arange(len(pulled.arms)), pulled.arms],
         )
         reward = self._sums["reward"](received)
+        low, high = self._range.promised
         regret, best = entered["regret"], rounds + entered["comparator_loss"]
         values = {
             "rounds": rounds,
@@ -101,6 +108,8 @@ class GameWithArms(Game):
             "arms": pulled.arms,
             "rewards": received,
             "regret": regret,
+            "sums_gaps": pulled.means is not None,
+            "promised_range": (1 - high, 1 - low),
         }
         self.add_own(values, pulled)
         if pulled.means:
@@ -109,16 +118,14 @@ class GameWithArms(Game):
         return values | {"loss": best + regret, "comparator_loss": best, "regret": regret}
 
     def _lazy(
-        self, pulled: Pulled, entered: Table, measures: dict[str, Any], regret: np.ndarray
+        self, pulled: Pulled, measures: dict[str, Any], regret: np.ndarray
     ) -> dict[str, Callable[[], np.ndarray]]:
         earlier = self._pulls
-        is_of_gaps = pulled.means and self.twin.bounded_quantity == "regret"
         return {name: measures[name] for name in _REGRETS} | {
             "losses": lambda: 1 - pulled.rewards,
             "pulls": lambda: earlier + np.cumsum(pulled.arms[:, None] == np.arange(self.arms), 0),
-            "avoidable_loss": lambda: (
-                regret if is_of_gaps else entered["loss"] - measures["lowest_loss"]()
-            ),
+            "avoidable_loss": (lambda: regret) if pulled.means else measures["avoidable_loss"],
+            "avoidable_expected_loss": measures["avoidable_loss"],
         }
 
     def trivial_bound(self, quantity: str, rounds: float) -> float:
@@ -128,3 +135,10 @@ class GameWithArms(Game):
         if self.arms > _MOST_CHARTED_ARMS:
             return {}
         return {"pulls": {"arm": np.arange(self.arms, dtype=float), "pulls": self._pulls}}
+
+
+def _promised_rewards(sequence: Any) -> tuple[float, float] | None:
+    """An experts sequence declares the range of its losses instead."""
+    if losses := sequence.setting == "experts" and sequence.loss_range:
+        return 1 - losses[1], 1 - losses[0]
+    return None if sequence.setting == "experts" else getattr(sequence, "reward_range", None)

@@ -1,27 +1,53 @@
 """The batch setting."""
 
+from typing import Any
+
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.setting import Setting, View
 from bench_core.settings import classification
 from bench_core.settings.batch.contracts import Solver
 from bench_core.settings.labelled import samples
 from bench_core.settings.labelled.contracts import LabelledSequence
 
+_GAP: dict[str, Any] = {
+    "shown_in": ("table", "figure"),
+    "tends_to_zero": True,
+    "difference_of": ("objective",),
+    "lower_limit": 0,
+}
+
 SETTING = Setting(
     name="batch",
     about="A solver minimises its objective over all the examples, and the referee certifies it.",
     games=[(Solver, LabelledSequence, f"{__name__}.game:BatchGame")],
+    quantities={
+        "objective": Quantity(
+            "The value of what the solver minimises",
+            shown_in=("table", "dashboard"),
+            difference_of=("objective",),
+        ),
+        "gap": Quantity(
+            "The objective less a certified lower limit on its optimum",
+            is_objective=True,
+            bracketed_by="comparator_uncertainty",
+            **_GAP,
+        ),
+        "duality_gap": Quantity(
+            "For a `SoftMargin`: the objective less the dual objective", **_GAP
+        ).shown("figure"),
+        "support_vectors": Quantity(
+            "The number of examples with a multiplier above 0", in_trace=False
+        ),
+        "mistakes": Quantity(
+            "The number of training examples that the answer gets wrong",
+            shown_in=("table", "dashboard"),
+            in_trace=False,
+        ),
+        "test_error": samples.TEST_ERROR,
+    },
     view=View(
         comparator="a certified optimum of the solver's own objective",
-        columns=samples.TEST_ERROR
-        | {
-            "objective": "The value of what the solver minimises, at its answer",
-            "gap": "The objective less a certified lower limit on its optimum",
-            "duality_gap": "The objective less the dual objective",
-            "support_vectors": "The number of examples with a multiplier above 0",
-        },
-        table=("objective", "gap", "support_vectors", "mistakes", "test_error"),
         rank_by=("test_error", "mistakes", "gap"),
-        curves=("gap", "duality_gap"),
         growth="gap",
         summary=[
             "The solvers end within {gap} of a certified optimum.",
@@ -35,21 +61,21 @@ SETTING = Setting(
     ),
     trace={
         "rounds": "The iterations. Some are kept and judged; the others repeat the next one kept",
-        "objective": "The objective's value",
         "absolute_loss": "Its size, which sets the tolerance for rounding",
-        "gap": "Its excess over the optimum",
         "uncertainty": "How much larger `gap` may truly be",
-        "radius": "The largest norm of an example",
-        "examples": "The size of the training set",
+        "radius": samples.of_sequence("The largest norm of an example"),
+        "examples": samples.of_sequence("The size of the training set"),
         "dual_objective": "For a `SoftMargin`: the dual's value",
-        "duality_gap": "For a `SoftMargin`: the objective less that",
         "multiplier_sum": "For a `SoftMargin`: the sum of the dual multipliers",
-        "start_distance": "For an `Objective`: the distance from the origin to the optimum",
-        "smoothness": "For an `Objective`: the Lipschitz constant of its gradient, or None",
+        "start_distance": samples.of_sequence(
+            "For an `Objective`: the distance from the origin to the optimum"
+        ),
+        "smoothness": samples.of_sequence(
+            "For an `Objective`: the Lipschitz constant of its gradient, or None"
+        ),
     },
     search=classification.SETTING.search,
     workloads=classification.workloads,
-    tracked=("mistakes", "objective"),
     check_size=samples.require_room_for_all,
     starter="gradient-descent",
 )

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.setting import Setting, View
 from bench_core.errors import Fault
 from bench_core.game.rules import require_in_every_round
@@ -30,6 +31,7 @@ def within_range(_: Any, examples: Any, labels: np.ndarray) -> None:
 
 
 def realizable(_: Any, examples: np.ndarray, labels: np.ndarray) -> None:
+    """Some hyperplane through the origin is never wrong."""
     from scipy.optimize import linprog
 
     margins, free = -labels[:, None] * examples, (None, None)
@@ -47,12 +49,16 @@ SETTING = Setting(
             f"{__name__}.game:ClassificationGame",
         )
     ],
+    quantities={
+        "mistakes": samples.MISTAKES.shown("table", "figure", "dashboard", is_objective=True),
+        "test_error": samples.TEST_ERROR,
+        "regret": samples.REGRET.shown(meaning="The mistakes less the comparator's hinge loss"),
+        "margin": Quantity(
+            "The widest separator's margin, if there is one", shown_in=(), in_trace=False
+        ),
+    },
     view=View(
         comparator="the hinge loss of the widest separator, or else of a good linear classifier",
-        columns=samples.TEST_ERROR | {"margin": "The widest separator's margin, if there is one"},
-        table=("mistakes", "test_error"),
-        rank_by=("mistakes",),
-        curves=("mistakes",),
         charts=[samples.BOUNDARIES],
         has_unit_losses=True,
         players="classifiers",
@@ -60,25 +66,28 @@ SETTING = Setting(
     ),
     trace={
         "rounds": "The round numbers, as floats",
-        "mistakes": "The number of mistakes so far",
-        "loss": "The same",
+        "loss": Quantity("The number of mistakes so far", lower_limit=0),
         "absolute_loss": "The same",
-        "squared_hinge_loss": "The sum of the learner's squared hinge losses",
-        "comparator_loss": "The comparator's hinge loss so far",
-        "regret": "`mistakes - comparator_loss`",
-        "comparator_norm": "The comparator's norm",
-        "comparator": "Its weights, with any bias last; None with a kernel",
-        "radius": "The largest norm of an example, under the learner's `kernel` and `bias`",
-        "separable": "Whether the comparator has margin at least 1 on every example",
-        "disjunction_size": "The size of a monotone disjunction that gives the labels, or None",
+        "squared_hinge_loss": Quantity("The sum of its squared hinge losses", lower_limit=0),
+        "comparator_loss": samples.of_sequence("The comparator's hinge loss so far"),
+        "comparator_norm": samples.of_sequence("The comparator's norm"),
+        "comparator": samples.of_sequence("Its weights, with any bias last; None with a kernel"),
+        "radius": samples.of_sequence(
+            "The largest norm of an example, under the learner's `kernel` and `bias`"
+        ),
+        "separable": samples.of_sequence(
+            "Whether the comparator has margin at least 1 on every example"
+        ),
+        "disjunction_size": samples.of_sequence(
+            "The size of a monotone disjunction that gives the labels, or None"
+        ),
         "plays": "The learner's score in each round",
         "paid": "1 in each round with a mistake",
-        "features": "Each round's example",
-        "targets": "Each round's label",
+        "features": samples.of_sequence("Each round's example"),
+        "targets": samples.of_sequence("Each round's label"),
     },
     search=SEARCHES,
     workloads=workloads,
-    tracked=("mistakes",),
     checks=[within_range, realizable],
     random_move=lambda _, rng: rng.normal(),
     check_size=samples.require_room_for_all,

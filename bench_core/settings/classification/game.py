@@ -5,8 +5,7 @@ and otherwise the one that makes the perceptron's hinge bound least. A theorem t
 comparator's loss holds for every comparator, so it gets whichever makes its bound least.
 """
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -77,17 +76,21 @@ class ClassificationGame(Game):
             }
             if not self._passes_played:
                 self._find_separator()
-                kindest = self._kindest(values, lazy)
+                self._first_pass = Trace(values, lazy)
+            trace = self._against(self._separator, Trace(values, lazy))
             reported = {"loss": made, "mistakes": made}
             if self._separator:
-                against = _against(self._separator, made, self._passes_played)
-                reported |= {name: against[name] for name in ("comparator_loss", "regret")}
-            values |= _against(kindest, made, self._passes_played)
+                reported |= {name: trace.read(name) for name in ("comparator_loss", "regret")}
             self._passes_played += 1
             self._clean = bool((margins > 0).all())
-            yield Block(
-                Trace(values, lazy, {"comparator": partial(self._vector, kindest)}), reported
-            )
+            yield Block(trace, reported)
+
+    def _against(self, separator: Separator | None, trace: Trace, later: int = 0) -> Trace:
+        """The trace with all that depends on the comparator, as it will be `later` rounds on."""
+        values = _comparators_part(separator, trace.rounds.astype(int) + later)
+        if separator:
+            values["regret"] = trace.loss - values["comparator_loss"]
+        return trace.extended_by(values, constants={"comparator": partial(self._vector, separator)})
 
     def _vector(self, separator: Separator | None) -> np.ndarray | None:
         """The comparator's weights, the bias last; None where it lives in a kernel's space."""
@@ -96,27 +99,24 @@ class ClassificationGame(Game):
         rows = np.c_[dense(self._features), np.ones((len(self._labels), int(self.twin.bias)))]
         return np.linalg.lstsq(rows, separator.margins * self._labels)[0]
 
-    def _kindest(self, values: Table, lazy: dict[str, Any]) -> Separator | None:
+    def choose_comparator(
+        self, final_bound: Callable[[Trace], tuple[float, set[str]]]
+    ) -> Callable[[Trace], Trace] | None:
         """Of the comparators tried, the one whose bound after the last pass is least."""
         if not (best := self._separator) or self.twin.bounded_quantity == "regret":
-            return best
-        made, read = values["mistakes"], set[str]()
+            return None
 
-        def final_bound(separator: Separator) -> float:
-            trace = Trace(values | _against(separator, made, self._passes - 1), lazy)
-            trace._names_read = read
-            with suppress(Exception), np.errstate(all="ignore"):
-                limit = float(np.ravel(self.new_learner().bound(trace))[-1])
-                return limit if limit >= 0 else np.inf
-            return np.inf
+        def after_last_pass(separator: Separator) -> tuple[float, set[str]]:
+            later = self.horizon - len(self._labels)
+            return final_bound(self._against(separator, self._first_pass, later))
 
-        usual = final_bound(best)
-        if "comparator_loss" not in read or usual <= self.horizon / 10:
-            return best
+        usual, names_read = after_last_pass(best)
+        if "comparator_loss" not in names_read or usual <= self.horizon / 10:
+            return None
         others = [best._replace(margins=0 * best.margins, norm=0.0, separates=False)]
         if best.separates:
             others.append(self._separator_for(insist_on_margin=False))
-        return min(best, *others, key=final_bound)
+        return partial(self._against, min(best, *others, key=lambda s: after_last_pass(s)[0]))
 
     def _separator_for(self, insist_on_margin: bool) -> Separator:
         examples, theorem = (self._features, self._labels), self.twin
@@ -168,19 +168,18 @@ class ClassificationGame(Game):
         return boundary(self._features, self._labels, self._scores)
 
 
-def _against(separator: Separator | None, mistakes: np.ndarray, earlier_passes: int) -> Any:
-    """The part of a pass's trace that depends on the comparator."""
+def _comparators_part(separator: Separator | None, rounds: np.ndarray) -> dict[str, Any]:
+    """What a trace holds of the comparator at these rounds, which may lie in any pass."""
     if separator is None:
-        unknown = np.full(len(mistakes), np.nan)
+        unknown = np.full(len(rounds), np.nan)
         names = ("comparator_loss", "comparator_norm", "radius")
         return dict.fromkeys(names, unknown) | {"separable": False}
+    earlier_passes, row = np.divmod(rounds - 1, len(separator.margins))
     hinge = np.cumsum(np.maximum(0, 1 - separator.margins))
-    hinge += earlier_passes * hinge[-1]
     radius = np.maximum.accumulate(separator.example_norms)
     return {
-        "comparator_loss": hinge,
-        "regret": mistakes - hinge,
-        "comparator_norm": np.full(len(hinge), separator.norm),
-        "radius": np.full(len(hinge), radius[-1]) if earlier_passes else radius,
+        "comparator_loss": hinge[row] + earlier_passes * hinge[-1],
+        "comparator_norm": np.full(len(rounds), separator.norm),
+        "radius": np.where(earlier_passes, radius[-1], radius[row]),
         "separable": separator.separates,
     }

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.setting import Chart, Setting, View
 from bench_core.settings import bandit
+from bench_core.settings.bandit import quantities
 from bench_core.settings.contextual.contracts import (
     ContextualLearner,
     ContextualProblem,
@@ -27,27 +29,32 @@ SETTING = Setting(
     name="contextual",
     about="The learner sees a context for each arm, chooses as a bandit does, and sees one reward.",
     games=[(ContextualLearner, ContextualSequence, f"{__name__}.game:ContextualGame")],
+    quantities=quantities.QUANTITIES
+    | {
+        "realised_regret": quantities.QUANTITIES["realised_regret"].shown(
+            "table", meaning="The comparator's rewards less those, luck included"
+        ),
+        "shifting_regret": quantities.QUANTITIES["shifting_regret"].shown(),
+    },
     view=View(
         comparator="the best linear policy if means are linear, or else the best feature's advice",
-        columns=bandit.COLUMNS,
-        table=("regret", "reward", "realised_regret", "interval_regret"),
-        higher_is_better=("reward",),
         charts=[Chart("Pulls of each arm", "bars", "pulls", x="arm", y="pulls")],
         shows_spread=True,
         players="contextual learners",
         dimension_counts="feature",
         dimension_symbol="d",
     ),
-    trace=bandit.TRACE
+    trace=quantities.TRACE
     | {
-        "contexts": "Each round's contexts, a row per arm",
-        "best_expert_regret": "The expected loss less that of the best feature's `expert_advice`",
-        "is_linear": "Whether the mean rewards are linear in the contexts",
+        "contexts": Quantity("Each round's contexts, a row per arm", depends_on="sequence"),
+        "best_expert_regret": quantities.rivals_regret(
+            "The expected loss less that of the best feature's `expert_advice`"
+        ),
+        "is_linear": quantities.declared("Whether the mean rewards are linear in the contexts"),
         "comparator": "The true weights if so, and otherwise all the weight on the best expert",
     },
     search=SEARCHES,
     workloads=_workloads,
-    tracked=("regret",),
     checks=[bandit.within_range],
     problem=ContextualProblem,
     starter="exp4",

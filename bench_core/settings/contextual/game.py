@@ -57,18 +57,18 @@ class ContextualGame(GameWithArms):
         contexts = self._contexts = checked_block(contexts, start, *shape, self.dimension)
         rewards = checked_block(rewards, start, *shape)
         self._check_norms(contexts, start)
-        arms, expected = np.empty(shape[0], np.int64), np.empty(shape[0])
+        arms, (expected, chances) = np.empty(shape[0], np.int64), np.empty((2, shape[0]))
         plays, draws = self.room_for("plays", *shape), self.match.rng.random(shape[0])
-        self.play(_play, start, contexts, rewards, draws, arms, expected, plays)
+        self.play(_play, start, contexts, rewards, draws, arms, expected, chances, plays)
         rivals = np.zeros((shape[0], self.dimension))
         _reward_experts(contexts, rewards, np.empty(contexts.shape[1:]), rivals)
         self._totals = self._totals + rivals.sum(axis=0)
         if self._weights is None:
-            return Pulled(rewards, arms, expected, plays, rivals, None)
+            return Pulled(rewards, arms, expected, chances, plays, rivals, None)
         means = contexts @ self._weights
         self._best_arms = means.argmax(axis=1)
         known = means[np.arange(len(arms)), arms], means.max(axis=1)
-        return Pulled(rewards, arms, expected, plays, rivals, known)
+        return Pulled(rewards, arms, expected, chances, plays, rivals, known)
 
     def _check_norms(self, contexts: np.ndarray, start: int) -> None:
         if (limit := self.sequence.context_norm) and not self.failed_hypothesis:
@@ -102,13 +102,14 @@ def _play(
     draws: np.ndarray,
     arms: np.ndarray,
     expected: np.ndarray,
+    chances: np.ndarray,
     plays: np.ndarray,
 ) -> None:
     contexts, rewards = uncounted(contexts), uncounted(rewards)
     for t in range(len(rewards)):
         cursor[0] = t
         shown = learner.predict(read_only(contexts[t]))
-        arm, expected[t] = pull(shown, draws[t], rewards[t], plays, t)
+        arm, expected[t], chances[t] = pull(shown, draws[t], rewards[t], plays, t)
         arms[t] = arm
         learner.update(read_only(contexts[t]), arm, rewards[t, arm])
 

@@ -16,14 +16,10 @@ from bench_core.settings.convex.contracts import (
     GradientSequence,
     RecordedGradients,
 )
+from bench_core.settings.convex.quantities import QUANTITIES, TRACE
 from bench_core.settings.convex.search import SEARCHES
 from bench_core.settings.labelled import samples
 from bench_core.settings.labelled.contracts import LabelledSequence
-
-_MOVING = {
-    "dynamic_regret": "The regret to the sequence's own path, or else to each round's best point",
-    "path_length": "The sum of the lengths of that path's steps",
-}
 
 
 def _problem(dimension: int, horizon: int, rng: np.random.Generator, **known: Any) -> Problem:
@@ -68,51 +64,17 @@ SETTING = Setting(
             f"{__name__}.example_losses:ExampleGame",
         ),
     ],
+    quantities=QUANTITIES,
     view=View(
         comparator="the best fixed point of the domain in hindsight",
-        columns=samples.TEST_ERROR
-        | {
-            "gap": "On a stochastic problem, the mean point's risk less the least risk",
-            "last_gap": "On a stochastic problem, the excess risk of the last point",
-            "comparator_uncertainty": "How much larger the regret may truly be",
-            **_MOVING,
-            "log_wealth": "On a market, the logarithm of the wealth that 1 has grown to",
-            "minimax_regret": "The least worst-case regret for linear losses on this ball",
-        },
-        table=("regret", "floor", "gap", "last_gap", *_MOVING, "log_wealth"),
-        higher_is_better=("log_wealth",),
         rank_by=("gap", "regret"),
-        curves=("regret", "gap", "dynamic_regret", "log_wealth"),
         references=[
             "The minimax regret for linear losses on this ball at this horizon is {minimax_regret}."
         ],
         players="convex learners",
         dimension_symbol="d",
     ),
-    trace={
-        "rounds": "The round numbers, as floats",
-        "loss": "The learner's loss so far",
-        "absolute_loss": "The sum of its losses' sizes, which sets the tolerance for rounding",
-        "comparator_loss": "The best point's loss; between checkpoints NaN, unless it is linear",
-        "regret": "`loss - comparator_loss`",
-        "uncertainty": "Where the best point is bracketed: how much larger `regret` may truly be",
-        "comparator_norm": "The best point's norm; with linear losses, the domain's radius",
-        "comparator": "The best point of the whole game",
-        "mistakes": "On labelled classes, the number of mistakes",
-        "squared_gradients": "The sum of the gradients' squared norms",
-        "coordinate_squared_gradients": "The sum of each coordinate's squares, a column each",
-        "squared_range": "The sum of the squared ranges of the gradients' coordinates",
-        "largest_gradient": "The largest norm of a gradient",
-        "lowest_loss": "For a bound in expectation: a sum that no learner's loss is below",
-        "gap": "On a stochastic problem, the mean point's excess risk, at checkpoints",
-        "last_gap": "The same for the last point",
-        **_MOVING,
-        "plays": "The learner's point in each round",
-        "paid": "Its loss in each round",
-        "gradients": "The subgradient that it saw in each round",
-        "features": "Unless losses are linear: each round's example",
-        "targets": "Likewise its target",
-    },
+    trace=TRACE,
     search=SEARCHES,
     samples=[
         {"use": "linear-targets", "loss": "absolute", "penalty": 0.1},
@@ -121,7 +83,6 @@ SETTING = Setting(
         {"use": "shifting-gradients", "comparator_norm": 10.0},
     ],
     workloads=_workloads,
-    tracked=("regret",),
     checks=[within_range],
     random_move=_random_point,
     check_size=samples.require_room_for_all,

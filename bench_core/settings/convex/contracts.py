@@ -14,6 +14,7 @@ from bench_core.contracts.losses import Loss
 from bench_core.contracts.parameters import Positive
 from bench_core.contracts.sequences import DelayOption, Sequence
 from bench_core.contracts.trace import Trace
+from bench_core.maths.vectors import norms
 
 
 class ConvexLearner(Learner):
@@ -99,7 +100,7 @@ class RecordedGradients(GradientSequence):
         self.gradients = as_matrix(gradients, "Gradients")
         self.length, self.dimension = self.gradients.shape
         self.domain = domain or Ball(self.dimension)
-        self.lipschitz = float(np.linalg.norm(self.gradients, axis=1).max()) or 1.0
+        self.lipschitz = float(norms(self.gradients).max()) or 1.0
 
     def block(self, start: int, stop: int) -> np.ndarray:
         return self.gradients[start:stop]

@@ -35,6 +35,7 @@ class ExampleGame(ConvexGame):
             "prefix", self._features, self._targets, self._loss.loss, self.domain, self._penalty
         )
         self._best: Bracket | None = None
+        self.sequence_settles_lowest = self._loss.loss.minimum > -np.inf
 
     def entrants(self) -> list[Any]:
         return [*super().entrants(), self._loss.loss]

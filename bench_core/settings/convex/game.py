@@ -28,8 +28,10 @@ from bench_core.game.blocks import (
     spans,
 )
 from bench_core.game.rules import first_round
-from bench_core.maths.vectors import dot, smallest
-from bench_core.settings.convex.contracts import ConvexProblem
+from bench_core.maths.vectors import TINY, dot, smallest
+from bench_core.maths.vectors import norms as lengths
+from bench_core.maths.vectors import squares as squared
+from bench_core.settings.convex.contracts import ConvexProblem, RecordedGradients
 from bench_core.settings.convex.paths import Path
 from bench_core.settings.convex.points import Points
 
@@ -55,6 +57,8 @@ class ConvexGame(Game):
 
     moves: ClassVar[tuple[str, ...]] = ("plays", "paid", "gradients")
     on_demand = ("dynamic_regret", "path_length")
+    sequence_settles_lowest = True
+    """`lowest` does not depend on what the learner played."""
 
     def __init__(self, match: Match, problem: Problem, risk: Risk | None) -> None:
         """`problem` has the domain, the horizon and the constants of the losses."""
@@ -128,12 +132,18 @@ class ConvexGame(Game):
             earlier_squares = squares.copy()
             _measure(gradients, squared_norms, squared_ranges, squares)
             norms = np.sqrt(squared_norms)
+            if not TINY < squared_norms.min() <= squared_norms.max() < np.inf:
+                norms, spreads = lengths(gradients), np.ptp(gradients, axis=1)
+                squared_norms = np.where(squared_norms > TINY, squared_norms, squared(norms))
+                squared_ranges = squared(spreads)
             self._check_gradients(norms, start)
             increments = zip(_SUMS, (paid, abs(paid), squared_norms, squared_ranges), strict=True)
             values = {name: sums[name](increment) for name, increment in increments}
             values |= {"rounds": round_numbers(start, stop), "largest_gradient": largest(norms)}
             if self.twin.in_expectation:
                 values["lowest_loss"] = sums["lowest_loss"](self.lowest(gradients, paid))
+                if self.sequence_settles_lowest:
+                    values["avoidable_loss"] = values["loss"] - values["lowest_loss"]
             values |= self.comparator(gradients, marks) | gaps
             values |= {"plays": plays, "paid": paid, "gradients": gradients}
             if self.has_path and path:
@@ -145,7 +155,7 @@ class ConvexGame(Game):
             trace = Trace(
                 values,
                 {"coordinate_squared_gradients": each} | self.shown(start, stop),
-                {"comparator": self.best_point},
+                {"comparator": self.best_point, "loss_spread": self._loss_spread},
             )
             if isinstance(self.sequence, ConvexProblem):
                 reported |= self.sequence.extra_curves(trace)
@@ -180,15 +190,27 @@ class ConvexGame(Game):
         reported = {name: values[name] for name in _REPORTED if name in values}
         reported |= {name: values[name] for name in self.on_demand if len(values.get(name, ()))}
         if "uncertainty" in values:
+            values["comparator_uncertainty"] = values["uncertainty"]
             reported["comparator_uncertainty"] = values["uncertainty"]
+        if self.risk:
+            width = self.risk.upper - self.risk.lower
+            values["gap_uncertainty"] = np.full(len(values["loss"]), width)
         if self.twin.bounded_quantity == "gap":
             if self.risk:
-                width = self.risk.upper - self.risk.lower
-                values["uncertainty"] = np.full(len(values["loss"]), width)
+                values["uncertainty"] = values["gap_uncertainty"]
                 values["absolute_loss"] = values["absolute_loss"] / values["rounds"]
             else:
                 self.failed_hypothesis = "the theorem needs i.i.d. rounds with a known risk"
         return reported
+
+    def _loss_spread(self) -> float:
+        """A Lipschitz constant that was read off random data limits no other repeat."""
+        sequence, luck = self.sequence, self.match.luck
+        is_declared = hasattr(sequence, "lipschitz") and not isinstance(sequence, RecordedGradients)
+        is_sampled = luck.may_vary("sequence") or (luck.has_drawn("order") and not self.risk)
+        if is_sampled and not is_declared:
+            return np.inf
+        return (self.lipschitz or np.inf) * (self.domain.diameter or np.inf)
 
     def trivial_bound(self, quantity: str, rounds: float) -> float:
         per_round = (self.lipschitz or np.inf) * (self.domain.diameter or np.inf)
@@ -205,7 +227,7 @@ class ConvexGame(Game):
 
 
 def _running_squares(earlier: np.ndarray, gradients: np.ndarray) -> np.ndarray:
-    return np.asarray(earlier + np.cumsum(gradients**2, axis=0))
+    return np.asarray(earlier + np.cumsum(squared(gradients), axis=0))
 
 
 @accelerated

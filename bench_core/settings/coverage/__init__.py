@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.search import Search
 from bench_core.contracts.setting import Setting, View
 from bench_core.game import delay
@@ -17,13 +18,33 @@ from bench_core.settings.coverage.contracts import (
     RecordedScores,
 )
 
-COLUMNS = {
-    "miss_rate": "The share of rounds whose score was above the threshold",
-    "coverage_gap": "The distance from that to the target, `alpha`",
-    "width": "The mean of the finite thresholds",
-    "pinball_loss": "Their mean pinball loss, as forecasts of the score's 1 - `alpha` quantile",
-    "infinite_share": "The share of thresholds that were +∞, whose sets hold everything",
-    "empty_share": "The share that were -∞, whose sets are empty",
+_DRAWN: Any = ("table", "figure")
+QUANTITIES = {
+    "miss_rate": Quantity(
+        "The share of rounds whose score was above the threshold", shown_in=_DRAWN, lower_limit=0
+    ),
+    "coverage_gap": Quantity(
+        "The distance from that to the target, `alpha`",
+        is_objective=True,
+        shown_in=("table", "dashboard"),
+        tends_to_zero=True,
+        difference_of=("miss_rate",),
+        lower_limit=0,
+    ),
+    "width": Quantity("The mean of the finite thresholds", shown_in=_DRAWN, difference_of=()),
+    "pinball_loss": Quantity(
+        "Their mean pinball loss, as forecasts of the score's 1 - `alpha` quantile",
+        shown_in=(*_DRAWN, "dashboard"),
+        difference_of=(),
+        lower_limit=0,
+    ),
+    "infinite_share": Quantity(
+        "The share of thresholds that were +∞, whose sets hold everything",
+        shown_in=_DRAWN,
+        lower_limit=0,
+    ),
+    "empty_share": Quantity("The share that were -∞, whose sets are empty", lower_limit=0),
+    "target_miss_rate": Quantity("The sequence's `alpha`", shown_in=(), in_trace=False),
 }
 
 
@@ -45,13 +66,9 @@ SETTING = Setting(
     games=[
         (CoverageLearner, (CoverageSequence, CoverageAdversary), f"{__name__}.game:CoverageGame")
     ],
+    quantities=QUANTITIES,
     view=View(
         comparator="the target miss rate",
-        columns=COLUMNS | {"target_miss_rate": "The sequence's `alpha`"},
-        table=tuple(COLUMNS),
-        rank_by=("coverage_gap",),
-        curves=("miss_rate", "width", "pinball_loss", "infinite_share"),
-        shrinking=("coverage_gap",),
         summary=["The miss rates are {miss_rate}, for a target of {target_miss_rate}."],
         references=[
             "The target miss rate is {target_miss_rate}. Infinite and empty sets can meet it "
@@ -61,14 +78,13 @@ SETTING = Setting(
     ),
     trace={
         "rounds": "The round numbers, as floats",
-        "loss": "The number of misses so far",
+        "loss": Quantity("The number of misses so far", lower_limit=0),
         "absolute_loss": "The larger of `miss_rate` and `alpha`, which sets the tolerance",
-        **COLUMNS,
-        "highest_score": "The highest score so far",
-        "lowest_score": "The lowest",
+        "highest_score": Quantity("The highest score so far", depends_on="sequence"),
+        "lowest_score": Quantity("The lowest", depends_on="sequence"),
         "plays": "The threshold in each round",
         "paid": "1 for a miss, and otherwise 0",
-        "scores": "Each round's score",
+        "scores": Quantity("Each round's score", depends_on="sequence"),
         **delay.TRACE,
     },
     search=Search(
@@ -84,7 +100,6 @@ SETTING = Setting(
         widths=(1, 1),
     ),
     workloads=_workloads,
-    tracked=("coverage_gap", "pinball_loss"),
     checks=[within_range],
     random_move=lambda _, rng: rng.choice([-np.inf, np.inf, rng.random(), rng.normal()]),
     problem=CoverageProblem,

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.setting import Setting, View
+from bench_core.contracts.usual_columns import FLOOR
 from bench_core.game.ledger import Ledger
 from bench_core.game.rules import require_in_every_round
 from bench_core.settings.experts.contracts import (
@@ -16,11 +18,21 @@ from bench_core.settings.experts.contracts import (
 )
 from bench_core.settings.experts.search import SEARCH
 
-COLUMNS = {
-    "floor": "The expected regret that no learner beats on this sequence, if it is known exactly",
-    "best_shifting_loss": "The loss of the best sequence of experts with the sequence's `switches`",
-    "shifting_regret": "The regret against that sequence",
-    "interval_regret": "The largest regret over any consecutive rounds, against any expert",
+_LEDGER = Ledger.QUANTITIES
+QUANTITIES = {
+    "loss": _LEDGER["loss"].shown("table", "dashboard"),
+    "regret": _LEDGER["regret"].shown("table", "figure", "dashboard", is_objective=True),
+    "best_shifting_loss": Quantity(
+        "The loss of the best sequence of experts with the sequence's `switches`",
+        shown_in=(),
+        in_trace=False,
+    ),
+    "shifting_regret": _LEDGER["shifting_regret"].shown("table", "figure"),
+    "interval_regret": _LEDGER["interval_regret"].shown("table", "figure"),
+    "floor": FLOOR,
+    "minimax_regret": Quantity(
+        "The least worst-case regret for two experts", shown_in=(), in_trace=False
+    ),
 }
 
 
@@ -41,11 +53,9 @@ SETTING = Setting(
     name="experts",
     about="The learner weighs the experts, pays its expected loss, and sees every expert's loss.",
     games=[(ExpertsLearner, (ExpertsSequence, ExpertsAdversary), f"{__name__}.game:ExpertsGame")],
+    quantities=QUANTITIES,
     view=View(
         comparator="the best single expert in hindsight",
-        columns=COLUMNS | {"minimax_regret": "The least worst-case regret for two experts"},
-        table=("loss", "regret", "shifting_regret", "interval_regret", "floor"),
-        curves=("regret", "shifting_regret", "interval_regret"),
         references=["The minimax regret for two experts at this horizon is {minimax_regret}."],
         has_unit_losses=True,
         players="experts learners",

@@ -8,6 +8,7 @@ import numpy as np
 
 from bench_core.contracts.losses import Loss
 from bench_core.contracts.problem import Problem
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.setting import Setting, View
 from bench_core.game.ledger import Ledger
 from bench_core.game.rules import require_in_every_round
@@ -42,17 +43,33 @@ def within_range(_: Any, forecasts: np.ndarray, outcomes: np.ndarray) -> None:
     require_in_every_round(~np.isinf(forecasts), "an infinite forecast")
 
 
+def _oracle(what: str, width: str | None) -> Quantity:
+    meaning = f"The loss of the best {what}"
+    return Quantity(meaning, shown_in=(), in_trace=False, bracketed_by=width, may_be_lower=True)
+
+
+_REGRET: Any = Ledger.QUANTITIES["regret"]
+
 SETTING = Setting(
     name="forecast",
     about="The learner weighs the forecasts of those who are awake, and pays its blend's loss.",
     games=[((ExpertsLearner, ForecastLearner), ForecastSequence, f"{__name__}.game:ForecastGame")],
+    quantities={
+        "loss": Quantity("The learner's loss so far", shown_in=("table", "dashboard")),
+        "regret": _REGRET.shown(
+            "table",
+            "figure",
+            "dashboard",
+            is_objective=True,
+            lower_limit=(_REGRET.lower_limit, lambda trace: -trace.comparator_loss),
+            avoidable_by=None,  # a blend can beat every forecaster
+        ),
+        "best_convex_loss": _oracle("convex blend", "best_convex_uncertainty"),
+        "best_linear_loss": _oracle("linear blend, with no intercept", "best_linear_uncertainty"),
+        "best_shifting_loss": _oracle("sequence of forecasters", None),
+    },
     view=View(
         comparator="the best single forecaster in hindsight",
-        columns={
-            "best_convex_loss": "The loss of the best convex blend",
-            "best_linear_loss": "The loss of the best linear blend, with no intercept",
-            "best_shifting_loss": "The loss of the best sequence of forecasters",
-        },
         references=[
             "Loss of the best in hindsight: expert {comparator_loss}, convex blend "
             "{best_convex_loss}, linear blend {best_linear_loss}, switching sequence "

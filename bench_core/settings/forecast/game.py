@@ -62,6 +62,12 @@ class ForecastGame(Game):
         self.loss = Pointwise(sequence.loss)
         self._is_charged = isinstance(self.learner, ExpertsLearner)
         self.quantity_label = "charged" if self._is_charged else None
+        # Charges depend on the learner's own blend, and a blend can beat every forecaster.
+        self.toolkit_quantities = {
+            name: replace(each, avoidable_by=None)
+            for name, each in Ledger.QUANTITIES.items()
+            if not (self._is_charged and each.depends_on == "sequence")
+        }
 
     def entrants(self) -> list[Any]:
         is_charged = isinstance(self.learner, ExpertsLearner)
@@ -82,8 +88,8 @@ class ForecastGame(Game):
             moves = {"plays": weights, "advice": advice, "targets": targets}
             trace = score = true.enter(losses, self.loss.values(predictions, targets), **moves)
             if self._is_charged:
-                trace = seen.enter(charges, charge_paid, **moves)
                 limit.observe(charges, start)
+                trace = seen.enter(charges, charge_paid, promised_range=limit.promised, **moves)
                 self.failed_hypothesis = self.failed_hypothesis or limit.failed_hypothesis
             reported = {name: score.read(name) for name in ("loss", "comparator_loss", "regret")}
             yield Block(trace, reported | {"best_shifting_loss": shifting(losses)})

@@ -5,11 +5,29 @@ from typing import Any
 import numpy as np
 
 from bench_core import limits
+from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.setting import Chart
 from bench_core.settings.labelled.contracts import LabelledSequence
 
 BOUNDARIES = Chart("Decision boundaries", "regions", table="surfaces")
-TEST_ERROR = {"test_error": "The share of mistakes on the examples that `test_fraction` holds out"}
+TEST_ERROR = Quantity(
+    "The share of mistakes on the examples that `test_fraction` holds out", in_trace=False
+)
+MISTAKES = Quantity(
+    "The number of mistakes", lower_limit=0, trivial_limit=lambda trace: trace.rounds
+)
+REGRET = Quantity(
+    "The learner's loss less the comparator's",
+    comparator="comparator_loss",
+    difference_of=("loss", "comparator_loss"),
+    lower_limit=lambda trace: -trace.comparator_loss,
+)
+"""For a loss that is never negative."""
+
+
+def of_sequence(meaning: str) -> Quantity:
+    """Something that the learner's moves do not change."""
+    return Quantity(meaning, depends_on="sequence")
 
 
 def noisy_scores(size: int) -> tuple[np.ndarray, np.ndarray]:

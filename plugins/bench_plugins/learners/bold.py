@@ -41,6 +41,7 @@ class _Copies(Learner):
         # last copy plays for all: they are all new.
         self.playing, self.waiting, self.unasked = count - 1, 0, count - 1
         self.longest = share.horizon
+        self.blockwise_bound = self.copies[0].blockwise_bound and type(self).bound is _Copies.bound
         for name in _DECLARED:
             if hasattr(self.copies[0], name):
                 setattr(self, name, getattr(self.copies[0], name))
@@ -62,36 +63,35 @@ class _Copies(Learner):
         self.unasked = max(self.unasked - 1, 0)
 
     def bound(self, trace: Trace) -> np.ndarray | None:
-        if not self.has_bound_in_rounds():
+        if not self.has_sure_regret_bound():
             return None
         count = len(self.copies)
         each, ahead = np.divmod(trace.rounds, count)
-        more = self.base_bound(np.minimum(each + 1, self.longest))
-        fewer = self.base_bound(np.maximum(each, 1))
+        try:
+            more = self.base_bound(np.minimum(each + 1, self.longest))
+            fewer = self.base_bound(np.maximum(each, 1))
+        except (AttributeError, ValueError):  # it reads the game, or has a column for each expert
+            return None
+        if np.isnan(more).all():
+            return None
         return ahead * np.where(ahead, more, 0) + (count - ahead) * np.where(each, fewer, 0)
 
     @interpreted
     def base_bound(self, rounds: np.ndarray) -> np.ndarray:
         """A copy's bound after these numbers of rounds, from a trace that holds nothing else."""
-        none = np.zeros(len(rounds))
-        trace = Trace({"rounds": rounds, "outstanding": none, "total_outstanding": none})
-        limit = self.copies[0].bound(trace)
-        return np.broadcast_to(np.nan if limit is None else limit, rounds.shape)
+        base = self.copies[0]
+        asked = rounds if base.blockwise_bound else np.arange(1.0, self.longest + 1)
+        none = np.zeros(len(asked))
+        limit = base.bound(Trace({"rounds": asked, "outstanding": none, "total_outstanding": none}))
+        limit = np.broadcast_to(np.nan if limit is None else limit, asked.shape)
+        return limit if base.blockwise_bound else limit[rounds.astype(int) - 1]
 
     @interpreted
-    def has_bound_in_rounds(self) -> bool:
-        """Whether the base surely limits its regret, at each round, by that round's number."""
+    def has_sure_regret_bound(self) -> bool:
         base = self.copies[0]
         is_sure = not (base.in_expectation or base.failure_probability)
         # A regressor's comparator pays a penalty, which each copy would count again.
-        if not is_sure or base.bounded_quantity != "regret" or isinstance(base, Regressor):
-            return False
-        rounds = np.arange(1.0, min(self.longest, 64) + 1)
-        try:
-            together, alone = self.base_bound(rounds), self.base_bound(rounds[[-1, 0, 0]])
-        except (AttributeError, ValueError):  # it reads the game, or has a column for each expert
-            return False
-        return np.allclose(together[[-1, 0, 0]], alone, rtol=1e-12, atol=0)
+        return is_sure and base.bounded_quantity == "regret" and not isinstance(base, Regressor)
 
 
 class _OnVectors(_Copies):

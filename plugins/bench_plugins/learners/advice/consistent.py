@@ -20,6 +20,8 @@ class Consistent(VersionSpaceLearner):
     7.0
     """
 
+    blockwise_bound = True
+
     def predict(self, advice: np.ndarray) -> float:
         first = 0
         while not self.alive[first]:

@@ -20,6 +20,8 @@ class Halving(VersionSpaceLearner):
     6.0
     """
 
+    blockwise_bound = True
+
     def predict(self, advice: np.ndarray) -> float:
         lead = 0.0
         for i in range(len(advice)):

@@ -27,6 +27,7 @@ class WeightedMajority(AdviceLearner):
 
     compiled = True
     bounded_quantity = "mistakes"
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, beta: Fraction = 0.5) -> None:
         self.beta = beta

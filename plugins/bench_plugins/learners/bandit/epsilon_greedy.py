@@ -30,6 +30,7 @@ class EpsilonGreedy(BanditLearner):
 
     compiled = True
     in_expectation = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, epsilon: Probability = 0.1) -> None:
         self.epsilon, self.horizon = epsilon, problem.horizon

@@ -32,6 +32,7 @@ class Exp3(BanditLearner):
 
     compiled = True
     in_expectation = True
+    blockwise_bound = True
 
     def __init__(
         self, problem: Problem, gamma: Annotated[float, Gt(0), Le(1)] | None = None

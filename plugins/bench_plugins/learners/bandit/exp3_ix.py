@@ -28,6 +28,7 @@ class Exp3IX(BanditLearner):
 
     compiled = True
     bounded_quantity = "realised_regret"
+    blockwise_bound = True
 
     def __init__(
         self, problem: Problem, eta: Positive | None = None, delta: Fraction = 0.05

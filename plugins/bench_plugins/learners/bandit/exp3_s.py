@@ -40,6 +40,7 @@ class Exp3S(BanditLearner):
     compiled = True
     in_expectation = True
     bounded_quantity = "shifting_regret"
+    blockwise_bound = True
 
     def __init__(
         self,

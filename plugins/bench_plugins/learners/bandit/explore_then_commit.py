@@ -27,6 +27,7 @@ class ExploreThenCommit(BanditLearner):
     compiled = True
     may_draw = False
     in_expectation = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, pulls: Count | None = None) -> None:
         usual = math.ceil((problem.horizon / problem.dimension) ** (2 / 3))

@@ -29,6 +29,7 @@ class MOSS(BanditLearner):
     compiled = True
     may_draw = False
     in_expectation = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem) -> None:
         self.pulls, self.totals = np.zeros(problem.dimension), np.zeros(problem.dimension)

@@ -28,6 +28,7 @@ class SuccessiveElimination(BanditLearner):
     compiled = True
     may_draw = False
     all_rounds_at_once = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, delta: Fraction = 0.05) -> None:
         self.failure_probability = delta

@@ -26,6 +26,7 @@ class Thompson(BanditLearner):
 
     compiled = True
     in_expectation = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem) -> None:
         self.wins, self.failures = np.zeros(problem.dimension), np.zeros(problem.dimension)

@@ -27,6 +27,7 @@ class TsallisINF(BanditLearner):
 
     compiled = True
     in_expectation = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem) -> None:
         arms = problem.dimension

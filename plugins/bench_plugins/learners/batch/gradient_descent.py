@@ -44,6 +44,7 @@ class GradientDescent(Solver):
     """
 
     objective: Objective
+    blockwise_bound = True
 
     def __init__(
         self,

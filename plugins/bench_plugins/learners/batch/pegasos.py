@@ -43,6 +43,7 @@ class Pegasos(Solver):
     any_objects = True
     in_expectation = True
     objective: Objective
+    blockwise_bound = True
 
     def __init__(
         self,

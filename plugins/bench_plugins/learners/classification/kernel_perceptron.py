@@ -31,6 +31,7 @@ class KernelPerceptron(Classifier):
 
     any_objects = True
     kernel: Kernel
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, kernel: Kernel | None = None, bias: bool = False) -> None:
         self.kernel, self.bias = kernel or RBF(), bias

@@ -25,6 +25,8 @@ class PassiveAggressive(Perceptron):
     1.0
     """
 
+    blockwise_bound = True
+
     def __init__(
         self, problem: Problem, C: Positive = 1.0, capped: bool = True, bias: bool = False
     ) -> None:

@@ -29,6 +29,7 @@ class Perceptron(Classifier):
     """
 
     compiled = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, bias: bool = False) -> None:
         self.bias = bias

@@ -24,6 +24,7 @@ class Winnow(Classifier):
     """
 
     compiled = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem) -> None:
         self.exponents = np.zeros(problem.dimension)

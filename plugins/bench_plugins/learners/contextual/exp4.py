@@ -35,6 +35,7 @@ class Exp4(ContextualLearner):
     compiled = True
     in_expectation = True
     bounded_quantity = "best_expert_regret"
+    blockwise_bound = True
 
     def __init__(self, problem: ContextualProblem, eta: Positive | None = None) -> None:
         arms, experts = problem.arms, problem.dimension

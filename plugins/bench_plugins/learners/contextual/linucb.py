@@ -40,6 +40,7 @@ class LinUCB(ContextualLearner):
     may_draw = False
     reward_range = None
     all_rounds_at_once = True
+    blockwise_bound = True
 
     def __init__(
         self,

@@ -24,6 +24,8 @@ class AdaGrad(ProjectedLearner):
     20.0
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem, diagonal: bool | None = None) -> None:
         super().__init__(problem)
         self.diagonal = isinstance(self.domain, Box) if diagonal is None else diagonal

@@ -32,6 +32,7 @@ class Ader(ConvexLearner):
     """
 
     compiled = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, steps: list[Positive] | None = None) -> None:
         self.diameter, self.lipschitz = problem.require_diameter(), problem.require_lipschitz()
@@ -67,12 +68,10 @@ class Ader(ConvexLearner):
 
     def bound(self, trace: Trace) -> np.ndarray:
         path = trace.path_length if self.bounded_quantity == "dynamic_regret" else 0.0
-        travel, squares = (
-            self.diameter * (self.diameter + 2 * path),
-            self.lipschitz**2 * trace.rounds,
-        )
+        travel, largest = self.diameter * (self.diameter + 2 * path), self.lipschitz
         each = [
-            travel / (2 * step) + step * squares / 2 - math.log(prior) / self.rate
-            for step, prior in zip(self.steps, self.prior, strict=True)
+            travel / (2 * step) + step * largest * largest * trace.rounds / 2 + cost / self.rate
+            for step, cost in zip(self.steps, -np.log(self.prior), strict=True)
         ]
-        return np.min(each, axis=0) + self.rate * self.diameter**2 * squares / 8
+        spread = self.diameter * largest
+        return np.min(each, axis=0) + self.rate * spread * spread * trace.rounds / 8

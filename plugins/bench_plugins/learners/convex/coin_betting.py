@@ -30,6 +30,8 @@ class CoinBetting(ProjectedLearner):
     ('holds', 4648)
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem, wealth: Positive = 1.0) -> None:
         super().__init__(problem)
         self.lipschitz = problem.require_lipschitz()

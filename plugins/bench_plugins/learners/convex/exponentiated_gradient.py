@@ -24,6 +24,7 @@ class ExponentiatedGradient(ConvexLearner):
     """
 
     compiled = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, eta: Positive | None = None) -> None:
         domain, size = problem.require_domain(), problem.dimension

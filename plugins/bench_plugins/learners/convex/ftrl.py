@@ -23,6 +23,8 @@ class FTRL(ProjectedLearner):
     20.0
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         problem.require_diameter()

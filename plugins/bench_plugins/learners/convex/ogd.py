@@ -33,6 +33,7 @@ class OnlineGradientDescent(ConvexLearner):
 
     compiled = True
     handles_delay = True
+    blockwise_bound = True
 
     def __init__(
         self, problem: Problem, scale: Positive | None = None, step: Positive | None = None
@@ -74,10 +75,10 @@ class OnlineGradientDescent(ConvexLearner):
         else:
             travel = np.minimum(diameter, trace.comparator_norm) ** 2
         rounds = trace.rounds + 2 * trace.total_outstanding
-        return travel / (2 * self.scale) + self.scale * self.lipschitz**2 * rounds / 2
+        return travel / (2 * self.scale) + self.scale * self.lipschitz * self.lipschitz * rounds / 2
 
     def constant(self, distance: float) -> float:
         if self.lipschitz is None or distance == math.inf:
             raise NotApplicable("the theorem needs a bounded domain and bounded gradients")
         lag = 1 + 2 * self.delay
-        return distance**2 / (2 * self.scale) + self.scale * self.lipschitz**2 * lag
+        return distance**2 / (2 * self.scale) + self.scale * self.lipschitz * self.lipschitz * lag

@@ -22,6 +22,8 @@ class OnlineNewtonStep(ProjectedLearner):
     'holds'
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem) -> None:
         problem.require_room_for_matrix()
         super().__init__(problem)

@@ -28,6 +28,7 @@ class SGD(OnlineGradientDescent):
     """
 
     handles_delay = False
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, eta: Positive | None = None) -> None:
         self.distance = problem.optimum_distance or math.inf

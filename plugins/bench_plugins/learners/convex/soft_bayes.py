@@ -25,6 +25,7 @@ class SoftBayes(ConvexLearner):
     """
 
     compiled = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, eta: Fraction | None = None) -> None:
         require_market(problem)

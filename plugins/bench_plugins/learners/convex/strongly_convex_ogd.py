@@ -22,6 +22,8 @@ class StronglyConvexOGD(ProjectedLearner):
     'holds'
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem, strong_convexity: Positive | None = None) -> None:
         super().__init__(problem)
         self.available = problem.strong_convexity or 0.0

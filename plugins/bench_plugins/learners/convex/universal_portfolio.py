@@ -34,12 +34,15 @@ class UniversalPortfolio(ConvexLearner):
     """
 
     compiled = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, points: Count = 2_000) -> None:
         require_market(problem)
         problem.require_room_for_matrix()
         size = problem.dimension
         self.is_exact, self.steps, self.round = size == 2, 1, 0
+        if not self.is_exact:
+            self.blockwise_bound = False
         while size > 2 and math.comb(self.steps + size, size - 1) <= points:
             self.steps += 1
         draws = combinations_with_replacement(range(size), self.steps)

@@ -30,6 +30,7 @@ class ACI(ThresholdLearner):
     """
 
     handles_delay = True
+    blockwise_bound = True
 
     def __init__(
         self,

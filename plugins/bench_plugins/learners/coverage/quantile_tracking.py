@@ -32,6 +32,7 @@ class QuantileTracking(ThresholdLearner):
     """
 
     handles_delay = True
+    blockwise_bound = True
 
     def __init__(
         self, problem: CoverageProblem, eta: Positive | None = None, start: float = 0.0
@@ -41,6 +42,8 @@ class QuantileTracking(ThresholdLearner):
         self.root_horizon = math.sqrt(problem.horizon)
         self.eta = eta or self.limit / self.root_horizon
         self.grows = self.eta == 0
+        if self.grows:
+            self.blockwise_bound = False
 
     def step(self, score: float, missed: float) -> None:
         if self.grows:

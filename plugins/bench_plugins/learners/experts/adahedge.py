@@ -33,9 +33,12 @@ class AdaHedge(ExpertsLearner):
     compiled = True
     tuning_free = True
     loss_range = None
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, variance: bool = False) -> None:
         self.checks_variance, self.plays_on = variance, problem.setting
+        if variance:
+            self.blockwise_bound = False
         self.log_experts = log_experts(problem)
         self.total = np.zeros(problem.dimension)
         self.weights = np.full(problem.dimension, 1 / problem.dimension)

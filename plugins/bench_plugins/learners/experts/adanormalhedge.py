@@ -24,6 +24,8 @@ class AdaNormalHedge(RegretLearner):
     'holds'
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self.size = np.zeros(problem.dimension)

@@ -24,6 +24,8 @@ class AnytimeHedge(TotalLossLearner):
     12.887
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self.log_experts = math.log(problem.dimension)

@@ -28,6 +28,7 @@ class BOA(PriorRegretLearner):
     """
 
     tuning_free = True
+    blockwise_bound = True
 
     def __init__(
         self,

@@ -23,6 +23,7 @@ class Cover(ExpertsLearner):
     """
 
     compiled = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem) -> None:
         if problem.dimension != 2:

@@ -23,6 +23,8 @@ class DoublingHedge(TotalLossLearner):
     'holds'
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem) -> None:
         super().__init__(problem)
         self.log_experts = math.log(problem.dimension)

@@ -33,6 +33,7 @@ class FixedShare(ExpertsLearner):
     compiled = True
     bounded_quantity = "shifting_regret"
     prior_costs: np.ndarray | None = None
+    blockwise_bound = True
 
     def __init__(
         self,

@@ -32,9 +32,13 @@ class FlipFlop(AdaHedge):
     31.673
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem, leader_regret: bool = False) -> None:
         super().__init__(problem)
         self.reads_leader_regret = leader_regret
+        if leader_regret:
+            self.blockwise_bound = False
         self.leader_gap = 0.0
         self.is_following = True
 

@@ -23,6 +23,7 @@ class FollowTheLeader(TotalLossLearner):
     """
 
     tuning_free = True
+    blockwise_bound = True
 
     def predict(self) -> np.ndarray:
         return leaders(self.total, self.weights)

@@ -25,6 +25,8 @@ class FollowThePerturbedLeader(TotalLossLearner):
     'holds'
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem, eta: Positive | None = None) -> None:
         from scipy.special import roots_sh_legendre
 

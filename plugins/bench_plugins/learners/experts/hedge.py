@@ -32,6 +32,7 @@ class Hedge(ExpertsLearner):
     compiled = True
     handles_delay = True
     prior_costs: np.ndarray | None = None
+    blockwise_bound = True
 
     def __init__(
         self, problem: Problem, eta: Positive | None = None, prior: list[Positive] | None = None

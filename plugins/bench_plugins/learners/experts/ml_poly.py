@@ -26,6 +26,7 @@ class MLPoly(PriorRegretLearner):
     """
 
     tuning_free = True
+    blockwise_bound = True
 
     def __init__(
         self, problem: Problem, scale: Positive | None = None, prior: list[Positive] | None = None

@@ -30,6 +30,7 @@ class MLProd(PriorRegretLearner):
     """
 
     tuning_free = True
+    blockwise_bound = True
 
     def __init__(
         self, problem: Problem, original: bool = False, prior: list[Positive] | None = None

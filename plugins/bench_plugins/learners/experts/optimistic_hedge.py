@@ -30,6 +30,7 @@ class OptimisticHedge(TotalLossLearner):
     """
 
     loss_range = None
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, eta: Positive = 0.5) -> None:
         super().__init__(problem)

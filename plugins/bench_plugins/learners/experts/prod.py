@@ -26,6 +26,8 @@ class Prod(TotalLossLearner):
     'holds'
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem, eta: Annotated[float, Gt(0), Le(0.5)] = 0.25) -> None:
         super().__init__(problem)
         self.eta = eta

@@ -29,6 +29,8 @@ class RandomizedWeightedMajority(TotalLossLearner):
     6.83
     """
 
+    blockwise_bound = True
+
     def __init__(
         self,
         problem: Problem,

@@ -23,6 +23,7 @@ class RegretMatching(RegretLearner):
 
     tuning_free = True
     loss_range = None
+    blockwise_bound = True
 
     def update(self, losses: np.ndarray) -> None:
         self.observe(losses)

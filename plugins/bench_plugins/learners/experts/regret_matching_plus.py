@@ -22,6 +22,7 @@ class RegretMatchingPlus(RegretLearner):
     """
 
     loss_range = None
+    blockwise_bound = True
 
     def update(self, losses: np.ndarray) -> None:
         self.observe(losses)

@@ -25,6 +25,8 @@ class Squint(RegretLearner):
     'holds'
     """
 
+    blockwise_bound = True
+
     def __init__(self, problem: Problem, rates: Annotated[int, Ge(1), Le(60)] = 6) -> None:
         super().__init__(problem)
         self.rates = 0.5 ** np.arange(1, rates + 1)

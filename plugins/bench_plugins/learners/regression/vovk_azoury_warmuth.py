@@ -21,6 +21,7 @@ class VovkAzouryWarmuth(Regressor):
     """
 
     compiled = True
+    blockwise_bound = True
 
     def __init__(self, problem: Problem, penalty: Positive = 1.0) -> None:
         problem.require_room_for_matrix()

@@ -1,19 +1,38 @@
 """The matrix-game setting. Like anyone's plugin, it uses only the public interface."""
 
-from bench_core import ExpertsLearner, Search, Setting, View
+from typing import Any
+
+from bench_core import ExpertsLearner, Quantity, Search, Setting, View
 from bench_core.game import Ledger
 from bench_plugins.settings.matrix_game.contracts import MatrixProblem, ZeroSumGame
 
 __all__ = ["SETTING", "MatrixProblem", "ZeroSumGame"]
 
-_MEASURED = {
-    "opponent_regret": "The column player's regret to its best column",
-    "joint_regret": "The sum of the two players' regrets",
-    "duality_gap": "What best replies to the two average plays would gain: `joint_regret` / t",
-    "last_duality_gap": "The same for the two plays of the latest round",
-    "swap_regret": "The row player's regret to the best way of replacing each row by another",
-    "value_lower": "The best reply's loss to the columns' average play; the value is no lower",
-    "value_upper": "The worst loss of the rows' average play; the value is no higher",
+_GAP: dict[str, Any] = {
+    "shown_in": ("table", "figure"),
+    "tends_to_zero": True,
+    "difference_of": ("value_lower", "value_upper"),
+    "lower_limit": 0,
+}
+_QUANTITIES = {
+    "duality_gap": Quantity(
+        "What best replies to the two average plays would gain: `joint_regret` / t", **_GAP
+    ).shown("table", "figure", "dashboard", is_objective=True),
+    "last_duality_gap": Quantity("The same for the two plays of the latest round", **_GAP),
+    "regret": Ledger.QUANTITIES["regret"].shown("table", "figure"),
+    "opponent_regret": Quantity("The column player's regret to its best column"),
+    "swap_regret": Quantity(
+        "The row player's regret to the best way of replacing each row by another",
+        shown_in=("table", "figure"),
+        lower_limit=0,
+    ),
+    "joint_regret": Quantity("The sum of the two players' regrets", shown_in=(), lower_limit=0),
+    "value_lower": Quantity(
+        "The best reply's loss to the columns' average play; the value is no lower", shown_in=()
+    ),
+    "value_upper": Quantity(
+        "The worst loss of the rows' average play; the value is no higher", shown_in=()
+    ),
 }
 
 SETTING = Setting(
@@ -23,24 +42,18 @@ SETTING = Setting(
         "column player. Each then sees the expected loss of each of its own actions."
     ),
     games=[(ExpertsLearner, ZeroSumGame, f"{__name__}.game:SimultaneousPlay")],
+    quantities=_QUANTITIES,
     view=View(
         comparator="the best reply to the opponent's average play",
-        columns=_MEASURED,
-        table=("duality_gap", "last_duality_gap", "regret", "opponent_regret", "swap_regret"),
-        rank_by=("duality_gap",),
-        curves=("duality_gap", "last_duality_gap", "regret", "swap_regret"),
-        shrinking=("duality_gap", "last_duality_gap"),
         has_unit_losses=True,
         players="row players",
         dimension_counts="row",
     ),
     trace=Ledger.TRACE
-    | _MEASURED
     | {
         "plays": "The row player's weights in each round",
         "opponent_plays": "The column player's weights in each round",
     },
     search=Search(ZeroSumGame, replay={"use": "matrix-game"}, widths=(2, 16), population=8),
-    tracked=("duality_gap",),
     starter="hedge",
 )

@@ -1,0 +1,84 @@
+"""What a setting declares of each thing that it measures."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from typing import Any, Literal
+
+Limit = float | Callable[[Any], Any]
+"""A number, or a function from the trace to a value for each round."""
+Place = Literal["table", "figure", "dashboard"]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """One thing that a setting measures, such as a regret or a miss rate.
+
+    The referee, the report, `compare`, the dashboard and the search know a quantity only by this
+    record, and never by its name.
+
+    >>> accuracy = Quantity("The share of right answers", higher_is_better=True, format=".1%")
+    >>> accuracy.shown("table", "figure").shown_in
+    ('table', 'figure')
+    """
+
+    meaning: str
+    """A phrase in the setting's own words, for `bench info` and the report."""
+    _: KW_ONLY
+    higher_is_better: bool = False
+    is_objective: bool = False
+    """Learners are judged by it. The first objective ranks them, and `compare` tests them all."""
+    shown_in: Sequence[Place] = ("table",)
+    in_trace: bool = True
+    """False for a total that only the results have, and that a theorem cannot read."""
+    format: str = ""
+    """How a value is printed, such as ".1%". By default it gets four significant digits."""
+    tends_to_zero: bool = False
+    """Its curve is drawn on logarithmic axes."""
+    legend: str = ""
+    """Makes it a reference line with this legend, drawn once beside the learners' curves."""
+
+    comparator: str | None = None
+    """For a regret: the name of the comparator's total, which the report then states."""
+    difference_of: Sequence[str] = ("loss",)
+    """The totals that it is computed from. It is no more exact than they are."""
+    bracketed_by: str | None = None
+    """If it rests on a search that may stop short: the name of how much larger it may truly be."""
+    may_be_lower: bool = False
+    """The bracket lies below the value, and not above it."""
+
+    depends_on: Literal["problem", "sequence", "learner"] = "learner"
+    """What settles it: what is declared before round 1, the sequence alone, or the moves too."""
+    lower_limit: Limit | Sequence[Limit] | None = None
+    """What it never falls below. Without one, chance can excuse any mean that is above a bound."""
+    avoidable_by: str | None = None
+    """The name of how much lower the best moves would have made it on the same sequence."""
+    trivial_limit: Limit | None = None
+    """What it never exceeds, whatever the learner does. A bound as large says nothing."""
+
+    def __post_init__(self) -> None:
+        for name in ("shown_in", "difference_of"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+        if unknown := set(self.shown_in) - {"table", "figure", "dashboard"}:
+            raise ValueError(f"shown_in takes table, figure and dashboard, not '{min(unknown)}'")
+        if self.depends_on not in ("problem", "sequence", "learner"):
+            raise ValueError(
+                f"depends_on takes problem, sequence or learner, not '{self.depends_on}'"
+            )
+        format(0.0, self.format)  # refuses a bad format here, and not in the middle of a report
+
+    def __str__(self) -> str:
+        return self.meaning
+
+    def shown(self, *places: Place, **changes: Any) -> "Quantity":
+        """A copy that is shown in just these places, with any other fields changed."""
+        return replace(self, shown_in=places, **changes)
+
+    def stored(self) -> dict[str, Any]:
+        """Its fields as plain data, for the manifest. The limits serve only while a game is on."""
+        names = [each.name for each in fields(self) if not each.name.endswith("_limit")]
+        return {name: getattr(self, name) for name in names}
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Quantity":
+        return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})

@@ -1,0 +1,52 @@
+"""Which parts of a run have drawn random numbers.
+
+A part that has drawn none does the same in every repeat, so the referee knows that without
+comparing repeats.
+"""
+
+import random
+from typing import Any, Literal
+
+import numpy as np
+
+Role = Literal["sequence", "order", "learner", "move"]
+"""Who draws: the sequence, the referee as it arranges the sequence, the learner, or the referee
+as it draws the learner's move."""
+
+
+class Luck:
+    """Watches a run's generators, and the global ones, which any player may have used."""
+
+    def __init__(self) -> None:
+        self._watched: list[tuple[Role, np.random.Generator, Any]] = []
+        self._noted: set[Role] = set()
+        self._global_state = _global_state()
+
+    def watch(self, role: Role, rng: np.random.Generator) -> np.random.Generator:
+        self._watched.append((role, rng, _state(rng)))
+        return rng
+
+    def stop_watching(self, role: Role) -> None:
+        self._watched = [each for each in self._watched if each[0] != role]
+
+    def note_draw(self, role: Role) -> None:
+        self._noted.add(role)
+
+    def has_drawn(self, *roles: Role) -> bool:
+        """Whether any of these has drawn from a generator of its own."""
+        changed = (role in roles and _state(rng) != first for role, rng, first in self._watched)
+        return not self._noted.isdisjoint(roles) or any(changed)
+
+    def may_vary(self, *roles: Role) -> bool:
+        """Whether any of these can do something else in another repeat."""
+        return self.has_drawn(*roles) or _global_state() != self._global_state
+
+
+def _state(rng: np.random.Generator) -> Any:
+    seeds: Any = rng.bit_generator.seed_seq
+    return rng.bit_generator.state, seeds.n_children_spawned
+
+
+def _global_state() -> Any:
+    _, key, *position = np.random.get_state()  # noqa: NPY002
+    return np.asarray(key).tobytes(), position, random.getstate()

@@ -1,0 +1,60 @@
+"""Cutting a game's curves down to its checkpoints, a block at a time."""
+
+import numpy as np
+
+from bench_core.game.base import Table
+
+_MOST_CELLS = 2**18
+"""Of a curve with a column for each expert, which every repeat keeps until the last one ends."""
+_FEWEST_ROWS = 256
+
+
+class Checkpoints:
+    """Collects curves at some rounds, and always at the last."""
+
+    def __init__(self, rounds: np.ndarray | None) -> None:
+        """With no `rounds`, every round that it is given is kept."""
+        self._rounds = rounds
+        self._pieces: list[Table] = []
+        self._latest: Table = {}
+
+    def keep(self, series: Table) -> None:
+        """`series` has `round`, and the curves at those rounds."""
+        self._latest, rounds = series, series["round"]
+        if not len(rounds):
+            return
+        kept = np.arange(len(rounds)) if self._rounds is None else _positions(rounds, self._rounds)
+        piece = {name: values[kept] for name, values in series.items() if values.ndim == 1}
+        if wide := {name: values for name, values in series.items() if values.ndim == 2}:
+            is_kept = self._has_room(piece["round"], max(v.shape[1] for v in wide.values()))
+            piece |= {name: values[kept[is_kept]] for name, values in wide.items()}
+            for name in wide:
+                piece[name.removeprefix("each_")][~is_kept] = np.nan
+        if len(kept):
+            self._pieces.append(piece)
+
+    def _has_room(self, rounds: np.ndarray, experts: int) -> np.ndarray:
+        """Which of these checkpoints keep a column for each expert: all, unless that is huge."""
+        most = max(_MOST_CELLS // experts, _FEWEST_ROWS)
+        if self._rounds is None or len(self._rounds) <= most:
+            return np.ones(len(rounds), bool)
+        places = np.linspace(0, len(self._rounds) - 1, most).round().astype(int)
+        return np.isin(rounds, self._rounds[places])
+
+    def curve(self) -> Table:
+        """The curves that the last block had. Each is NaN wherever an earlier block lacked it."""
+        pieces, latest = self._pieces, self._latest
+        if not pieces or pieces[-1]["round"][-1] != latest["round"][-1]:
+            pieces = [*pieces, {name: values[-1:] for name, values in latest.items()}]
+        return {name: _joined(pieces, name, values.shape[1:]) for name, values in latest.items()}
+
+
+def _positions(rounds: np.ndarray, checkpoints: np.ndarray) -> np.ndarray:
+    first, last = np.searchsorted(checkpoints, [rounds[0], rounds[-1] + 0.5])
+    return np.asarray(np.searchsorted(rounds, checkpoints[first:last]))
+
+
+def _joined(pieces: list[Table], name: str, shape: tuple[int, ...]) -> np.ndarray:
+    return np.concatenate(
+        [p[name] if name in p else np.full((len(p["round"]), *shape), np.nan) for p in pieces]
+    )

@@ -1,0 +1,111 @@
+"""Measured against bound: what counts as rounding, and the ratio of the two."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bench_core.compiler import accelerated
+
+ROUNDING = 1e-9
+"""A tight bound is exceeded by rounding, so this share of the summed loss is forgiven."""
+Curve = Mapping[str, np.ndarray]
+
+
+def ratios(measured: np.ndarray, bound: np.ndarray, tolerance: np.ndarray) -> np.ndarray:
+    """measured / bound, but never above 1 by rounding alone.
+
+    It is NaN where the bound is infinite, or so near 0 that the ratio would be noise.
+
+    >>> ratios(np.array([1, 3e-9, 3e-9]), np.array([4, 2e-9, 1e-150]), np.full(3, 1e-9)).tolist()
+    [0.25, 1.0, nan]
+    """
+    ratio = measured / np.where((bound > tolerance) & (bound < np.inf), bound, np.nan)
+    return np.where(measured > bound + tolerance, ratio, np.minimum(ratio, 1))
+
+
+def tolerance_of(curve: Curve) -> np.ndarray:
+    """What was forgiven at each checkpoint. Early stores do not record it."""
+    least = ROUNDING * np.abs(curve["measured"])
+    return np.asarray(np.fmax(curve.get("bound_tolerance", np.nan), least))
+
+
+def ratios_of_repeats(curves: Sequence[Curve], failure_probability: float | None) -> np.ndarray:
+    """At each checkpoint: the ratio of the means, or for a bound with a probability, of a repeat
+    that is as bad as that probability allows. A bound on each expert gives its largest."""
+    rounds, prefix = len(curves[0]["round"]), "each_" if "each_bound" in curves[0] else ""
+    measured, bound = (
+        np.array([curve[prefix + name].reshape(rounds, -1) for curve in curves])
+        for name in ("measured", "bound")
+    )
+    tolerance = np.array([tolerance_of(curve) for curve in curves])[..., None]
+    if failure_probability:
+        each = np.nan_to_num(ratios(measured, bound, tolerance), nan=-1e9)
+        found = np.quantile(each, 1 - min(failure_probability, 1), axis=0)
+    else:
+        found = ratios(measured.mean(axis=0), bound.mean(axis=0), tolerance.mean(axis=0))
+    return np.asarray(np.fmax.reduce(found, axis=1))
+
+
+class Scan(NamedTuple):
+    """A block's measurements beside their limits. A position of -1 means that there is none."""
+
+    measured: np.ndarray
+    bound: np.ndarray
+    """Both are those of the expert nearest its bound, in each round."""
+    largest_ratio: float
+    peak: int
+    first_invalid: int
+    first_violated: int
+    first_undecided: int
+    checked_rounds: int
+
+
+def scan(values: np.ndarray, limits: np.ndarray, scale: np.ndarray, widths: np.ndarray) -> Scan:
+    """`scale` sets each round's rounding, and `widths` is how much larger its values may be."""
+    measured, bound = np.empty((2, len(values)))
+    values, limits, scale, widths = map(_as_matrix, (values, limits, scale, widths))
+    found = _scan(values, limits, scale, widths, measured, bound)
+    return Scan(measured, bound, *found)
+
+
+def _as_matrix(values: np.ndarray) -> np.ndarray:
+    """One array type for `_scan`, so that it is compiled once."""
+    matrix = np.ascontiguousarray(values, dtype=float).reshape(len(values), -1)
+    matrix.flags.writeable = False
+    return matrix
+
+
+@accelerated
+def _scan(
+    values: np.ndarray,
+    limits: np.ndarray,
+    scale: np.ndarray,
+    widths: np.ndarray,
+    measured: np.ndarray,
+    bound: np.ndarray,
+) -> tuple[float, int, int, int, int, int]:
+    """`ratios` and the verdict in one compiled pass, since this runs for every round."""
+    largest, peak, violated, undecided, checked = -np.inf, -1, -1, -1, 0
+    for t in range(len(values)):
+        nearest, worst = 0, -np.inf
+        for i in range(values.shape[1]):
+            value, limit = values[t, i], limits[t, i]
+            if np.isnan(value) or np.isnan(limit):
+                return largest, peak, t, violated, undecided, checked
+            tolerance = ROUNDING * max(scale[t, 0], abs(value))
+            ratio = closeness = value / limit if 0 < limit < np.inf else -np.inf
+            if value > limit + tolerance:
+                closeness = np.inf
+                violated = t if violated < 0 else violated
+            else:
+                ratio = min(ratio, 1.0)
+                if value + widths[t, 0] > limit + tolerance and undecided < 0:
+                    undecided = t
+            if limit > tolerance and ratio > largest:
+                largest, peak = ratio, t
+            if closeness > worst or (worst == -np.inf and value > values[t, nearest]):
+                nearest, worst = i, closeness
+        measured[t], bound[t] = values[t, nearest], limits[t, nearest]
+        checked += bound[t] < np.inf
+    return largest, peak, -1, violated, undecided, checked
