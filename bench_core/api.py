@@ -4,19 +4,18 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from importlib import util
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from bench_core.errors import InputError, warn
-from bench_core.registry.parameters import Parameter
 from bench_core.report.figure_files import FigureFiles
-from bench_core.runner.progress import progress_bar
-from bench_core.runner.recovery import recovered
+from bench_core.report.notebook import Results
+from bench_core.runner.options import RunOptions
 from bench_core.runner.suite_run import run_and_store
 from bench_core.store.folder import Folder
-from bench_core.store.results import Results, suite_manifest
-from bench_core.suite.plan import Suite, checked_timeout, load_suite
+from bench_core.store.recovery import recovered
+from bench_core.store.results import StoredResults, suite_manifest
+from bench_core.suite.plan import Suite, load_suite
 
 if TYPE_CHECKING:
     from bench_core.report.overview import Overview
@@ -49,89 +48,48 @@ def run_suite(
         raise InputError("A report needs a folder: give `out`.")
     with ExitStack() as stack:
         path = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-")))
-        results = run_plan(
-            plan,
-            path,
-            jobs=jobs,
-            timeout=timeout,
-            scheduler=scheduler,
-            fresh=fresh,
-            report=report,
-            figure_formats=figure_formats,
-            progress=progress,
-        )
+        options = RunOptions(jobs, timeout, scheduler, fresh, report, figure_formats, progress)
+        results = run_plan(plan, path, options)
     return results if out else replace(results, folder=None)
 
 
 def run_plan(
-    plan: Suite,
-    out: Path,
-    *,
-    jobs: int | None,
-    timeout: float | None,
-    scheduler: str | None,
-    fresh: bool,
-    report: bool,
-    figure_formats: Sequence[str],
-    progress: bool,
-    show: Callable[["Overview"], None] | None = None,
+    plan: Suite, out: Path, options: RunOptions, show: Callable[["Overview"], None] | None = None
 ) -> Results:
-    """`show` gets the results before anything is drawn."""
-    if jobs is not None and jobs < 1:
-        raise InputError(f"'jobs' must be at least 1, not {jobs}.")
-    checked_timeout(timeout)
-    if scheduler and not util.find_spec("distributed"):
-        raise InputError('A scheduler needs the `dask` extra: pip install "dask[distributed]"')
-    formats = _checked_formats(figure_formats)
+    """Run a suite that has been read. `show` gets the results before anything is drawn."""
     if "\0" in str(out):
         raise InputError(f"{str(out)!r} cannot name a folder.")
-    folder = Folder(out)
-    with folder.locked():
+    folder, figures = Folder(out), None
+    with folder.locked(), ExitStack() as stack:
         folder.require_no_other_than("suite")
-        if report:
+        if options.report:
             folder.require_free(["report.html"])
-        figures = FigureFiles(folder, formats, jobs) if report else None
-        with progress_bar(plan.name, progress) as bar:
-            results = run_and_store(
-                plan,
-                folder,
-                jobs=jobs,
-                timeout=timeout,
-                scheduler=scheduler,
-                fresh=fresh,
-                progress=bar,
-            )
-        _present(results, folder, figures, show)
-    return results
+            figures = stack.enter_context(FigureFiles(folder, options.figure_formats, options.jobs))
+        stored = run_and_store(plan, folder, options, figures.warm_up if figures else None)
+        return _presented(stored, folder, figures, show)
 
 
 def write_report(folder: str | Path, *, figure_formats: Sequence[str] = ()) -> Results:
     """Draw the report of stored results again, as `bench report` does."""
-    formats, store = _checked_formats(figure_formats), Folder(Path(folder))
+    formats, store = RunOptions(figure_formats=figure_formats).figure_formats, Folder(Path(folder))
     suite_manifest(store.path)
-    with store.locked():
-        results = recovered(store)
-        _present(results, store, FigureFiles(store, formats), None)
-    return results
-
-
-def _checked_formats(formats: Sequence[str]) -> list[str]:
-    allowed = Parameter("figure_formats", list[Literal["png", "pdf", "svg"]])
-    return list(allowed.coerce(list(map(str, _listed(formats))))) if formats else []
+    with store.locked(), FigureFiles(store, formats) as figures:
+        return _presented(recovered(store), store, figures, None)
 
 
 def _listed(names: Sequence[str]) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
 
 
-def _present(
-    results: Results,
+def _presented(
+    stored: StoredResults,
     folder: Folder,
     figures: FigureFiles | None,
     show: Callable[["Overview"], None] | None,
-) -> None:
+) -> Results:
     from bench_core.report.overview import Overview
 
+    results = Results(**vars(stored))
     overview = Overview(results)
     for message in overview.twins:
         warn(message)
@@ -141,3 +99,4 @@ def _present(
         from bench_core.report.writer import write_files
 
         write_files(overview, folder, figures)
+    return results

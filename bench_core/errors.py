@@ -6,6 +6,9 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
+_LIBRARIES = frozenset({"numpy", "scipy", "numba", "pandas", "sklearn"})
+"""An error inside one of these is placed at the line that called it."""
+
 
 class InputError(ValueError):
     """Something the user wrote or supplied cannot be used. The message says what and where."""
@@ -29,6 +32,10 @@ class FoulPlay(Exception):
         return str(self.args[0]).format(*self.args[1:]) if self.args[1:] else str(self.args[0])
 
 
+class NotFinite(FoulPlay, ArithmeticError):
+    """A player's move held NaN or infinity."""
+
+
 class NotMeasured(BaseException):
     """A theorem read a name that was not measured from round 1. The referee then starts again.
 
@@ -46,6 +53,14 @@ class Irrelevant(Exception):
 
 class BenchWarning(UserWarning):
     """Something the user should know, which does not stop the work."""
+
+
+class RunsInterpreted(BenchWarning):
+    """A class that asked to be compiled is not."""
+
+
+class WideBracket(BenchWarning):
+    """A comparator was not found exactly enough for the digits that are shown."""
 
 
 def warn(message: str) -> None:
@@ -67,12 +82,10 @@ def describe(error: BaseException) -> str:
     """An exception in one line, with the last place in a plugin that it passed through."""
     if isinstance(error, FoulPlay | InputError):
         return str(error)
-    core = str(Path(__file__).parent)
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((core, "<"))
-    ]
-    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    ours = "<", str(Path(__file__).parent)
+    frames = traceback.extract_tb(error.__traceback__)
+    frames = traceback.StackSummary(f for f in frames if not f.filename.startswith(ours))
+    plugins = [frame for frame in frames if _LIBRARIES.isdisjoint(Path(frame.filename).parts)]
+    own = [frame for frame in plugins if "site-packages" not in frame.filename] or plugins or frames
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     return f"{type(error).__name__}: {error}{place}"

@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike
 from bench_core import limits
 from bench_core.contracts.arrays import as_examples, count
 from bench_core.contracts.kernels import Kernel
-from bench_core.errors import InputError, NotApplicable
+from bench_core.errors import InputError
 
 _ROUNDING = 1e-10
-_TESTED_EXAMPLES = 2000
 _BLOCK_VALUES = 2_000_000
 
 
@@ -71,43 +70,7 @@ def _decompose(kernel: Kernel, sample: Any) -> tuple[PSDCheck, np.ndarray, np.nd
     return PSDCheck(True, True, least), values, vectors
 
 
-def require_psd(kernel: Kernel, examples: Any) -> None:
-    """A theorem's hypothesis, tested on 2,000 evenly spaced examples and the least k(x, x)."""
-    if not kernel.known_psd:
-        spaced = np.linspace(0, count(examples) - 1, _TESTED_EXAMPLES).astype(int)
-        chosen = np.union1d(spaced, np.argmin(kernel.diagonal(examples)))
-        if not (check := check_psd(kernel, examples[chosen])):
-            raise NotApplicable(f"the kernel is {check}")
-
-
-def low_rank_features(kernel: Kernel, examples: Any, rank: int) -> tuple[np.ndarray, np.ndarray]:
-    """The examples' coordinates in the span of up to `rank` of them, and the Gram diagonal.
-
-    This is pivoted Cholesky. Any function in that span has its exact values and norm here.
-    """
-    diagonal = np.maximum(np.asarray(kernel.diagonal(examples), dtype=float), 0)
-    if rank >= len(diagonal):
-        return _all_features(kernel.gram(examples, examples), _ROUNDING * diagonal.max()), diagonal
-    residual = diagonal.copy()
-    columns = np.zeros((rank, len(diagonal)))
-    for j in range(rank):
-        pivot = int(residual.argmax())
-        if residual[pivot] <= _ROUNDING * diagonal.max():
-            return columns[: max(j, 1)].T, diagonal
-        row = np.asarray(kernel.gram(examples[pivot : pivot + 1], examples))[0]
-        columns[j] = (row - columns[:j, pivot] @ columns[:j]) / np.sqrt(residual[pivot])
-        residual -= columns[j] ** 2
-    return columns.T, diagonal
-
-
-def _all_features(gram: np.ndarray, negligible: float) -> np.ndarray:
-    from scipy.linalg import lapack
-
-    factor, pivots, rank, _ = lapack.dpstrf(gram, tol=negligible, lower=True)
-    return np.asarray(np.tril(factor)[np.argsort(pivots), : max(rank, 1)])
-
-
-def expand(kernel: Kernel, centres: Any, coefficients: np.ndarray, at: Any) -> np.ndarray:
+def kernel_sums(kernel: Kernel, centres: Any, coefficients: np.ndarray, at: Any) -> np.ndarray:
     """The sum of coefficients_i k(centres_i, x) at each x, never holding the whole Gram matrix."""
     values = np.zeros((count(at), *coefficients.shape[1:]))
     if len(coefficients):
@@ -133,13 +96,13 @@ class RKHSFunction:
 
     def __call__(self, objects: Any) -> np.ndarray:
         """f at each of a collection of objects."""
-        return expand(self.kernel, self.centres, self.coefficients, as_examples(objects))
+        return kernel_sums(self.kernel, self.centres, self.coefficients, as_examples(objects))
 
     def inner(self, other: "RKHSFunction") -> float:
         """The inner product with another function of the same kernel."""
         value = other.coefficients @ self(other.centres)
         if other.kernel is not self.kernel:
-            theirs = other.coefficients @ expand(
+            theirs = other.coefficients @ kernel_sums(
                 other.kernel, self.centres, self.coefficients, other.centres
             )
             if not np.isclose(value, theirs, rtol=1e-9, atol=0):

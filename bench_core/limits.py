@@ -1,7 +1,8 @@
-"""Sizes past which input is refused, before any memory is taken for it."""
+"""Sizes past which input is refused, before any memory is taken for it, and the usual horizon."""
 
 from bench_core.errors import InputError
 
+DEFAULT_HORIZON = 1000
 FILE_BYTES = 1_000_000_000
 RUNS = 1_000_000
 HORIZON = 10**12

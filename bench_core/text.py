@@ -4,7 +4,36 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
+
+
+class Number(str):
+    """A number as it is printed, which keeps its value for sorting and for spreadsheets."""
+
+    value: float
+    interval: float | None
+    """Half the width of its interval, if the text shows one."""
+    unit: str
+    """The unit of `value`, if the text may use another."""
+    says_more: bool
+    """The text holds more than the value and its interval."""
+
+    def __new__(
+        cls,
+        text: str,
+        value: float = math.nan,
+        interval: float | None = None,
+        unit: str = "",
+        says_more: bool = False,
+    ) -> Self:
+        made = super().__new__(cls, text)
+        made.value, made.interval, made.unit, made.says_more = value, interval, unit, says_more
+        return made
+
+
+def formatted(value: float | None, style: str) -> str:
+    """A value in a format such as ".1%", and nothing for a missing one."""
+    return "" if value is None or math.isnan(value) else Number(format(value, style), value)
 
 
 def number(value: float | None, digits: int = 4) -> str:
@@ -16,8 +45,8 @@ def number(value: float | None, digits: int = 4) -> str:
     if value is None or math.isnan(value):
         return ""
     if 10 ** (digits - 1) <= abs(value) < 1e9:
-        return f"{value:,.0f}"
-    return f"{value + 0:.{digits}g}"
+        return formatted(value, ",.0f")
+    return formatted(value + 0, f".{digits}g")
 
 
 def span(values: Sequence[float], written: Callable[[float], str] = number) -> str:
@@ -33,7 +62,7 @@ def duration(seconds: float) -> str:
     if math.isnan(seconds):
         return ""
     scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
-    return f"{number(seconds * scale, 3)} {unit}"
+    return Number(f"{number(seconds * scale, 3)} {unit}", seconds, unit="seconds")
 
 
 def counted(count: int, noun: str) -> str:

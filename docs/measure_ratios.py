@@ -11,9 +11,9 @@ import pandas as pd
 import tomli_w
 
 from bench_core import InputError, Learner, play, refute
-from bench_core.checks.search import witness
 from bench_core.registry import catalogue
 from bench_core.report.components import listed
+from bench_core.search import witness
 
 TABLE = Path(__file__).with_name("best_ratios.csv")
 SUITES = TABLE.parents[1] / "suites" / "tight"
@@ -27,7 +27,7 @@ def measure(name: str) -> dict[str, object]:
     print(name, found.finding, flush=True)
     if found.is_fault:
         sys.exit(f"{name} is refuted.")
-    if (found.ratio or 0) >= TIGHT and found.replay:
+    if (found.ratio or 0) >= TIGHT:
         path = SUITES / f"{name}.csv.gz"
         SUITES.mkdir(exist_ok=True)
         if "path" in found.replay:

@@ -7,9 +7,9 @@ import typer
 
 from bench_core import play
 from bench_core.cli.app import app
+from bench_core.referee.outcome import COLUMNS
 from bench_core.registry import catalogue, hooks
 from bench_core.registry.parameters import BASES, parameters_of
-from bench_core.store.outcome import COLUMNS
 from bench_core.suite.plan import KEYS, rank_choices
 from tests.support import FIXTURES
 

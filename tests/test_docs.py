@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from bench_core import run_suite
+from bench_core.referee.outcome import COLUMNS
 from bench_core.registry import hooks
-from bench_core.store.outcome import COLUMNS
 from tests.support import ROOT, some_slow
 
 PAGES = sorted((ROOT / "docs").glob("*.md"))

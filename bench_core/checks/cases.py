@@ -15,7 +15,6 @@ from bench_core.registry import catalogue, pairing
 from bench_core.registry.parameters import kind_of, required_keys
 from bench_core.registry.specs import Spec, specify
 from bench_core.runner.worker import HANG, Worker, WorkerLost, time_limit
-from bench_core.suite.plan import checked_timeout
 from bench_core.text import label
 
 CHECKS: dict[str, Sequence[Callable[[Spec], str | None]]] = {
@@ -119,7 +118,7 @@ def run_isolated(cases: Iterable[Case], timeout: float | None) -> Generator[Find
     That component's other checks are then skipped, since most would end the same way.
     """
     lost = set()
-    with closing(Worker(time_limit(checked_timeout(timeout)) or HANG)) as worker:
+    with closing(Worker(time_limit(timeout) or HANG)) as worker:
         for case in cases:
             finding = partial(Finding, case.component, case.check)
             if case.component in lost:

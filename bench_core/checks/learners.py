@@ -9,17 +9,17 @@ import numpy as np
 
 from bench_core.checks.faults import agree, twice_without_global_randomness
 from bench_core.checks.opponents import extreme_sequences, standard_sequences
-from bench_core.checks.transcript import Call, Transcript, methods_of, record
-from bench_core.errors import CannotPlay, Fault, FoulPlay, Irrelevant
-from bench_core.registry import pairing
+from bench_core.errors import CannotPlay, Fault, FoulPlay, Irrelevant, RunsInterpreted
+from bench_core.referee.outcome import Outcome
 from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import execute
 from bench_core.runner.single import single_run
-from bench_core.store.outcome import Outcome
+from bench_core.runner.transcript import Call, Transcript, methods_of, record
 from bench_core.suite.runs import Run
 
 _SHORT = 40
 _REPLAYED = 4
+_UNDERFLOW = " Look for 0/0, and for weights that underflow: subtract the least loss before `exp`."
 
 
 def valid_predictions(learner: Spec) -> None:
@@ -111,8 +111,8 @@ def compiled_agrees(learner: Spec) -> None:
         fast = execute(run)
         if fast.status != "ok":
             raise Fault(f"Compiled, on {run.sequence.name}, {fast.reason}")
-        if refusals := [message for message in fast.warnings if "runs interpreted" in message]:
-            raise Fault(refusals[0])
+        if refusal := fast.kinds_raised.get(RunsInterpreted):
+            raise Fault(refusal)
         if not fast.compiled:
             raise Irrelevant("Compiling is switched off here.")
         column = next(name for name in slow.curve if name != "round")
@@ -130,10 +130,8 @@ def stays_finite(learner: Spec) -> None:
     for words, sequence in extreme_sequences(learner.cls):
         outcome = execute(single_run(learner, sequence, None))
         if outcome.status == "failed":
-            raise Fault(
-                f"With {words}, {outcome.reason}. Look for 0/0, and for weights that underflow: "
-                "subtract the least loss before `exp`."
-            )
+            advice = _UNDERFLOW if ArithmeticError in outcome.kinds_raised else ""
+            raise Fault(f"With {words}, {outcome.reason}.{advice}")
         skipped.append(outcome.reason if outcome.status == "skipped" else None)
     if all(skipped):
         why = f"It skips them all: {skipped[0]}" if skipped else "Its setting has no `search`."
@@ -141,12 +139,15 @@ def stays_finite(learner: Spec) -> None:
 
 
 def is_foul(run: Run, outcome: Outcome) -> bool:
-    """A learner that declares a range of losses may fail where losses can be of any size."""
-    setting = pairing.setting_of(run.sequence.cls)
+    """Whether a run failed by the learner's fault.
+
+    It is excused on another setting's sequence that does not promise the range that it needs.
+    """
+    if outcome.status != "failed":
+        return False
     is_guest = run.sequence.cls.setting != run.learner.cls.setting
-    has_any_size = is_guest and setting and not setting.view.has_unit_losses
-    is_beyond = has_any_size and getattr(run.learner.cls, "loss_range", None)
-    return outcome.status == "failed" and not is_beyond
+    needs_range = getattr(run.learner.cls, "loss_range", None)
+    return not (is_guest and needs_range) or bool(getattr(run.sequence.cls, "loss_range", None))
 
 
 def _runs(learner: Spec, horizon: int) -> list[Run]:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from inspect import isabstract
+from inspect import isabstract, signature
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from bench_core.contracts.sequences import Sequence
 from bench_core.registry import pairing
 from bench_core.registry.parameters import required_keys
 from bench_core.registry.specs import Spec, specify
+from bench_core.text import counted
 
 
 def standard_sequences(learner: Any) -> list[Spec]:
@@ -35,8 +36,15 @@ def standard_sequences(learner: Any) -> list[Spec]:
 
 
 def _is_sequence(value: Any) -> bool:
+    """Whether it is a sequence that a name alone can build, unlike one that is given a table."""
     is_class = isinstance(value, type) and issubclass(value, Sequence) and value is not Sequence
-    return is_class and not (isabstract(value) or required_keys(value))
+    if not is_class or isabstract(value) or required_keys(value):
+        return False
+    first = next(iter(signature(value).parameters.values()), None)
+    searches = setting.searches if (setting := pairing.setting_of(value)) else ()
+    if first is None or first.annotation is first.empty:
+        return not any(search.sequence is value for search in searches)
+    return "Setup" in str(first.annotation)
 
 
 def extreme_sequences(learner: Any) -> Iterator[tuple[str, Any]]:
@@ -46,13 +54,17 @@ def extreme_sequences(learner: Any) -> Iterator[tuple[str, Any]]:
         return
     search = setting.searches[0]
     rng, unit, length = np.random.default_rng(0), setting.view.dimension_counts, search.long_game
-    mostly_lost = (rng.random((length, 8)) < np.linspace(0.95, 1, 8)).astype(float)
+    fewest, most = search.widths
+    one, few, many = 1 if fewest <= 2 else fewest, *np.clip([2, 8], fewest, most)
+    mostly_lost = (rng.random((length, many)) < np.linspace(0.95, 1, many)).astype(float)
     shapes = {
-        f"one {unit}": rng.integers(0, 2, (50, 1)).astype(float),
-        "rounds that are all 0": np.zeros((50, 2)),
-        "rounds that are all tied at 1": np.ones((50, 2)),
-        f"{length:,} rounds with 8 {unit}s": mostly_lost,
-        f"{length // 5:,} rounds with 2 {unit}s": mostly_lost[: length // 5, [0, -1]],
+        f"one {unit}" if one == 1 else counted(one, unit): 1.0 * rng.integers(0, 2, (50, one)),
+        "rounds that are all 0": np.zeros((50, few)),
+        "rounds that are all tied at 1": np.ones((50, few)),
+        f"{length:,} rounds with {counted(many, unit)}": mostly_lost,
+        f"{length // 5:,} rounds with {counted(few, unit)}": mostly_lost[
+            : length // 5, np.linspace(0, many - 1, few).astype(int)
+        ],
     }
     for words, values in shapes.items():
         others = rng.integers(0, 2, (len(values), search.extra_columns))

@@ -4,24 +4,24 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from bench_core.checks.faults import Undecided
 from bench_core.checks.learners import is_foul
 from bench_core.checks.opponents import standard_sequences
-from bench_core.checks.search.judge import Budget, Judge, ratios_of
-from bench_core.checks.search.worst import Hunt
 from bench_core.contracts.learners import Learner
 from bench_core.errors import Fault, InputError, Irrelevant
 from bench_core.game.blocks import blocks_of_at_most
-from bench_core.referee.expectation import REPEATS_TO_HOLD
-from bench_core.referee.repeats import needs_repeats, verdict_of
+from bench_core.referee.outcome import Outcome
+from bench_core.referee.repeats import doubling, needs_repeats
 from bench_core.registry.parameters import fields_of
 from bench_core.registry.specs import Spec, specify
 from bench_core.runner.one_run import execute
 from bench_core.runner.single import single_run
-from bench_core.store.outcome import Outcome
+from bench_core.search.counterexamples import CounterexampleSearch
+from bench_core.search.judge import Budget, Judge, ratios_of
 from bench_core.suite.runs import Run
 from bench_core.text import label
 
@@ -45,13 +45,10 @@ def bound_holds(learner: Spec) -> str:
         )
         outcomes = [execute(run)]
         row = outcomes[0].row
-        while needs_repeats(outcomes[0].row) and row["verdict"] == "undecided":
-            count = max(REPEATS_TO_HOLD, 2 * len(outcomes))
-            if len(outcomes) > 1 and (spare := spare - len(outcomes)) < 0:
-                break
-            outcomes += _repeats(run, range(len(outcomes), count))
-            judged = [(each.row, each.tables) for each in outcomes if needs_repeats(each.row)]
-            row = verdict_of(judged, failed=count - len(judged))
+        if needs_repeats(row):
+            for outcomes, row in doubling(partial(_repeat, run)):
+                if row["verdict"] != "undecided" or (spare := spare - len(outcomes)) < 0:
+                    break
         if row.get("verdict") == "violated" or is_foul(run, outcomes[0]):
             raise Fault(f"On {name} with horizon {_ROUNDS}, {row['reason']}")
         verdicts[row.get("verdict")] = f"On {name}, {row.get('reason')}"
@@ -109,7 +106,7 @@ def survives_search(learner: Spec) -> str:
     """A short search finds no violation; `bench worst-case` searches longer."""
     _require_bound(learner)
     try:
-        found = Hunt(Judge(learner, 0, Budget(work=SEARCH_WORK))).result()
+        found = CounterexampleSearch(Judge(learner, 0, Budget(work=SEARCH_WORK))).result()
     except InputError as reason:
         raise Irrelevant(str(reason)) from None
     if found.is_fault:
@@ -135,8 +132,8 @@ def _sequences(learner: Spec) -> Iterator[Spec]:
             yield specify("sequences", {"use": spec.target, **spec.written, "delay": _DELAY})
 
 
-def _repeats(run: Run, repeats: range) -> list[Outcome]:
-    return [execute(single_run(run.learner, run.sequence, run.horizon, 0, r)) for r in repeats]
+def _repeat(run: Run, repeat: int) -> Outcome:
+    return execute(replace(run, repeat=repeat))
 
 
 CHECKS = [bound_holds, blockwise_bound, survives_search]

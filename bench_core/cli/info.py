@@ -22,4 +22,6 @@ def info(
         if parameters.rows:
             screen.show(parameters)
         if shared:
-            screen.say("\n" * bool(parameters.rows) + f"It also takes: {', '.join(shared)}.")
+            if parameters.rows:
+                screen.say()
+            screen.say(f"It also takes: {', '.join(shared)}.")

@@ -20,11 +20,17 @@ def new_plugin(
         str | None,
         Option(metavar="NAME", help="The learner's setting, from `bench list settings`."),
     ] = None,
+    plain_game: Annotated[
+        bool,
+        Option(
+            "--plain-game", help="For a setting: start from a plain Game, which has no experts."
+        ),
+    ] = False,
 ) -> None:
     """Write a plugin package that installs and works at once."""
     from bench_core.scaffold.package import write_package
 
-    name = write_package(folder, kind.value, setting)
+    name = write_package(folder, kind.value, setting, plain_game)
     print(f"Wrote the {kind.value} '{name}' to {folder}. Next:\n")
     print(f"  pip install -e {shlex.quote(str(folder.resolve()))}")
     print(f"  bench check {name}\n  bench run {name}")

@@ -15,11 +15,11 @@ def report(
     """Print stored results and redraw their report, without running anything."""
     from bench_core.api import write_report
     from bench_core.report.overview import Overview
-    from bench_core.runner.recovery import load_results
     from bench_core.store.folder import CannotWrite
+    from bench_core.store.recovery import open_results
 
     with common.printing_results(common.print_overview, form) as show:
-        show(Overview(load_results(folder)))
+        show(Overview(open_results(folder)))
         try:
             write_report(folder, figure_formats=figure_formats or ())
         except CannotWrite as error:

@@ -40,25 +40,17 @@ def run(
 ) -> None:
     """Play a suite's learners against its sequences, and judge their theorems."""
     from bench_core.api import run_plan
+    from bench_core.runner.options import RunOptions
     from bench_core.suite.plan import load_suite
 
     with common.printing_results(common.print_overview, form) as show:
         overrides = {"horizon": horizon, "repeats": repeats, "seed": seed}
         plan = load_suite(suite, learner or (), sequence or (), **overrides)
+        formats = figure_formats or ()
+        options = RunOptions(jobs, timeout, scheduler, fresh, not no_report, formats, progress=True)
         out = out or Path("results", plan.name)
         try:
-            results = run_plan(
-                plan,
-                out,
-                jobs=jobs,
-                timeout=timeout,
-                scheduler=scheduler,
-                fresh=fresh,
-                report=not no_report,
-                figure_formats=figure_formats or (),
-                progress=True,
-                show=show,
-            )
+            results = run_plan(plan, out, options, show)
         except KeyboardInterrupt:
             again = "the same command, without --fresh," if fresh else "the same command"
             common.tell(f"Stopped. Finished runs are in {out}, and {again} carries on from them.")

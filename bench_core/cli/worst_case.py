@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 from bench_core.cli import common
 
 if TYPE_CHECKING:
-    from bench_core.checks.search.result import WorstCase
+    from bench_core.search.result import WorstCase
 
 
 def worst_case(
@@ -43,18 +43,19 @@ def worst_case(
     form: common.TextOrJson = common.Prose.text,
 ) -> None:
     """Search for the sequence that brings a learner nearest its bound, or past it."""
-    from bench_core.checks.search import isolation, witness, worst
     from bench_core.report.screen import Screen
     from bench_core.runner.progress import share_done
     from bench_core.runner.worker import time_limit
-    from bench_core.suite.plan import checked_timeout
+    from bench_core.search import counterexamples, isolation, witness
 
     learner = {"use": name} | common.parsed(settings)
     if out:
         witness.require_replaceable(out)
     with common.plugins_print_to_stderr(), share_done("Searching") as progress:
-        request = worst.Request.checked(learner, experts, horizon, setting, games, budget, seed)
-        limit = time_limit(checked_timeout(timeout)) or isolation.usual_limit(request)
+        request = counterexamples.Request.checked(
+            learner, experts, horizon, setting, games, budget, seed
+        )
+        limit = time_limit(timeout) or isolation.usual_limit(request)
         found = isolation.search_isolated(request, limit, progress)
     out = out or (witness.usual_path(name) if found.is_fault else None)
     files = _saved(found, learner, out) if out else {}
@@ -65,7 +66,6 @@ def worst_case(
         screen.say(str(found))
         if out:
             screen.say(f"\nSaved: {', '.join(files.values())}")
-        if out and found.replay:
             flag = f" --timeout {limit.seconds:g}" if found.outcome.status == "timeout" else ""
             screen.say(f"To replay it: bench run {files['suite']}{flag}")
             screen.say("That suite, for a file in this folder:\n")
@@ -74,14 +74,12 @@ def worst_case(
 
 
 def _saved(found: "WorstCase", learner: dict[str, Any], path: Path) -> dict[str, str]:
-    from bench_core.checks.search import witness
+    from bench_core.search import witness
 
     found.save(path)
     suite, figure = witness.companions(path)
     figure.write_bytes(found.figure())
-    files = {"table": path, "figure": figure}
-    if found.replay:
-        text = witness.suite_text(learner, found.replay, found.suite_keys, path, path.parent)
-        suite.write_text(text, encoding="utf-8")
-        files["suite"] = suite
+    text = witness.suite_text(learner, found.replay, found.suite_keys, path, path.parent)
+    suite.write_text(text, encoding="utf-8")
+    files = {"table": path, "figure": figure, "suite": suite}
     return {kind: str(file) for kind, file in files.items()}

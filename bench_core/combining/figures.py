@@ -48,9 +48,9 @@ def regret_drawing(combination: Combination) -> Drawing:
     regrets, x = combination.regrets.iloc[rows], np.arange(len(rows))
     others = [name for name in combination.next_weights.index if name not in looks]
     shown = regrets[others].iloc[-1].nlargest(_MOST_OTHERS).index
-    role = (
-        "the other " + (f"best {len(shown)} of " * (len(shown) < len(others))) + f"{len(others):,}"
-    )
+    role = f"the other {len(others):,}"
+    if len(shown) < len(others):
+        role = f"the other best {len(shown)} of {len(others):,}"
     marks = [Mark("line", x, regrets[name].to_numpy(), name, _OTHERS, role) for name in shown]
     marks += [Mark("line", x, regrets[name].to_numpy(), name, looks[name]) for name in looks]
     named, limits = np.append(regrets[list(looks)], 0), None

@@ -3,8 +3,8 @@
 import numpy as np
 
 from bench_core.combining.scores import Scores
-from bench_core.forecast_tables.panel import Lane
 from bench_core.game.measures import Shifting
+from bench_core.readers.forecasts.panel import Lane
 from bench_core.referee.statistics import is_wide
 from bench_core.settings.forecast.blends import best_blends, fill_sleepers
 
@@ -33,7 +33,7 @@ def add_oracles(scores: Scores, lanes: list[Lane], switches: int) -> None:
     which = "of each series" if scores.series > 1 else "at each level"
     if len(lanes) == 1:
         awake = int((~np.isnan(panel.forecasts[rows, best])).sum())
-        caveat = f", awake in {awake:,} of {len(rows):,} rows" * (awake < len(rows))
+        caveat = f", awake in {awake:,} of {len(rows):,} rows" if awake < len(rows) else ""
         which = f"({panel.experts[best]}{caveat})"
     scores.add(f"best forecaster {which}", "oracle", single)
     blended = zip(("convex", "linear"), (convex, linear), brackets, strict=True)

@@ -47,4 +47,5 @@ def save(
         folder.write(files)
         folder.describe(combination={"source": combination.source, "best": combination.best})
         show(combination)
-        folder.keep_only([*files, *FigureFiles(folder, figure_formats).write(drawings)])
+        with FigureFiles(folder, figure_formats) as figures:
+            folder.keep_only([*files, *figures.write(drawings)])

@@ -12,7 +12,7 @@ from bench_core.combining.combination import MEAN
 from bench_core.contracts.learners import Learner
 from bench_core.contracts.losses import Loss
 from bench_core.errors import CannotPlay, InputError, describe, warn
-from bench_core.forecast_tables.panel import Lane, Panel
+from bench_core.readers.forecasts.panel import ForecastPanel, Lane
 from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import match_for
 from bench_core.runner.single import single_run
@@ -24,7 +24,7 @@ from bench_core.text import label
 class Record:
     """One rule's forecasts. Its weights wait in a file, since only the winner's are wanted."""
 
-    def __init__(self, spec: Spec | None, panel: Panel, file: IO[bytes]) -> None:
+    def __init__(self, spec: Spec | None, panel: ForecastPanel, file: IO[bytes]) -> None:
         self.spec, self._panel, self._file = spec, panel, file
         self.name = label(spec.name, spec.params_json) if spec else MEAN
         self.chooses = bool(spec and getattr(spec.cls, "contenders", ()))
@@ -57,7 +57,7 @@ class Record:
 @contextmanager
 def played(
     rules: list[Spec],
-    panel: Panel,
+    panel: ForecastPanel,
     lanes: list[Lane],
     losses: Mapping[float | None, Loss],
     gradient: bool,
@@ -99,7 +99,7 @@ class _Games:
     """A game for each rule and level, which then plays every series."""
 
     def __init__(
-        self, panel: Panel, losses: Mapping[float | None, Loss], gradient: bool, delay: int
+        self, panel: ForecastPanel, losses: Mapping[float | None, Loss], gradient: bool, delay: int
     ) -> None:
         rows = np.flatnonzero(panel.played)
         loss = next(iter(losses.values()))

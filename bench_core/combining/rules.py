@@ -113,10 +113,11 @@ def combine(
 def _rule(written: Any, experts: list[str]) -> Spec:
     """A `prior` may give its weights by the forecasters' names."""
     if isinstance(written, Mapping) and isinstance(prior := written.get("prior"), Mapping):
-        for name in prior.keys() - experts:
+        if unknown := prior.keys() - experts:
+            name = min(unknown)
             raise InputError(f"'prior' names no forecaster '{name}'. {suggestion(name, experts)}")
-        for name in experts - prior.keys():
-            raise InputError(f"'prior' has no weight for '{name}'.")
+        if unweighted := experts - prior.keys():
+            raise InputError(f"'prior' has no weight for '{min(unweighted)}'.")
         written = {**written, "prior": [prior[name] for name in experts]}
     spec = specify("learners", written)
     if reason := pairing.why_not(spec.cls, RecordedForecasts):

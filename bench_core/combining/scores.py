@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from bench_core.combining.noise import p_value
-from bench_core.comparators.pointwise import Pointwise
 from bench_core.contracts.losses import Loss
-from bench_core.forecast_tables.panel import Lane, Panel
+from bench_core.game.comparators.pointwise import Pointwise
+from bench_core.readers.forecasts.panel import ForecastPanel, Lane
 
 _MEASURES = {"square": "rmse", "absolute": "mae", "pinball": "pinball", "percentage": "mape"}
 
@@ -18,7 +18,11 @@ class Scores:
     """The first to be added is the plain mean, which the others are measured by."""
 
     def __init__(
-        self, panel: Panel, lanes: list[Lane], losses: Mapping[float | None, Loss], loss_name: str
+        self,
+        panel: ForecastPanel,
+        lanes: list[Lane],
+        losses: Mapping[float | None, Loss],
+        loss_name: str,
     ) -> None:
         self.measure = _MEASURES.get(loss_name, "mean_loss")
         self.panel, self.losses = panel, {key: Pointwise(loss) for key, loss in losses.items()}

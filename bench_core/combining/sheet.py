@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from bench_core.contracts.layout import Layout
 from bench_core.errors import InputError, suggestion
-from bench_core.forecast_tables.panel import Lane
-from bench_core.forecast_tables.reading import read_panel
 from bench_core.readers.dates import looks_like_date
+from bench_core.readers.forecasts.panel import Lane
+from bench_core.readers.forecasts.reading import read_panel
 from bench_core.readers.opening import read_table, table_of
 from bench_core.registry.parameters import fields_of
 
@@ -24,7 +24,8 @@ class Sheet:
     ) -> None:
         """`keys` are those of `read_panel`."""
         known = fields_of(Layout)
-        for key in layout.keys() - known.keys():
+        if unknown := layout.keys() - known.keys():
+            key = min(unknown)
             raise InputError(f"There is no option '{key}'. {suggestion(key, [*known, *keys])}")
         layout = Layout(**{key: known[key].coerce(value) for key, value in layout.items()})  # type: ignore[typeddict-item]
         if isinstance(second := keys["outcome_file"], pd.DataFrame):

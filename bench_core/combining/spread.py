@@ -5,16 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bench_core.forecast_tables.panel import Lane, Panel
+from bench_core.readers.forecasts.panel import ForecastPanel, Lane
 from bench_core.registry.specs import specify
+from bench_core.settings.coverage import CALIBRATOR
 from bench_core.settings.coverage.contracts import CoverageProblem
 
 
 def conformal_radii(
-    panel: Panel, lanes: list[Lane], predictions: np.ndarray, coverage: float
+    panel: ForecastPanel, lanes: list[Lane], predictions: np.ndarray, coverage: float
 ) -> np.ndarray:
-    """From `aci` on each series' absolute errors as they become known; at first infinite."""
-    spec, radii = specify("learners", "aci"), np.full(len(predictions), np.nan)
+    """Half the width of each row's interval, from the errors known by then; at first infinite."""
+    spec, radii = specify("learners", CALIBRATOR), np.full(len(predictions), np.nan)
     for rows, (arrivals, known), _ in lanes:
         learner = spec.build(CoverageProblem(1, len(rows), alpha=1 - coverage))
         errors = np.abs(predictions[rows] - panel.outcomes[rows])
@@ -42,13 +43,13 @@ def interval_row(
     }
 
 
-def by_level(panel: Panel, predictions: np.ndarray, paid: np.ndarray) -> pd.DataFrame:
+def by_level(panel: ForecastPanel, predictions: np.ndarray, paid: np.ndarray) -> pd.DataFrame:
     rows = pd.DataFrame({"tau": panel.levels, "pinball": paid})
     rows["coverage"] = panel.outcomes <= predictions
     return rows[panel.played].groupby("tau", as_index=False).mean()
 
 
-def between_levels(panel: Panel, predictions: np.ndarray) -> list[dict[str, Any]]:
+def between_levels(panel: ForecastPanel, predictions: np.ndarray) -> list[dict[str, Any]]:
     """The interval between each two levels that are equally far from the median."""
     levels = np.unique(panel.levels[panel.played])
     found = []

@@ -9,7 +9,7 @@ from bench_core.combining.combination import MEAN, Combination
 from bench_core.report.grids import Grid
 from bench_core.report.screen import Screen
 from bench_core.report.terminal import print_frame
-from bench_core.text import counted, number
+from bench_core.text import Number, counted, formatted, number
 
 _HEADINGS = {
     "rmse": "RMSE",
@@ -27,7 +27,8 @@ def answer(combination: Combination) -> list[str]:
     rows, best, online = combination.ranking.set_index("name"), combination.best, combination.online
     errors, heading = rows[combination.measure], _HEADINGS[combination.measure]
     size = counted(combination.rounds, "row")
-    size += f" of {combination.series:,} series" * (combination.series > 1)
+    if combination.series > 1:
+        size += f" of {combination.series:,} series"
     score = f"{heading} {number(errors[best], 5)} over {size}"
     sentences = [
         *(f"{name} is left out: {reason}" for name, reason in combination.left_out.items()),
@@ -58,9 +59,10 @@ def answer(combination: Combination) -> list[str]:
 
 def _what_was_combined(combination: Combination) -> str:
     names = combination.forecasters
-    more = f" and {len(names) - _MOST_ROWS:,} more" * (len(names) > _MOST_ROWS)
+    more = f" and {len(names) - _MOST_ROWS:,} more" if len(names) > _MOST_ROWS else ""
     known = f"dated up to its '{combination.cutoff}'" if combination.cutoff else "of earlier rows"
-    known += f", but for the last {combination.delay:,}" * (combination.delay > 0)
+    if combination.delay:
+        known += f", but for the last {combination.delay:,}"
     return f"Combined: {', '.join(names[:_MOST_ROWS])}{more}. A row uses only outcomes {known}."
 
 
@@ -68,7 +70,7 @@ def _gain(combination: Combination, name: str) -> str:
     gain = combination.ranking.set_index("name")["gain"][name]
     if math.isnan(gain) or abs(gain) < 1e-9:
         return ""
-    where = " in the average series" * (combination.series > 1)
+    where = " in the average series" if combination.series > 1 else ""
     return f" That is {abs(gain):.1%} {'less' if gain >= 0 else 'more'} error than the mean{where}."
 
 
@@ -82,7 +84,7 @@ def _noise(name: str, gain: float, chance: float) -> str:
 
 def grids(combination: Combination) -> list[Grid]:
     ranking, is_oracle = combination.ranking, combination.ranking["kind"] == "oracle"
-    scale = ", by the error in the average series" * (combination.series > 1)
+    scale = ", by the error in the average series" if combination.series > 1 else ""
     levels, intervals = (
         [] if table is None else table.to_dict("records")
         for table in (combination.levels, combination.intervals)
@@ -105,25 +107,25 @@ def _scored(ranking: pd.DataFrame, heading: str) -> list[dict[str, str]]:
     return [
         {heading: row["name"]}
         | {_HEADINGS[column]: number(row[column], 5) for column in row if column in _HEADINGS}
-        | {"gain on the mean": "" if math.isnan(row["gain"]) else f"{row['gain']:+.1%}"}
+        | {"gain on the mean": formatted(row["gain"], "+.1%")}
         for row in ranking.to_dict("records")
     ]
 
 
 def _level(row: dict[Any, Any]) -> dict[str, str]:
     return {
-        "level": f"{row['tau']:g}",
-        "outcomes at or below": f"{row['coverage']:.1%}",
+        "level": formatted(row["tau"], "g"),
+        "outcomes at or below": formatted(row["coverage"], ".1%"),
         "pinball loss": number(row["pinball"], 5),
     }
 
 
 def _interval(row: dict[Any, Any]) -> dict[str, str]:
     return {
-        "target": f"{100 * row['target']:g}%",
-        "coverage": f"{row['coverage']:.1%}",
+        "target": Number(f"{100 * row['target']:g}%", row["target"]),
+        "coverage": formatted(row["coverage"], ".1%"),
         "mean width": number(row["width"], 5),
-    } | ({"rows with no limits": f"{row['unbounded']:,}"} if row["unbounded"] else {})
+    } | ({"rows with no limits": formatted(row["unbounded"], ",")} if row["unbounded"] else {})
 
 
 def _next_weights(combination: Combination) -> Grid:
@@ -132,7 +134,7 @@ def _next_weights(combination: Combination) -> Grid:
         weights = weights.groupby(level=-1, sort=False).mean()
         title += ", averaged over " + ", ".join(map(str, combination.next_weights.index.names[:-1]))
     weights = weights.sort_values(key=abs, ascending=False, kind="stable")
-    rows = [{"forecaster": str(name), "weight": f"{w:.4f}"} for name, w in weights.items()]
+    rows = [{"forecaster": str(name), "weight": formatted(w, ".4f")} for name, w in weights.items()]
     return Grid(title + _cut("largest", len(rows)), rows[:_MOST_ROWS])
 
 

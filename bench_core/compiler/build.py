@@ -23,12 +23,11 @@ from numba.core.errors import NumbaWarning
 from numba.core.runtime import rtsys
 from numba.extending import overload
 
-from bench_core.compiler.functions import CannotCompile
 from bench_core.compiler.inlining import HelperCompiler
 from bench_core.compiler.references import is_helper, loaded_digest, referenced_values
-from bench_core.compiler.refusals import explain
+from bench_core.compiler.refusals import CannotCompile, explain
 from bench_core.compiler.trust import is_trusted
-from bench_core.sources import Sources, digest, file_digest, sources_of
+from bench_core.sources.dependencies import Sources, digest, file_digest, sources_of
 
 # Full fastmath would delete the checks for NaN.
 OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}

@@ -15,10 +15,6 @@ Matrix = Annotated[np.ndarray, "two axes"]
 """In a contract, an array with two axes. A plain `np.ndarray` has one."""
 
 
-class CannotCompile(Exception):
-    """numba refused the code. The message says why, and at which line."""
-
-
 def is_switched_off() -> bool:
     """Whether the user has asked numba to leave their code in Python, as for a debugger."""
     return os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")

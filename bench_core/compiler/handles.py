@@ -17,9 +17,10 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import NativeValue, intrinsic, lower_builtin, overload_method, unbox
 
 from bench_core.compiler.build import INLINED, cached_sources, compile_function
-from bench_core.compiler.functions import CannotCompile, Matrix
+from bench_core.compiler.functions import Matrix
 from bench_core.compiler.packing import Packed, methods_of
 from bench_core.compiler.references import changed_since_first_seen
+from bench_core.compiler.refusals import CannotCompile
 from bench_core.compiler.state import WORD, Pointer, State, load_word
 from bench_core.compiler.trust import is_trusted
 

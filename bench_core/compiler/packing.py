@@ -21,7 +21,7 @@ from bench_core.compiler.alignment import Spacer
 from bench_core.compiler.build import INLINED, cached_sources, register
 from bench_core.compiler.references import code_objects, loaded_digest
 from bench_core.compiler.state import GENERATOR_WORDS, Field, State
-from bench_core.sources import digest
+from bench_core.sources.dependencies import digest
 
 _classes: dict[str, type] = {}
 _release = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(_nrt_python.c_helpers["MemInfo_release"])

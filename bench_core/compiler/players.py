@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from bench_core import clock
-from bench_core.compiler.functions import CannotCompile, is_switched_off
-from bench_core.errors import BenchWarning
+from bench_core.compiler.functions import is_switched_off
+from bench_core.compiler.refusals import CannotCompile
+from bench_core.errors import RunsInterpreted
 
 
 class Players:
@@ -51,5 +52,5 @@ def _handle(player: Any, contract: type) -> Any:
     except CannotCompile as refusal:
         name = getattr(player, "stands_for", type(player).__name__)
         message = f"{name} runs interpreted: numba cannot compile {refusal}"
-        warnings.warn(message, BenchWarning, stacklevel=1)
+        warnings.warn(message, RunsInterpreted, stacklevel=1)
         return None

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from bench_core.compiler.trust import is_trusted
-from bench_core.libraries import is_library
-from bench_core.sources import CORE, Sources, digest
+from bench_core.sources.dependencies import CORE, Sources, digest
+from bench_core.sources.libraries import is_library
 
 _frozen: dict[Callable[..., Any], list[Any]] = {}
 

@@ -34,6 +34,10 @@ _WORDS = {
 }
 
 
+class CannotCompile(Exception):
+    """numba refused the code. The message says why, and at which line."""
+
+
 def explain(error: Exception, function: Callable[..., Any]) -> str:
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     innermost = re.split(r"Failed in nopython mode pipeline.*", text)[-1]

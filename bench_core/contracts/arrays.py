@@ -36,10 +36,6 @@ def as_examples(features: Any) -> Any:
     return as_matrix(features, "Examples")
 
 
-def dimension_of(examples: Any) -> Any:
-    return examples.shape[1] if examples.ndim == 2 else None
-
-
 def count(objects: Any) -> int:
     """The size of a collection; `len` refuses a sparse matrix."""
     return int(objects.shape[0]) if hasattr(objects, "shape") else len(objects)

@@ -162,12 +162,3 @@ class Space(Domain):
 
     def contains(self, point: np.ndarray) -> bool:
         return dot(point, point) < math.inf
-
-
-def named_domain(name: str, dimension: int, radius: float) -> Domain:
-    """The domain that a suite's keys `domain` and `radius` describe."""
-    if name == "ball":
-        return Ball(dimension, radius)
-    if name == "box":
-        return Box(dimension, -radius, radius)
-    return Simplex(dimension) if name == "simplex" else Space(dimension)

@@ -49,7 +49,10 @@ class Search:
     saved: Callable[[Any], Mapping[str, np.ndarray]] | None = None
     """The columns of a file that holds one of these sequences; by default the table's."""
     replay: Mapping[str, Any] | Callable[[Any], Mapping[str, Any]] = field(default_factory=dict)
-    """The suite's entry that reads that file, less its `path`, or a function of the sequence."""
+    """The suite's entry that reads that file, less its `path`, or a function of the sequence.
+
+    Without one, a suite replays the table through `sequence` itself.
+    """
     conditions: Callable[[Any], Mapping[str, Sequence[Any]]] | None = None
     """Given the learner: the values to try for each keyword of `sequence`, the plainest first.
 
@@ -66,3 +69,5 @@ class Search:
     grids: Sequence[tuple[float, ...]] = ()
     """Sets of values, the finest first, over which a small enough game is searched whole."""
     sparring: type[Sparring] | None = None
+    always_named: Sequence[str] = ()
+    """Keys of a found game that its description gives even where they are the plainest."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.search import Search
+from bench_core.contracts.trace import IN_EVERY_TRACE
 from bench_core.contracts.usual_columns import USUAL
 
 
@@ -21,6 +22,9 @@ class Chart:
     table: str
     x: str = "round"
     y: str = ""
+    points: str = "points"
+    """For regions: the table of examples, with `x1`, `x2`, `label` and `multiplier`. `table` then
+    holds a square grid, with `x1`, `x2` and `score`."""
 
 
 @dataclass(frozen=True)
@@ -181,10 +185,10 @@ class Setting:
     """The columns of its results, in the order of its tables."""
 
     def __post_init__(self) -> None:
+        readable = {name: each.meaning for name, each in self.quantities.items() if each.in_trace}
+        object.__setattr__(self, "trace", {**IN_EVERY_TRACE, **self.trace, **readable})
         if not self.quantities:
             return
-        readable = {name: each.meaning for name, each in self.quantities.items() if each.in_trace}
-        object.__setattr__(self, "trace", {**self.trace, **readable})
         object.__setattr__(self, "view", _completed(self.view, self.quantities))
         if self.tracked == Setting.tracked:
             tracked = _shown_in("dashboard", self.quantities) or self.view.rank_by

@@ -8,6 +8,12 @@ import numpy as np
 
 from bench_core.errors import NotMeasured, suggestion
 
+IN_EVERY_TRACE = {
+    "rounds": "The round numbers, as floats",
+    "outstanding": "How many earlier rounds' feedback had not arrived when each round was played",
+    "total_outstanding": "The sum of those so far",
+}
+
 
 class Trace:
     """The game and what the referee measured of it, with an entry for each round.

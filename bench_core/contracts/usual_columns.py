@@ -6,6 +6,7 @@ toolkit that knows a quantity by name.
 
 from bench_core.contracts.quantity import Quantity
 
+BRACKET = "comparator_uncertainty"
 FLOOR = Quantity(
     "The least expected regret that any learner can have here; "
     "a mean over a few repeats may fall below it",
@@ -19,9 +20,9 @@ USUAL = {
         "",
         comparator="comparator_loss",
         difference_of=("loss", "comparator_loss"),
-        bracketed_by="comparator_uncertainty",
+        bracketed_by=BRACKET,
     ),
-    "gap": Quantity("", difference_of=("objective", "loss"), bracketed_by="comparator_uncertainty"),
+    "gap": Quantity("", difference_of=("objective", "loss"), bracketed_by=BRACKET),
     "floor": FLOOR,
 }
 IN_EVERY_RUN = (

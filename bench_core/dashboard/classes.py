@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.comparators import memory
 from bench_core.contracts.problem import Setup
 from bench_core.contracts.usual_columns import TRACKED
 from bench_core.dashboard import workloads
 from bench_core.errors import InputError
+from bench_core.game.comparators import memory
+from bench_core.referee.outcome import Outcome
 from bench_core.registry import catalogue
 from bench_core.registry.pairing import setting_of
 from bench_core.registry.parameters import required_keys
 from bench_core.registry.specs import Spec, specify
 from bench_core.runner.one_run import execute
-from bench_core.store.outcome import Outcome
 
 
 def _in_bytes(benchmark: Any) -> Any:

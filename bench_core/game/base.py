@@ -19,9 +19,10 @@ from bench_core.errors import FoulPlay, describe
 from bench_core.game.blocks import checkpoints, spaced_rounds
 from bench_core.game.delay import delayed
 from bench_core.game.luck import Luck
+from bench_core.limits import DEFAULT_HORIZON
 
-DEFAULT_HORIZON = 1000
-Table = dict[str, np.ndarray]
+Columns = dict[str, np.ndarray]
+"""Arrays of one length, by name."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Game(ABC):
 
     Once built, it has the `learner` that plays and a `twin` that never does and states the theorem.
     Set `failed_hypothesis` to a reason if the data break an assumption that the game checks.
+    Set `untested_hypothesis` if it checked only a part, and a violation is then `undecided`.
     """
 
     quantity_label: str | None = None
@@ -98,6 +100,7 @@ class Game(ABC):
         self.dimension, self.horizon = self.problem.dimension, self.problem.horizon
         self.twin, self.learner = self.new_learner(), self.new_learner()
         self.failed_hypothesis: str | None = None
+        self.untested_hypothesis: str | None = None
         self._stand_in = None
         if self.problem.delay:
             self._stand_in = delayed(self.learner, self.problem.delay, self.dimension)
@@ -149,7 +152,7 @@ class Game(ABC):
         The loop sets `cursor[0]` to its position in the block, so that a fault names its round.
         """
         players, self._cursor[0] = self.players, 0
-        with blaming(lambda: f"round {start + self._cursor[0] + 1}"), self.stopwatch:
+        with report_as_foul(lambda: f"round {start + self._cursor[0] + 1}"), self.stopwatch:
             players.run(loop, self._cursor, *arguments)
 
     def room_for(self, name: str, rounds: int, width: int) -> np.ndarray:
@@ -176,7 +179,7 @@ class Game(ABC):
         """
         return None
 
-    def guides(self, rounds: np.ndarray) -> Table:
+    def guides(self, rounds: np.ndarray) -> Columns:
         """Curves at these rounds that do not depend on the learner: by default, any `floor`."""
         floor = self.sequence.floor(rounds)
         return {} if floor is None else {"floor": np.asarray(floor, dtype=float)}
@@ -193,13 +196,13 @@ class Game(ABC):
         """The learner's own account of its work, which never replaces a column of the referee's."""
         return {}
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, Columns]:
         """Columns of numbers for the view's charts, by table, once the game is over."""
         return {}
 
 
 @contextmanager
-def blaming(moment: Callable[[], str]) -> Iterator[None]:
+def report_as_foul(moment: Callable[[], str]) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -66,16 +66,12 @@ def checkpoints(horizon: int) -> np.ndarray:
     return np.union1d(sampled_rounds(horizon), drawn_rounds(horizon))
 
 
+@lru_cache(maxsize=64)
 def spaced_rounds(horizon: int, count: int | str) -> np.ndarray:
     """This many rounds, or "all", evenly spaced from the first to the last."""
     size = horizon if isinstance(count, str) else min(count, horizon)
     limits.require_at_most(size, limits.CHECKPOINTS, "The number of checkpoints")
     return np.unique(np.rint(np.linspace(1, horizon, size)))
-
-
-def filled(values: np.ndarray, known: np.ndarray, size: int) -> np.ndarray:
-    """Values at some positions, spread over all: each position takes the next value known."""
-    return np.asarray(values[np.minimum(np.searchsorted(known, np.arange(size)), len(known) - 1)])
 
 
 class RunningSum:

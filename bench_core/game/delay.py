@@ -10,11 +10,6 @@ from bench_core.compiler.players import contract_of
 from bench_core.errors import CannotPlay
 from bench_core.maths.vectors import read_only, set_scaled
 
-TRACE = {
-    "outstanding": "How many earlier rounds' feedback had not arrived when each round was played",
-    "total_outstanding": "The sum of those so far",
-}
-
 
 def outstanding(rounds: np.ndarray, delay: int) -> np.ndarray:
     return np.minimum(rounds - 1, delay)

@@ -4,6 +4,7 @@ A part that has drawn none does the same in every repeat, so the referee knows t
 comparing repeats.
 """
 
+import ctypes
 import random
 from typing import Any, Literal
 
@@ -12,6 +13,8 @@ import numpy as np
 Role = Literal["sequence", "order", "learner", "move"]
 """Who draws: the sequence, the referee as it arranges the sequence, the learner, or the referee
 as it draws the learner's move."""
+_TWISTER_BYTES = 4 * 625
+"""The words of numpy's global generator, and its position among them."""
 
 
 class Luck:
@@ -48,5 +51,8 @@ def _state(rng: np.random.Generator) -> Any:
 
 
 def _global_state() -> Any:
-    _, key, *position = np.random.get_state()  # noqa: NPY002
-    return np.asarray(key).tobytes(), position, random.getstate()
+    bits = np.random.get_bit_generator()  # type: ignore[no-untyped-call]
+    if not isinstance(bits, np.random.MT19937):
+        return repr(bits.state), random.getstate()
+    # Its `state` takes fifty times as long to read, and a search asks for every small game.
+    return ctypes.string_at(bits.ctypes.state_address, _TWISTER_BYTES), random.getstate()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bench_core.compiler import compiled_as
-from bench_core.errors import Fault, FoulPlay
+from bench_core.errors import Fault, FoulPlay, NotFinite
 from bench_core.maths.vectors import extent
 
 _SUM_TOLERANCE = 1e-6
@@ -41,7 +41,7 @@ def as_number(value: Any) -> float:
 
 def require_prediction(prediction: float, low: float, high: float) -> float:
     if not math.isfinite(prediction):
-        raise FoulPlay("predict returned NaN or infinity")
+        raise NotFinite("predict returned NaN or infinity")
     if not low - 1e-9 <= prediction <= high + 1e-9:
         raise FoulPlay("predict returned {:.6g}, which is not a probability", prediction)
     return min(max(prediction, low), high)
@@ -50,7 +50,7 @@ def require_prediction(prediction: float, low: float, high: float) -> float:
 def _require_distribution(total: float, size: float) -> None:
     if not (abs(total - 1) <= _SUM_TOLERANCE and size - total <= 1e-12):
         if not math.isfinite(size):
-            raise FoulPlay("predict returned NaN or infinity")
+            raise NotFinite("predict returned NaN or infinity")
         if size - total > 1e-12:
             raise FoulPlay("predict returned a negative weight, so not a distribution")
         raise FoulPlay("predict returned weights that sum to {:.9g}, not a distribution", total)

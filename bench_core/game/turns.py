@@ -8,9 +8,6 @@ from bench_core.compiler import accelerated
 from bench_core.game.rules import as_number, as_vector, record, require_prediction
 from bench_core.maths.vectors import read_only, uncounted
 
-PROBABILITY = (0.0, 1.0)
-ANY_NUMBER = (-np.inf, np.inf)
-
 
 @accelerated
 def play_examples(
@@ -21,6 +18,7 @@ def play_examples(
     predictions: np.ndarray,
     allowed: tuple[float, float],
 ) -> None:
+    """A loop for `Game.play`. It fills `predictions`, each of which must lie in `allowed`."""
     examples = uncounted(examples)
     for t in range(len(targets)):
         cursor[0] = t
@@ -39,6 +37,7 @@ def play_labeller(
     predictions: np.ndarray,
     allowed: tuple[float, float],
 ) -> None:
+    """The same against an adversary, whose examples and labels it fills in too."""
     for t in range(len(labels)):
         cursor[0] = t
         x = examples[t]
@@ -46,11 +45,3 @@ def play_labeller(
         predictions[t] = require_prediction(as_number(learner.predict(read_only(x))), *allowed)
         labels[t] = as_number(adversary.reveal(predictions[t]))
         learner.update(read_only(x), int(labels[t]))
-
-
-@accelerated
-def predict_only(learner: Any, examples: np.ndarray, predictions: np.ndarray) -> None:
-    for t in range(len(predictions)):
-        predictions[t] = require_prediction(
-            as_number(learner.predict(read_only(examples[t]))), *ANY_NUMBER
-        )

@@ -1,6 +1,6 @@
 """Helpers for learners. Each works interpreted, and as a fused loop inside a compiled class."""
 
-from bench_core.maths.least_squares import LeastSquares
+from bench_core.maths.least_squares import LeastSquares, rotate_in
 from bench_core.maths.span import Span
 from bench_core.maths.vectors import (
     add_scaled,
@@ -8,10 +8,12 @@ from bench_core.maths.vectors import (
     dot,
     leaders,
     normalise,
+    norms,
     rescale,
     set_scaled,
     smallest,
     softmin,
+    squares,
     tied,
 )
 
@@ -23,9 +25,12 @@ __all__ = [
     "dot",
     "leaders",
     "normalise",
+    "norms",
     "rescale",
+    "rotate_in",
     "set_scaled",
     "smallest",
     "softmin",
+    "squares",
     "tied",
 ]

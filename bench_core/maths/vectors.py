@@ -10,7 +10,7 @@ import numpy as np
 
 from bench_core.compiler.functions import accelerated, compiled_as
 
-TINY = 2.0**-1022
+_TINY = 2.0**-1022
 """The least float that has all its digits."""
 TIE_TOLERANCE = 1e-12
 
@@ -223,15 +223,17 @@ def squares(values: np.ndarray) -> np.ndarray:
         with np.errstate(under="raise"):
             return values**2
     except FloatingPointError:
-        return np.where(values == 0, 0.0, np.maximum(values**2, TINY))
+        return np.where(values == 0, 0.0, np.maximum(values**2, _TINY))
 
 
-def norms(rows: np.ndarray) -> np.ndarray:
-    """The length of each vector along the last axis, even if its square is no float.
+def norms(rows: Any) -> np.ndarray:
+    """The length of each row of a dense or sparse matrix, even if its square is no float.
 
     >>> norms(np.array([[3e-170, 4e-170], [3, 4], [0, 0]])).tolist()
     [5e-170, 5.0, 0.0]
     """
+    if hasattr(rows, "multiply"):
+        return np.asarray(np.sqrt(rows.multiply(rows).sum(axis=1))).ravel()
     lengths = np.asarray(np.sqrt(np.einsum("...i,...i", rows, rows)))
     is_lost = (lengths < 1e-150) | (lengths == np.inf)
     if is_lost.any():

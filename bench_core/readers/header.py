@@ -105,7 +105,7 @@ def _find_header(file: str, sample: Sample) -> int | None:
 
 
 def _is_plain_data(row: Row, sample: Sample) -> bool:
-    return sample.has_data(row) and not (sample.is_narrow(row) or sample.strangers(row))
+    return sample.has_data(row) and not (sample.is_narrow(row) or sample.unexpected_words(row))
 
 
 def _is_all_names(row: Row, sample: Sample) -> bool:
@@ -136,16 +136,16 @@ def _names_each_column(row: Row) -> bool:
 
 def _is_header_of_numerals(file: str, row: Row, below: list[Row], sample: Sample) -> bool:
     """Whether a first row with numbers or labels in it is a header, such as `date,0.1,0.5`."""
-    strangers = sample.strangers(row)
+    unexpected_words = sample.unexpected_words(row)
     numerals = list(filter(looks_like_number, row.cells))
     # pandas names unnamed columns 0, 1, 2, after an empty cell if it saves its index.
     is_count = bool(numerals) and numerals == [str(n) for n in range(len(numerals))]
-    if _is_above_index(row, below, is_count) or any(map(is_index_name, strangers)):
+    if _is_above_index(row, below, is_count) or any(map(is_index_name, unexpected_words)):
         return True
-    if strangers:
+    if unexpected_words:
         if is_count and len(numerals) > 2:
             return True
-        doubt = f"mixes {strangers[0]!r} with cells like those below it"
+        doubt = f"mixes {unexpected_words[0]!r} with cells like those below it"
     elif is_count and numerals == row.filled and all(other.cells != row.cells for other in below):
         if not any(cell.lstrip("-").isdecimal() for other in below for cell in other.cells):
             if len(numerals) > 1:

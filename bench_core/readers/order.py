@@ -1,6 +1,7 @@
 """The order in time of a table's rows."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from functools import partial
 
 import numpy as np
@@ -10,8 +11,35 @@ from bench_core.readers import dates
 from bench_core.readers.index import Role
 from bench_core.readers.numbers import MISSING
 
+_TARGET = re.compile(r"ds|.*(target|valid|delivery).*", re.IGNORECASE)
 _OPT_OUT = "set `sort_by_date` to false to play the rows as they stand"
 _PARTS_OF_A_MOMENT = (Role.DATES, Role.ROUNDS, Role.PROBABLY_ROUNDS, Role.PROBABLY_CALENDAR)
+
+
+def clock_column(
+    names: list[str],
+    distinct: Callable[[str], Collection[str]],
+    in_index: Collection[str] = (),
+    holds_forecasts: bool = False,
+) -> str:
+    """Which of several columns of dates says when each row is, given each one's distinct cells.
+
+    Where each row is a round, it is the one that varies most. Forecasts may share a date, so for
+    them it is the date that they are for, which is later than their date of issue.
+    """
+    if len(names) == 1:
+        return names[0]
+    cells = {name: distinct(name) for name in names}
+    if not holds_forecasts:
+        return max(names, key=lambda name: (len(cells[name]), name.casefold() == "date"))
+
+    def fitness(name: str) -> tuple[bool, bool, bool, float]:
+        varies = 2 * len(cells[name]) >= max(map(len, cells.values()))
+        found = dates.readings([c for c in cells[name] if c.lower() not in MISSING] or [""])
+        latest = found[0].max() if found else -np.inf
+        return bool(_TARGET.fullmatch(name)), varies, name not in in_index, latest
+
+    return max(names, key=fitness)
 
 
 def rows_to_play(
@@ -20,6 +48,7 @@ def rows_to_play(
     has_gap_at_end: bool,
     locate: Callable[[str, int], str],
     warn: Callable[[str], None],
+    clock: str | None = None,
 ) -> np.ndarray | None:
     """From a table's index columns: its rows, oldest first, or None to leave them as they are."""
     times = [name for name in labels if dates.is_time_of_day(labels[name][0])]
@@ -28,8 +57,9 @@ def rows_to_play(
             break
     else:
         return None
-    # Of a forecast's date of issue and its target date, the one that varies most is the clock.
-    clock = max(clocks, key=lambda name: (len(set(labels[name])), name.casefold() == "date"))
+    if clock not in clocks:
+        clock = clock_column(clocks, lambda name: set(labels[name]))
+    assert clock is not None
     cells, here = labels[clock], partial(locate, clock)
     is_undated = [cell.lower() in MISSING for cell in cells]
     is_summary = len(cells) > 2 and is_undated[-1] and sum(is_undated) == 1 and not has_gap_at_end

@@ -65,7 +65,7 @@ class Sample:
         cells = enumerate(row.cells)
         return any(i in self.label_columns and self._is_known_word(i, c) for i, c in cells)
 
-    def strangers(self, row: Row) -> list[str]:
+    def unexpected_words(self, row: Row) -> list[str]:
         """The words in a row that do not belong in their columns, and so may be names."""
         return [
             cell

@@ -122,8 +122,14 @@ class Table:
         columns = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
 
-    def in_time_order(self) -> "Table":
-        """Oldest row first, so that no learner sees the future. Without dates, as it is."""
+    class HoldsWords(InputError):
+        """A column that was read as numbers holds nothing but words."""
+
+    def in_time_order(self, clock: str | None = None) -> "Table":
+        """Oldest row first, so that no learner sees the future. Without dates, as it is.
+
+        `clock` names the column of dates, if the caller has chosen it.
+        """
         table = replace(self, is_timeline=True)
         if not self.layout.get("sort_by_date", True):
             return table
@@ -132,7 +138,7 @@ class Table:
         has_gap_at_end = any(
             last.text(name)[0].lower() in MISSING for name in self.columns.keys() - labels.keys()
         )
-        rows = rows_to_play(labels, table._roles, has_gap_at_end, self.cell, warn)
+        rows = rows_to_play(labels, table._roles, has_gap_at_end, self.cell, warn, clock)
         return table if rows is None else table.take(rows)
 
     @cached_property
@@ -169,12 +175,10 @@ class Table:
         words = [row for row, cell in enumerate(cells) if cell.lower() not in MISSING]
         if words and not any(map(looks_like_number, cells)):
             has_unit = looks_like_number(cells[words[0]].partition(" ")[0])
-            remedy = (
-                "Remove the units" if has_unit else "If the column is not data, name it in `index`"
-            )
-            raise InputError(
-                f"{self.cell(name, words[0])}: {cells[words[0]]!r} is not a number. {remedy}."
-            )
+            fault = f"{self.cell(name, words[0])}: {cells[words[0]]!r} is not a number"
+            if has_unit:
+                raise InputError(f"{fault}. Remove the units.")
+            raise self.HoldsWords(f"{fault}. If the column is not data, name it in `index`.")
 
 
 def _folded(name: str) -> str:

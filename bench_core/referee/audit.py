@@ -11,7 +11,7 @@ from bench_core.contracts.learners import Learner
 from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.trace import Trace
 from bench_core.errors import BenchWarning, FoulPlay, NotApplicable
-from bench_core.game.base import Block, Game, Table
+from bench_core.game.base import Block, Columns, Game
 from bench_core.referee.formulas import Formula
 from bench_core.referee.lower_limits import LowerLimits, value_of
 from bench_core.referee.measuring import Measurer, records_of
@@ -49,7 +49,7 @@ class Audit:
         self._last = {"measured": np.nan, "bound": np.nan}
         self._is_trivial = False
 
-    def observe(self, block: Block) -> Table:
+    def observe(self, block: Block) -> Columns:
         """Check a block. Returns curves such as `measured` and `bound` at its judged rounds."""
         if not self._has_begun:
             self._restated, self._has_begun = self._game.choose_comparator(self._final_bound), True
@@ -100,7 +100,7 @@ class Audit:
         if self._reads_state:
             warnings.warn(f"{type(player).__name__}: {_READS_STATE}", BenchWarning, stacklevel=1)
 
-    def _compare(self, trace: Trace, measurer: Measurer, rows: Any) -> Table:
+    def _compare(self, trace: Trace, measurer: Measurer, rows: Any) -> Columns:
         name, (values, widths, scale) = measurer.name, measurer.measure(trace)
         is_shared = self._limit.ndim == 1 and name != self._twin.bounded_quantity
         limit = _shaped_like(self._limit[:, None] if is_shared else self._limit, values, name)
@@ -146,7 +146,7 @@ class Audit:
         declared = np.broadcast_to(value_of(quantity.trivial_limit, trace), trace.rounds.shape)
         return min(limit, declared[np.searchsorted(trace.rounds, at)])
 
-    def finish(self, curve: Table) -> None:
+    def finish(self, curve: Columns) -> None:
         """Complete the curves that `observe` gave, once they are cut down to the checkpoints."""
         if "measured" not in curve:
             return
@@ -197,6 +197,8 @@ class Audit:
             reason = f"round {first}: {label} {measured:.10g} exceeds the bound {bound:.10g}"
             if self._reads_state:
                 reason += f"; but {_READS_STATE}"
+            if doubt := self._game.untested_hypothesis:
+                return {"verdict": "undecided", "reason": f"{reason}; but {doubt}"}
             return {"verdict": "violated", "first_violation": first, "reason": reason}
         if self._first_undecided:
             reason = f"round {self._first_undecided}: the optimum's bracket straddles the bound"

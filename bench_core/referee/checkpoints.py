@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bench_core.game.base import Table
+from bench_core.game.base import Columns
 
 _MOST_CELLS = 2**18
 """Of a curve with a column for each expert, which every repeat keeps until the last one ends."""
@@ -15,10 +15,10 @@ class Checkpoints:
     def __init__(self, rounds: np.ndarray | None) -> None:
         """With no `rounds`, every round that it is given is kept."""
         self._rounds = rounds
-        self._pieces: list[Table] = []
-        self._latest: Table = {}
+        self._pieces: list[Columns] = []
+        self._latest: Columns = {}
 
-    def keep(self, series: Table) -> None:
+    def keep(self, series: Columns) -> None:
         """`series` has `round`, and the curves at those rounds."""
         self._latest, rounds = series, series["round"]
         if not len(rounds):
@@ -41,7 +41,7 @@ class Checkpoints:
         places = np.linspace(0, len(self._rounds) - 1, most).round().astype(int)
         return np.isin(rounds, self._rounds[places])
 
-    def curve(self) -> Table:
+    def curve(self) -> Columns:
         """The curves that the last block had. Each is NaN wherever an earlier block lacked it."""
         pieces, latest = self._pieces, self._latest
         if not pieces or pieces[-1]["round"][-1] != latest["round"][-1]:
@@ -54,7 +54,7 @@ def _positions(rounds: np.ndarray, checkpoints: np.ndarray) -> np.ndarray:
     return np.asarray(np.searchsorted(rounds, checkpoints[first:last]))
 
 
-def _joined(pieces: list[Table], name: str, shape: tuple[int, ...]) -> np.ndarray:
+def _joined(pieces: list[Columns], name: str, shape: tuple[int, ...]) -> np.ndarray:
     return np.concatenate(
         [p[name] if name in p else np.full((len(p["round"]), *shape), np.nan) for p in pieces]
     )

@@ -2,10 +2,11 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +14,8 @@ import numpy as np
 from bench_core.compiler.trust import is_trusted
 from bench_core.contracts.learners import Learner
 from bench_core.contracts.trace import Trace
-from bench_core.errors import BenchWarning, FoulPlay, NotMeasured
-from bench_core.game.base import Block, Game, Table
+from bench_core.errors import FoulPlay, NotMeasured, WideBracket
+from bench_core.game.base import Block, Columns, Game
 from bench_core.game.delay import outstanding, total_outstanding
 from bench_core.referee import repeats
 from bench_core.referee.audit import Audit
@@ -29,7 +30,7 @@ from bench_core.referee.whole_game import TooLargeToHold, in_one_piece
 class Refereed(NamedTuple):
     game: Game
     columns: dict[str, Any]
-    tables: dict[str, Table]
+    tables: dict[str, Columns]
     history: dict[str, np.ndarray]
 
 
@@ -79,11 +80,24 @@ def _may_stream(twin: Any) -> bool:
 def _completed(game: Game, names: set[str]) -> Iterator[Block]:
     """The game's blocks, with what every trace has. Whatever is read is added to `names`."""
     delay = game.problem.delay
-    for trace, reported, judged in game.blocks():
+    for place, (trace, reported, judged) in enumerate(game.blocks()):
+        if not place and (mistake := _mistake_in(trace, reported)):
+            code = type(game).blocks.__code__
+            line = f"{Path(code.co_filename).name}, line {code.co_firstlineno}"
+            raise FoulPlay(f"the game's `blocks` ({line}) yields {mistake}")
         rounds = trace.rounds
         trace._lazy["outstanding"] = partial(outstanding, rounds, delay)
         trace._lazy["total_outstanding"] = partial(total_outstanding, rounds, delay)
         yield Block(trace._noting(names), reported, judged)
+
+
+def _mistake_in(trace: Any, reported: Mapping[str, Any]) -> str | None:
+    if not (isinstance(trace, Trace) and "rounds" in trace):
+        return "a block whose first part is not a `Trace` with `rounds`"
+    for name, curve in reported.items():
+        if not isinstance(curve, np.ndarray) or len(np.atleast_1d(curve)) != len(trace.rounds):
+            return f"a curve '{name}' that is not an array with an entry for each round"
+    return None
 
 
 def _whole(game: Game, blocks: Iterator[Block], names: set[str]) -> Block:
@@ -102,7 +116,7 @@ def _whole(game: Game, blocks: Iterator[Block], names: set[str]) -> Block:
 
 def _judged(
     game: Game, blocks: Iterable[Block], names: set[str], is_whole: bool
-) -> tuple[dict[str, Any], dict[str, Table], Trace]:
+) -> tuple[dict[str, Any], dict[str, Columns], Trace]:
     audit, checkpoints = Audit(game, game.twin, is_whole), Checkpoints(game.checkpoints())
     for block in blocks:
         rows = slice(None) if block.judged is None else block.judged
@@ -136,7 +150,7 @@ def _judged(
 def _check_totals(game: Game, row: dict[str, Any]) -> None:
     """Warn of a bracket that shows in a result's digits, and refuse a sum that overflowed."""
     for name, quantity in records_of(game).items():
-        if (value := row.get(name)) is None:
+        if not (quantity.bracketed_by or quantity.comparator) or (value := row.get(name)) is None:
             continue
         width = None if quantity.may_be_lower else row.get(quantity.bracketed_by or "")
         totals = [abs(row[total]) for total in quantity.difference_of if row.get(total)]
@@ -144,7 +158,7 @@ def _check_totals(game: Game, row: dict[str, Any]) -> None:
             warnings.warn(
                 f"The best point was not found exactly, so the {name} may be larger than its "
                 f"column says, by as much as `{quantity.bracketed_by}`.",
-                BenchWarning,
+                WideBracket,
                 stacklevel=1,
             )
         if quantity.comparator and math.isinf(max(totals, default=0.0)):

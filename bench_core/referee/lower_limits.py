@@ -58,7 +58,7 @@ class LowerLimits:
                 value = None if limit is None else value_of(limit, trace._noting(names_read))
                 if value is not None:
                     value = np.min(value, axis=1) if np.ndim(value) == 2 else value
-                    found[f"{_PREFIX}{place}"] = np.broadcast_to(value, trace.rounds.shape)[rows]
+                    found[f"{_PREFIX}{place}"] = (value + 0 * trace.rounds)[rows]
         name = self._avoidable_by
         if name and name in trace and has_fixed_sequence(self._game):
             found[f"{_PREFIX}on this sequence"] = lowest - trace.read(name)[rows]
@@ -76,17 +76,18 @@ class LowerLimits:
         if is_deterministic(self._game):
             return lowest
         best = np.full(len(lowest), -np.inf)
-        if not self._are_known(bound_reads):
+        known = {"problem", "sequence"} if has_fixed_sequence(self._game) else {"problem"}
+        if not self._are_known(bound_reads, known):
             return best
         most = lowest + curve.get("uncertainty", 0) + curve["bound_tolerance"]
         for name, limit in found.items():
             reads = self._limits[int(name)][1] if name.isdigit() else ()
             # One that is lost by the end, as a broken promise is, or that this game fell below,
             # was never a limit.
-            if self._are_known(reads) and np.isfinite(limit[-1]) and not (limit > most).any():
+            is_limit = np.isfinite(limit[-1]) and not (limit > most).any()
+            if is_limit and self._are_known(reads, known):
                 best = np.fmax(best, limit)
         return best
 
-    def _are_known(self, names: Iterable[str]) -> bool:
-        known = {"problem", "sequence"} if has_fixed_sequence(self._game) else {"problem"}
+    def _are_known(self, names: Iterable[str], known: set[str]) -> bool:
         return all(n in self._records and self._records[n].depends_on in known for n in names)

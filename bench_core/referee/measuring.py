@@ -5,22 +5,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.trace import Trace
+from bench_core.contracts.trace import IN_EVERY_TRACE, Trace
 from bench_core.contracts.usual_columns import USUAL
 from bench_core.errors import FoulPlay
-from bench_core.game import delay
 from bench_core.game.base import Game
 from bench_core.referee.formulas import Formula
 
 _WIDTH = "uncertainty"
 """A trace may give the width of any bracket under this name."""
 _EXACT = Quantity("")
-_IN_EVERY_TRACE = dict.fromkeys(["rounds", *delay.TRACE], Quantity("", depends_on="problem"))
+_KNOWN_BEFOREHAND = dict.fromkeys(IN_EVERY_TRACE, Quantity("", depends_on="problem"))
 
 
 def records_of(game: Game) -> dict[str, Quantity]:
     """All that is declared of the names in a game's trace."""
-    return {**USUAL, **game.toolkit_quantities, **game.match.quantities, **_IN_EVERY_TRACE}
+    return {**USUAL, **game.toolkit_quantities, **game.match.quantities, **_KNOWN_BEFOREHAND}
 
 
 class Measurement(NamedTuple):

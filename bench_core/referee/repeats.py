@@ -1,11 +1,12 @@
 """Verdicts that need all the repeats of a pair."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from bench_core.referee import expectation, high_probability
+from bench_core.referee.outcome import Outcome
 
 Tables = Mapping[str, Mapping[str, np.ndarray]]
 Judged = tuple[Mapping[str, Any], Tables]
@@ -62,6 +63,22 @@ def verdict_of(
     if any(row.get("assumed_blockwise") for row in rows):
         verdict |= with_assumption(verdict)
     return verdict
+
+
+def doubling(
+    play: Callable[[int], Outcome], false_alarms: float | None = None
+) -> Iterator[tuple[list[Outcome], dict[str, Any]]]:
+    """Play 30 repeats, and then twice as many each time. Gives them all, and the verdict so far."""
+    outcomes: list[Outcome] = []
+    while True:
+        total = max(expectation.REPEATS_TO_HOLD, 2 * len(outcomes))
+        outcomes = [*outcomes, *map(play, range(len(outcomes), total))]
+        judged = [(each.row, each.tables) for each in outcomes if needs_repeats(each.row)]
+        exempt = sum(each.status == "ok" for each in outcomes) - len(judged)
+        if not judged:
+            yield outcomes, dict(outcomes[0].row)
+        else:
+            yield outcomes, verdict_of(judged, total - len(judged), false_alarms, exempt)
 
 
 def judged_together(runs: Sequence[Judged], failed: int, exempt: int = 0) -> list[Judged]:

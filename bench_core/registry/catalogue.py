@@ -11,9 +11,9 @@ from importlib import util
 from pathlib import Path
 from typing import Any
 
-from bench_core import plugin_files
 from bench_core.errors import InputError, describe, suggestion
 from bench_core.registry import hooks
+from bench_core.sources import plugin_files
 
 SINGULAR = {
     "learners": "learner",

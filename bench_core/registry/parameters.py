@@ -166,3 +166,11 @@ def _describe(annotation: Any) -> str:
     }
     name = getattr(annotation, "__name__", str(annotation))
     return plain.get(annotation, f"a {name.lower()}")
+
+
+def checked_value(name: str, annotation: Any, value: Any) -> Any:
+    """A value as the annotated type. Raises InputError, as for a suite's key, if it is not one."""
+    return _parameter(name, annotation).coerce(value)
+
+
+_parameter = cache(Parameter)

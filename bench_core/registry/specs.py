@@ -1,7 +1,6 @@
 """A component with its checked parameters: all that a worker needs to build it."""
 
 import copy
-import importlib
 import inspect
 import json
 import os
@@ -11,6 +10,7 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 import bench_core
@@ -28,6 +28,7 @@ from bench_core.registry.parameters import (
     fields_of,
     parameters_of,
 )
+from bench_core.sources import plugin_files
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,14 @@ class Spec:
         return (
             cls.variant(built(self.arguments)) if takes_learner and self.kind == "learners" else cls
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An object's class may come from a plugin file, which a worker must import first."""
+        fields = self.kind, self.name, self.target, self.written, self.arguments, self.options
+        owner = self.target if isinstance(self.target, type) else type(self.target)
+        if file := plugin_files.file_of(owner.__module__):
+            return _unpickled, (file, cloudpickle.dumps((*fields, self.label)))
+        return Spec, (*fields, self.label)
 
     def build(self, *first: Any) -> Any:
         if self.kind == "models":
@@ -98,6 +107,11 @@ class Spec:
             arguments={key: move(value) for key, value in self.arguments.items()},
             options={key: move(value) for key, value in self.options.items()},
         )
+
+
+def _unpickled(file: Path, fields: bytes) -> Spec:
+    plugin_files.load(file)
+    return Spec(*cloudpickle.loads(fields))
 
 
 def _copy_to_play(sequence: Any) -> Any:
@@ -150,7 +164,9 @@ def _as_sequence(use: Any) -> Any:
     if isinstance(use, BASES["sequences"]):
         return use
     if hasattr(use, "to_numpy"):
-        table = importlib.import_module("bench_core.readers.opening").table_of(use).in_time_order()
+        from bench_core.readers.opening import table_of
+
+        table = table_of(use).in_time_order()
         use = table.numbers(table.data_columns())
     return bench_core.RecordedLosses(use) if isinstance(use, np.ndarray | list | tuple) else None
 

@@ -1,6 +1,7 @@
 """The few sentences that answer a suite's question, from what was played and no more."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import partial
 
 from bench_core.report.overview import Overview
@@ -22,6 +23,7 @@ def answer(overview: Overview) -> list[str]:
         *_summaries(overview),
         *map(_exponents, sweeps[:_MOST_SWEEPS]),
         _leads(overview),
+        *_other_objectives(overview),
         _adaptive(overview),
         _worst_cases(overview),
         _tightest(overview),
@@ -77,16 +79,16 @@ def _exponents(sweep: Sweep) -> str | None:
 
 def _leads(overview: Overview) -> str | None:
     """A winner is named only where its lead is exact or significant."""
-    if not (rivalries := overview.rivalries):
+    if not (ranked_comparisons := overview.ranked_comparisons):
         return None
-    metrics = listed(list(dict.fromkeys(words(each.metric) for each in rivalries)))
-    if not any(contest.can_tell for contest in rivalries):
+    metrics = listed(list(dict.fromkeys(words(each.metric) for each in ranked_comparisons)))
+    if not any(contest.can_tell for contest in ranked_comparisons):
         return f"The tables rank by {metrics}. Each pair played one game, so no lead can be tested."
     others = "all the others"
-    if any(each.dropouts for each in rivalries):
+    if any(each.dropouts for each in ranked_comparisons):
         others += " that finished every repeat"
-    exact = [contest for contest in rivalries if contest.is_exact]
-    random = [contest for contest in rivalries if not contest.is_exact]
+    exact = [contest for contest in ranked_comparisons if contest.is_exact]
+    random = [contest for contest in ranked_comparisons if not contest.is_exact]
     sentences = []
     if leads := _winners(random):
         sentences.append(f"By {metrics}, significantly ahead of {others}: {leads}.")
@@ -102,6 +104,19 @@ def _leads(overview: Overview) -> str | None:
     return " ".join(sentences)
 
 
+def _other_objectives(overview: Overview) -> list[str]:
+    """Who leads by each objective that the tables do not rank by."""
+    others = defaultdict(list)
+    for contest in overview.ranked_comparisons:
+        if len(contest.view.objectives) > 1:
+            for name in set(contest.view.objectives) - {contest.metric}:
+                others[name].append(replace(contest, metric=name))
+    return [
+        f"By {words(name)}, ahead of all the others: {_winners(contests) or 'nobody'}."
+        for name, contests in sorted(others.items())
+    ]
+
+
 def _winners(contests: list[Contest]) -> str:
     wins = defaultdict(list)
     for contest in contests:
@@ -114,7 +129,7 @@ def _winners(contests: list[Contest]) -> str:
 
 
 def _adaptive(overview: Overview) -> str | None:
-    if not (count := sum(contest.is_adaptive for contest in overview.rivalries)):
+    if not (count := sum(contest.is_adaptive for contest in overview.ranked_comparisons)):
         return None
     return (
         f"On {counted(count, 'sequence')} an adversary answers each learner's own moves, "
@@ -124,7 +139,7 @@ def _adaptive(overview: Overview) -> str | None:
 
 def _worst_cases(overview: Overview) -> str | None:
     """Only where a round costs at most 1, since other sequences each have their own units."""
-    contests = overview.rivalries
+    contests = overview.ranked_comparisons
     kinds = {
         (c.metric, c.view.has_unit_losses and not c.view.quantity(c.metric).higher_is_better)
         for c in contests
@@ -141,7 +156,7 @@ def _worst_cases(overview: Overview) -> str | None:
     if len(learners) == 1:
         return None
     low, *_, high = (f"{value} ({listed(names)})" for value, names in learners.items())
-    among = ", among those that played them all" * (len(everywhere) < len(overview.learners))
+    among = "" if everywhere == {*overview.learners} else ", among those that played them all"
     return f"A learner's {words(metric)} on its worst sequence ranges from {low} to {high}{among}."
 
 

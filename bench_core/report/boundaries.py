@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bench_core.contracts.setting import Chart
 from bench_core.report.drawings import Axis, Drawing, Mark, Panel
 from bench_core.report.looks import BLACK, Look
 from bench_core.report.pairs import Pair
@@ -14,11 +15,11 @@ _PER_FIGURE = 12
 
 
 def boundary_drawings(
-    sequence: str, pairs: list[Pair], tables: dict[str, pd.DataFrame]
+    chart: Chart, sequence: str, pairs: list[Pair], tables: dict[str, pd.DataFrame]
 ) -> list[Drawing]:
-    if "surfaces" not in tables:
+    if not {chart.table, chart.points} <= tables.keys():
         return []
-    surfaces, points = (tables[name].groupby("run_id") for name in ("surfaces", "points"))
+    surfaces, points = (tables[name].groupby("run_id") for name in (chart.table, chart.points))
     panels = [
         _panel(_title(pair), surfaces.get_group(run), points.get_group(run))
         for pair in pairs
@@ -27,7 +28,7 @@ def boundary_drawings(
     repeats = max(len(pair.rows) for pair in pairs)
     note = f"This is the first repeat of {repeats:,}." if repeats > 1 else "This is one repeat."
     return [
-        Drawing(f"Decision boundaries: {sequence}", panels[start : start + _PER_FIGURE], note)
+        Drawing(f"{chart.title}: {sequence}", panels[start : start + _PER_FIGURE], note)
         for start in range(0, len(panels), _PER_FIGURE)
     ]
 

@@ -1,4 +1,4 @@
-"""Draws a `Drawing` with matplotlib, for a file."""
+"""The painter: draws a `Drawing` with seaborn and matplotlib, for a file or on given axes."""
 
 import io
 import textwrap
@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from matplotlib import font_manager, style, ticker
+import seaborn as sns
+from matplotlib import font_manager, rc_context, ticker
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -26,11 +27,11 @@ _OTHER_SCRIPTS = ("Noto Sans CJK JP", "Microsoft YaHei", "PingFang SC", "Arial U
 def rendered(drawing: Drawing, forms: Iterable[str]) -> list[bytes]:
     """The drawing in each file format."""
     with theme():
-        figure, all_axes = new_figure(drawing.title, len(drawing.panels))
+        figure, all_axes = _new_figure(drawing.title, len(drawing.panels))
         for panel, axes in zip(drawing.panels, all_axes, strict=True):
             _draw_panel(axes, panel)
         _add_legend(figure, drawing)
-        return [saved(figure, form) for form in forms]
+        return [_saved(figure, form) for form in forms]
 
 
 @contextmanager
@@ -52,71 +53,109 @@ def theme() -> Iterator[None]:
         "svg.fonttype": "none",
         "pdf.fonttype": 42,
     }
-    # matplotlib's copies of seaborn's styles, since importing seaborn takes longer than drawing.
-    sheets: list[Any] = ["seaborn-v0_8-whitegrid", "seaborn-v0_8-paper", settings]
-    with style.context(sheets), warnings.catch_warnings():
+    looks = sns.axes_style("whitegrid") | sns.plotting_context("paper")
+    with rc_context(looks | settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         yield
 
 
-def new_figure(title: str, count: int, across: int = 3) -> tuple[Figure, list[Axes]]:
-    columns = 2 if count == 4 else min(count, across)
+def _new_figure(title: str, count: int) -> tuple[Figure, list[Axes]]:
+    columns = 2 if count == 4 else min(count, 3)
     rows = -(-count // columns)
     size = (7 if columns == 1 else 11.5, 3.1 * rows + 1.1)
     figure = Figure(figsize=size, dpi=130, layout="constrained")
-    figure.suptitle(wrapped(title, 9 * int(size[0])), fontweight="bold")
+    figure.suptitle(_wrapped(title, 9 * int(size[0])), fontweight="bold")
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
-def wrapped(text: str, width: int) -> str:
+def _wrapped(text: str, width: int) -> str:
     return textwrap.fill(printable(text), width, max_lines=3)
 
 
 def _draw_panel(axes: Axes, panel: Panel) -> None:
-    bars = sum(mark.kind == "bars" for mark in panel.marks)
-    base: Any = 0
-    for place, mark in enumerate(panel.marks):
-        colour = mark.look.colour
-        if mark.kind == "line":
-            _draw_line(axes, mark, place / len(panel.marks))
-        elif mark.kind == "points":
-            spread = None if mark.band is None else np.abs(mark.band - mark.y)
-            dots: dict[str, Any] = _marker(mark.look.marker) | {
-                "color": colour,
-                "ms": mark.size,
-                "ls": "",
-            }
-            axes.errorbar(mark.x, mark.y, spread, **dots)
-        elif mark.kind == "bars":
-            axes.bar(mark.x - 0.4 + (place + 0.5) * 0.8 / bars, mark.y, 0.8 / bars, color=colour)
-            axes.xaxis.set_major_locator(ticker.MaxNLocator(20, integer=True))
-        elif mark.kind == "stack":
-            axes.fill_between(mark.x, base, base := base + mark.y, color=colour, lw=0)
-        else:
-            points = np.column_stack([mark.x, mark.y])
-            outlines = np.split(points, np.flatnonzero(np.isnan(mark.x)))
-            paths = [Path(each[~np.isnan(each[:, 0])]) for each in outlines]
-            axes.add_patch(PathPatch(Path.make_compound_path(*paths), fc=colour, alpha=0.1, lw=0))
-            axes.grid(False)
+    draw_marks(axes, panel.marks)
     if panel.level is not None:
         axes.axhline(panel.level, color=GREY, lw=0.8)
-    if all(mark.kind == "points" for mark in panel.marks):
+    kinds = {mark.kind for mark in panel.marks}
+    if kinds == {"points"}:
         axes.margins(0.12)
-    axes.set_title(wrapped(panel.title, 44), fontsize=9)
-    _set_axis(axes, "x", panel.x, most_ticks=6 if bars == 0 else None)
+    axes.set_title(_wrapped(panel.title, 44), fontsize=9)
+    _set_axis(axes, "x", panel.x, most_ticks=21 if "bars" in kinds else 6)
     _set_axis(axes, "y", panel.y)
 
 
-def _draw_line(axes: Axes, mark: Mark, offset: float) -> None:
-    """Markers are staggered by `offset`, so that equal lines both show."""
-    options: dict[str, Any] = {"marker": mark.look.marker, "ms": 4.5, "lw": mark.size}
-    if np.isfinite(mark.y).sum() == 1 and not mark.look.marker:
-        options |= {"marker": "_", "ms": 14, "mew": mark.size}
-    elif len(mark.x) > 12:
-        options["markevery"] = (offset * 0.25, 0.25)
-    axes.plot(mark.x, mark.y, color=mark.look.colour, ls=mark.dash, **options)
-    if mark.band is not None and np.any(mark.band[0] < mark.band[1]):
-        axes.fill_between(mark.x, *mark.band, color=mark.look.colour, alpha=0.15, lw=0)
+def draw_marks(axes: Axes, marks: list[Mark]) -> None:
+    """Draw inside `theme`, and label the axes afterwards."""
+    for kind, draw in _PAINTERS.items():
+        if own := [mark for mark in marks if mark.kind == kind and np.isfinite(mark.y).any()]:
+            draw(axes, own)
+
+
+def _long_form(marks: list[Mark]) -> dict[str, Any]:
+    """seaborn's arguments for all these marks at once, since each call of it is slow."""
+    places = np.repeat(np.arange(len(marks)), [len(mark.x) for mark in marks])
+    x, y = (np.concatenate([getattr(mark, name) for mark in marks]) for name in "xy")
+    palette = {place: mark.look.colour for place, mark in enumerate(marks)}
+    return {"x": x, "y": y, "hue": places, "palette": palette, "legend": False}
+
+
+def _draw_lines(axes: Axes, marks: list[Mark]) -> None:
+    """Markers are staggered, so that equal lines both show."""
+    earlier = len(axes.lines)
+    sns.lineplot(**_long_form(marks), estimator=None, sort=False, ax=axes)
+    for place, (mark, line) in enumerate(zip(marks, axes.lines[earlier:], strict=True)):
+        line.set_data(mark.x, mark.y)  # seaborn would join the line across its gaps
+        line.set(ls=mark.dash, lw=mark.size, marker=mark.look.marker, ms=4.5, label=mark.name)
+        line.set(mec=mark.look.colour)
+        if np.isfinite(mark.y).sum() == 1 and not mark.look.marker:
+            line.set(marker="_", ms=14, mew=mark.size)
+        elif len(mark.x) > 12:
+            line.set_markevery((place / len(marks) * 0.25, 0.25))
+        if mark.band is not None and np.any(mark.band[0] < mark.band[1]):
+            axes.fill_between(mark.x, *mark.band, color=mark.look.colour, alpha=0.15, lw=0)
+
+
+def _draw_bars(axes: Axes, marks: list[Mark]) -> None:
+    sns.barplot(**_long_form(marks), native_scale=True, errorbar=None, saturation=1, lw=0, ax=axes)
+
+
+def _draw_points(axes: Axes, marks: list[Mark]) -> None:
+    for mark in marks:
+        spread = None if mark.band is None else np.abs(mark.band - mark.y)
+        looks: dict[str, Any] = _marker(mark.look.marker) | {"color": mark.look.colour}
+        axes.errorbar(mark.x, mark.y, spread, ms=mark.size, ls="", **looks)
+
+
+def _draw_stack(axes: Axes, marks: list[Mark]) -> None:
+    colours = [mark.look.colour for mark in marks]
+    axes.stackplot(marks[0].x, *(mark.y for mark in marks), colors=colours, lw=0)
+
+
+def _draw_regions(axes: Axes, marks: list[Mark]) -> None:
+    for mark in marks:
+        outlines = np.split(np.column_stack([mark.x, mark.y]), np.flatnonzero(np.isnan(mark.x)))
+        path = Path.make_compound_path(*(Path(each[~np.isnan(each[:, 0])]) for each in outlines))
+        axes.add_patch(PathPatch(path, fc=mark.look.colour, alpha=0.1, lw=0))
+    axes.grid(False)
+
+
+def _draw_cells(axes: Axes, marks: list[Mark]) -> None:
+    (mark,) = marks
+    extent = mark.x[0] - 0.5, mark.x[-1] + 0.5, len(mark.y) - 0.5, -0.5
+    shades = sns.color_palette("mako", as_cmap=True)
+    image = axes.imshow(mark.y, aspect="auto", cmap=shades, extent=extent)
+    axes.figure.colorbar(image, ax=axes, label="value")
+    axes.grid(False)
+
+
+_PAINTERS = {
+    "cells": _draw_cells,
+    "region": _draw_regions,
+    "stack": _draw_stack,
+    "bars": _draw_bars,
+    "line": _draw_lines,
+    "points": _draw_points,
+}
 
 
 def _marker(marker: str) -> dict[str, Any]:
@@ -127,16 +166,19 @@ def _marker(marker: str) -> dict[str, Any]:
 
 def _set_axis(axes: Axes, which: str, axis: Axis, most_ticks: int | None = None) -> None:
     drawn = getattr(axes, f"{which}axis")
-    drawn.set_label_text(wrapped(axis.label + " (log scale)" * axis.is_log, 60))
+    drawn.set_label_text(_wrapped(f"{axis.label} (log scale)" if axis.is_log else axis.label, 60))
     if axis.is_log:
         _set_log_scale(axes, which, axis.linear_below)
     elif most_ticks:
-        drawn.set_major_locator(ticker.MaxNLocator(most_ticks - 1, steps=[1, 2, 2.5, 5, 10]))
+        steps = [1, 2, 2.5, 5, 10]
+        drawn.set_major_locator(
+            ticker.MaxNLocator(most_ticks - 1, steps=steps, integer=axis.is_whole, min_n_ticks=1)
+        )
     if axis.is_log or which == "x":
         drawn.set_major_formatter("{x:,g}")
     if axis.names:
         places = np.unique(np.linspace(0, len(axis.names) - 1, 5).round().astype(int))
-        drawn.set_ticks(places, [wrapped(axis.names[place], 14) for place in places])
+        drawn.set_ticks(places, [_wrapped(axis.names[place], 14) for place in places])
         axes.margins(x=0)
     if axis.ticks:
         drawn.set_ticks(axis.ticks)
@@ -162,12 +204,14 @@ def _set_log_scale(axes: Axes, which: str, linear_below: float | None) -> None:
 
 
 def _add_legend(figure: Figure, drawing: Drawing) -> None:
-    labels = [wrapped(key.text, 60) for key in drawing.legend]
+    if not (drawing.legend or drawing.note):
+        return
+    labels = [_wrapped(key.text, 60) for key in drawing.legend]
     longest = max((len(line) for text in labels for line in text.splitlines()), default=0)
     columns = max(1, min(len(labels), int(figure.get_figwidth() * 12.5 / (longest + 7))))
     handles = [_sample(key) for key in drawing.legend]
     options: dict[str, Any] = {
-        "title": wrapped(drawing.note, 14 * int(figure.get_figwidth())) or None,
+        "title": _wrapped(drawing.note, 14 * int(figure.get_figwidth())) or None,
         "title_fontsize": 8.5,
     }
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, **options)
@@ -181,7 +225,7 @@ def _sample(key: Key) -> Artist:
     return Line2D([], [], color=key.look.colour, ls=line, ms=5, **_marker(key.look.marker))
 
 
-def saved(figure: Figure, form: str) -> bytes:
+def _saved(figure: Figure, form: str) -> bytes:
     if engine := figure.get_layout_engine():  # left to `savefig`, it costs a second drawing
         engine.execute(figure)
         figure.set_layout_engine(None)

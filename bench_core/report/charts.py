@@ -21,7 +21,7 @@ def chart_drawings(
 ) -> list[Drawing]:
     """There are none if these runs left no such table."""
     if chart.kind == "regions":
-        return boundary_drawings(sequence, pairs, tables)
+        return boundary_drawings(chart, sequence, pairs, tables)
     table = tables.get(chart.table)
     if table is None or not {chart.x, chart.y} <= set(table):
         return []
@@ -38,7 +38,7 @@ def chart_drawings(
             for name in names
         ]
         places = sorted({x for mark in marks for x in mark.x}) if are_bars else []
-        across = Axis(words(chart.x), ticks=places if len(places) <= 20 else ())
+        across = Axis(words(chart.x), ticks=places if len(places) <= 20 else (), is_whole=are_bars)
         panel = Panel(across, Axis(f"mean {words(chart.y)}"), marks)
         drawings.append(Drawing(f"{chart.title}: {sequence}", [panel]))
     return drawings

@@ -9,18 +9,18 @@ import pandas as pd
 
 from bench_core.contracts.usual_columns import COMPARED
 from bench_core.errors import InputError
+from bench_core.referee.outcome import PAIR
 from bench_core.referee.ratios import ROUNDING
 from bench_core.referee.statistics import SIGNIFICANCE, holm, paired_p_value
 from bench_core.report.grids import Grid
 from bench_core.report.pairs import FAULTS, Pair, pairs_of
 from bench_core.report.screen import Screen
-from bench_core.runner.recovery import load_results
-from bench_core.store.outcome import PAIR
-from bench_core.store.results import Results
-from bench_core.text import counted, number
+from bench_core.store.recovery import open_results
+from bench_core.store.results import StoredResults
+from bench_core.text import Number, counted, number
 
 
-def compare(old: Results | str | Path, new: Results | str | Path) -> pd.DataFrame:
+def compare(old: StoredResults | str | Path, new: StoredResults | str | Path) -> pd.DataFrame:
     """A row for each pair of learner and sequence in either. `regression` marks the bad news.
 
     That is a new violation, a new failure, or a worse `metric`, by a t-test with Holm's correction.
@@ -51,8 +51,8 @@ def compare(old: Results | str | Path, new: Results | str | Path) -> pd.DataFram
     return table.loc[shown].reset_index(drop=True)
 
 
-def _opened(results: Results | str | Path) -> Results:
-    return results if isinstance(results, Results) else load_results(results)
+def _opened(results: StoredResults | str | Path) -> StoredResults:
+    return results if isinstance(results, StoredResults) else open_results(results)
 
 
 def _rows(old: Pair | None, new: Pair | None, rank_by: str | None) -> list[dict[str, Any]]:
@@ -135,9 +135,7 @@ def print_comparison(table: pd.DataFrame) -> None:
             "verdict": " → ".join(
                 dict.fromkeys(filter(None, map(_text, (row["old_verdict"], row["new_verdict"]))))
             ),
-            "time": f"×{ratio:.2f}"
-            if (ratio := row["new_seconds"] / row["old_seconds"]) > 0
-            else "",
+            "time": _speed(row["new_seconds"] / row["old_seconds"]),
             "regression": "yes" if row["regression"] else "",
         }
         for row in table.sort_values("regression", ascending=False, kind="stable").to_dict(
@@ -153,3 +151,7 @@ def print_comparison(table: pd.DataFrame) -> None:
 
 def _text(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def _speed(ratio: float) -> str:
+    return Number(f"×{ratio:.2f}", ratio) if ratio > 0 else ""

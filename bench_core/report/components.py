@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from bench_core.contracts.setting import Setting
 from bench_core.errors import InputError
-from bench_core.game import delay
 from bench_core.registry import catalogue, docs
 from bench_core.registry.catalogue import Entry
 from bench_core.registry.parameters import ANY_OTHER, kind_of, parameters_of
@@ -75,7 +74,7 @@ def _of_setting(entry: Entry, setting: Setting) -> Description:
     rows = [
         {"in the": place, "name": name, "meaning": str(meaning)}
         for place, names in {
-            "trace": {**setting.trace, **delay.TRACE},
+            "trace": setting.trace,
             "results": setting.view.columns,
         }.items()
         for name, meaning in names.items()

@@ -17,13 +17,14 @@ _NEUTRAL = Look(GREY)
 
 @dataclass(frozen=True)
 class Mark:
-    kind: Literal["line", "points", "bars", "stack", "region"]
-    """A stack lies on the stacks before it. A region is the inside of its outlines."""
+    kind: Literal["line", "points", "bars", "stack", "region", "cells"]
+    """A stack lies on the stacks before it. A region is the inside of its outlines. Cells are
+    a matrix in `y`, with a row for each name of the y axis, at the places in `x`."""
     x: Any
     y: Any
     """A NaN breaks a line, or ends an outline."""
     name: str = ""
-    """Whose it is. The reader can isolate the marks of one name."""
+    """The learner that this mark belongs to. The reader can isolate the marks of one name."""
     look: Look = _NEUTRAL
     role: str = ""
     """What a guide line is, such as "bound". The legend shows each role once, in grey."""
@@ -58,6 +59,8 @@ class Axis:
     ticks: Sequence[float] = ()
     names: Sequence[str] = ()
     """What the values 0, 1, 2, ... stand for, such as dates."""
+    is_whole: bool = False
+    """Only whole numbers get ticks."""
 
 
 @dataclass(frozen=True)

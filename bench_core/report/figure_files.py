@@ -1,19 +1,22 @@
 """The files in `figures/`. Only those that changed are drawn, on every core."""
 
-import atexit
 import gc
 import hashlib
+import os
+import signal
+import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
+from typing import Any, Self
 
 from bench_core.report.drawings import Drawing
 from bench_core.store.folder import Folder
 
 _FEWEST_FOR_A_WORKER = 2
-_IDLE_SECONDS = 2
-"""A worker then ends, even if the command was killed."""
+_USUAL_DRAWINGS = 8
 
 
 class FigureFiles:
@@ -23,17 +26,39 @@ class FigureFiles:
         self._folder, self._jobs = folder, jobs
         self._formats = list(dict.fromkeys(["png", *formats]))
         self._seals = folder.manifest.get("figures", {})
+        self._pool: Any = None
         self._old = {}
         for name in self._seals:
             with suppress(OSError):
                 self._old[name] = (folder.path / name).read_bytes()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+    def warm_up(self) -> None:
+        """Import the painter here and in the workers, so that it is ready when the games end."""
+        for _ in range(helpers := self._shares(_USUAL_DRAWINGS) - 1):
+            self._workers(helpers).submit(_load_painter)
+        _load_painter()
+
+    def _workers(self, count: int) -> Any:
+        from loky import ProcessPoolExecutor
+
+        self._pool = self._pool or ProcessPoolExecutor(
+            count, initializer=_prepare, initargs=(os.getpid(),)
+        )
+        return self._pool
 
     def write(
         self, drawings: Mapping[str, Drawing], meanwhile: Callable[[], object] = lambda: None
     ) -> list[str]:
         """Returns the files' names. `meanwhile` is called while the workers start."""
         painter = Path(__file__).with_name("canvas.py").read_text("utf-8")
-        painter += metadata.version("matplotlib")
+        painter += metadata.version("matplotlib") + metadata.version("seaborn")
         files, recipes, changed = {}, {}, {}
         for stem, drawing in drawings.items():
             recipe = painter + drawing.json
@@ -52,21 +77,14 @@ class FigureFiles:
     def _drawn(self, drawings: list[Drawing], meanwhile: Callable[[], object]) -> list[list[bytes]]:
         """This process takes every so-many-th drawing, and workers the rest."""
         places, theirs = range(len(drawings)), {}
-        with ExitStack() as stack:
-            if (shares := self._shares(len(drawings))) > 1:
-                from loky import ProcessPoolExecutor
-
-                pool = stack.enter_context(
-                    ProcessPoolExecutor(shares - 1, timeout=_IDLE_SECONDS, initializer=_prepare)
-                )
-                theirs = {
-                    i: pool.submit(_render, drawings[i], self._formats)
-                    for i in places
-                    if i % shares
-                }
-            meanwhile()
-            own = {i: _render(drawings[i], self._formats) for i in places if i not in theirs}
-            return [own[i] if i in own else theirs[i].result() for i in places]
+        if (shares := self._shares(len(drawings))) > 1:
+            pool = self._workers(shares - 1)
+            theirs = {
+                i: pool.submit(_render, drawings[i], self._formats) for i in places if i % shares
+            }
+        meanwhile()
+        own = {i: _render(drawings[i], self._formats) for i in places if i not in theirs}
+        return [own[i] if i in own else theirs[i].result() for i in places]
 
     def _shares(self, drawings: int) -> int:
         """How many processes are worth starting."""
@@ -77,9 +95,20 @@ class FigureFiles:
         return min(self._jobs or int(cpu_count()), most)
 
 
-def _prepare() -> None:
+def _prepare(parent: int) -> None:
     gc.set_threshold(50_000)  # a figure is many objects, and little garbage
-    atexit.register(gc.freeze)  # the command waits for this process to end
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(0)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _load_painter() -> None:
+    import bench_core.report.canvas  # noqa: F401
 
 
 def _render(drawing: Drawing, formats: list[str]) -> list[bytes]:

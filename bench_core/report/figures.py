@@ -15,7 +15,7 @@ from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Line, Sweep, bounds
 from bench_core.text import listed, words
 
-_DASHES: tuple[Dash, ...] = ("solid", "dashdot", "dotted")
+DASHES: tuple[Dash, ...] = ("solid", "dashdot", "dotted")
 _MOST_NAMED_POINTS = 16
 
 
@@ -163,7 +163,7 @@ def sweep_drawing(sweep: Sweep, names: list[str], looks: dict[str, Look]) -> Dra
         values, pairs = zip(*sweep.lines[name], strict=True)
         x, means = np.array(values), np.array([pair.mean(metric) for pair in pairs])
         look = looks[name] if sweep.lines_are_learners else Look(GREY)
-        dash = _DASHES[0 if sweep.lines_are_learners else place % 3]
+        dash = DASHES[0 if sweep.lines_are_learners else place % 3]
         marks.append(Mark("line", x, means, name, look, dash=dash, size=1.3))
         if sweep.lines_are_learners or len(points) > _MOST_NAMED_POINTS:
             marks.append(

@@ -10,18 +10,18 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from bench_core.text import Number
+
 if TYPE_CHECKING:
     import pandas as pd
 
-_NUMERIC = re.compile(
-    r"([a-z ]+ ≤ )?[-+×]?\d[\d.,e+-]*( (±|to) [\d.,e+-]+)?( [mµ]?s|%| \(trivial\))?"
-)
 _FORMULA = re.compile(r"\s*[=@]|\s*[-+](?![\d.,]*(e[-+]?\d+)?$)|[\t\r]")
-_SECONDS = {"s": 1, "ms": 1e-3, "µs": 1e-6}
 
 
 @dataclass
 class Grid:
+    """A table to show. A column is numeric if each of its cells is a `Number`."""
+
     title: str
     rows: list[dict[str, str]]
     """A column that is empty in every row is not shown."""
@@ -34,7 +34,7 @@ class Grid:
         self.numeric = {
             name
             for name in self.columns
-            if all(_NUMERIC.fullmatch(row[name]) for row in self.rows if row.get(name))
+            if all(isinstance(row[name], Number) for row in self.rows if row.get(name))
         }
 
     @property
@@ -58,23 +58,20 @@ class Grid:
         """With the numbers as numbers: an interval has its own column, and times are seconds."""
         import pandas as pd
 
-        columns: dict[str, list[str]] = {}
-        for name, cells in zip(self.columns, zip(*self.cells(), strict=True), strict=True):
+        columns: dict[str, Any] = {}
+        for name in self.columns:
+            texts = [row.get(name, "") for row in self.rows]
             if name not in self.numeric:
-                columns[name] = list(cells)
+                columns[name] = texts
                 continue
-            parts = [cell.replace(",", "").partition(" ± ") for cell in cells]
-            is_time = all(cell.endswith("s") for cell in cells if cell)
-            values = [_seconds(value) if is_time and value else value for value, _, _ in parts]
-            columns[f"{name} in seconds" if is_time else name] = values
-            if any(sign for _, sign, _ in parts):
-                columns[f"{name} interval"] = [interval for _, _, interval in parts]
+            cells = [text if isinstance(text, Number) else Number("") for text in texts]
+            unit = max(cell.unit for cell in cells)
+            columns[f"{name} in {unit}" if unit else name] = [cell.value for cell in cells]
+            if any(cell.interval for cell in cells):
+                columns[f"{name} interval"] = [cell.interval for cell in cells]
+            if any(cell.says_more for cell in cells):
+                columns[f"{name} as shown"] = texts
         return csv_file(pd.DataFrame(columns))
-
-
-def _seconds(duration: str) -> str:
-    value, unit = duration.split()
-    return f"{float(value) * _SECONDS[unit]:g}"
 
 
 def markdown_text(text: str) -> str:

@@ -46,7 +46,7 @@ def _tables(grid: Grid) -> Iterator[str]:
             " & ".join(_cell(row[name], sides[name]) for name in columns) + r" \\"
             for row in [heads, *page]
         )
-        title = grid.title + f" (part {part} of {len(pages)})" * (len(pages) > 1)
+        title = f"{grid.title} (part {part} of {len(pages)})" if len(pages) > 1 else grid.title
         breakable = re.sub(r"(?<=[(=/])", r"\\allowbreak{}", _escaped(title))
         lines = [
             r"\begin{table}[!htp]\centering\scriptsize\setlength{\tabcolsep}{3pt}",

@@ -1,26 +1,37 @@
-"""Results as a notebook shows them."""
+"""Results as a program or a notebook gets them."""
 
 import html
+from dataclasses import dataclass
+from pathlib import Path
 
-import pandas as pd
-
-from bench_core.report.answer import answer
-from bench_core.report.overview import Overview
-from bench_core.report.tables import contest_grid
-from bench_core.store.results import Results
+from bench_core.store.recovery import open_results
+from bench_core.store.results import StoredResults
 
 _MOST_TABLES = 24
 
 
-def table_of(results: Results) -> str:
-    """The tables of `bench run` and its answer, in HTML."""
-    overview = Overview(results)
-    grids = map(contest_grid, overview.contests[:_MOST_TABLES])
-    tables = (
-        f"<h4>{html.escape(grid.title)}</h4>"
-        + pd.DataFrame(grid.cells(), columns=grid.columns).to_html(index=False, max_rows=60)
-        for grid in grids
-    )
-    faults = [f"{p.verdict}: {p.learner} on {p.sequence}: {p.reason}" for p in overview.faults[:20]]
-    sentences = (f"<p>{html.escape(each)}</p>" for each in (*faults, *answer(overview)))
-    return "".join([*tables, *sentences])
+@dataclass(frozen=True)
+class Results(StoredResults):
+    """A suite's results. A notebook shows them as the tables of `bench run`, and its answer."""
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        from bench_core.report.answer import answer
+        from bench_core.report.overview import Overview
+        from bench_core.report.tables import contest_grid
+
+        overview = Overview(self)
+        tables = (
+            f"<h4>{html.escape(grid.title)}</h4>"
+            + pd.DataFrame(grid.cells(), columns=grid.columns).to_html(index=False, max_rows=60)
+            for grid in map(contest_grid, overview.contests[:_MOST_TABLES])
+        )
+        faults = [f"{p.verdict}: {p.learner} on {p.sequence}: {p.reason}" for p in overview.faults]
+        sentences = (f"<p>{html.escape(each)}</p>" for each in (*faults[:20], *answer(overview)))
+        return "".join([*tables, *sentences])
+
+
+def load_results(folder: str | Path) -> Results:
+    """Open stored results, with every finished run even if their command was killed."""
+    return Results(**vars(open_results(folder)))

@@ -5,10 +5,10 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from bench_core.report.pairs import FAULTS, VERDICTS, Finding, Pair, pairs_of
+from bench_core.report.pairs import FAULTS, VERDICTS, Pair, PairVerdict, pairs_of
 from bench_core.report.rankings import Contest, contests_of
 from bench_core.report.twins import same_games
-from bench_core.store.results import Results
+from bench_core.store.results import StoredResults
 from bench_core.text import listed, printable
 
 
@@ -24,7 +24,7 @@ class Standing(NamedTuple):
 
 
 class Overview:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: StoredResults) -> None:
         self.results = results
         self.suite = results.manifest["suite"]
         self.question = printable(self.suite["question"] or f"Results of {self.suite['name']}")
@@ -42,17 +42,17 @@ class Overview:
         return list(dict.fromkeys(pair.learner for pair in self.pairs))
 
     @cached_property
-    def faults(self) -> list[Finding]:
+    def faults(self) -> list[PairVerdict]:
         found = [each for pair in self.pairs for each in pair.findings if each.verdict in FAULTS]
         return sorted(found, key=lambda each: VERDICTS.index(each.verdict))
 
     @cached_property
-    def other_findings(self) -> list[Finding]:
+    def other_findings(self) -> list[PairVerdict]:
         """Of the pairs that have no fault."""
         return [pair.findings[0] for pair in self.pairs if pair.verdict not in FAULTS]
 
     @cached_property
-    def rivalries(self) -> list[Contest]:
+    def ranked_comparisons(self) -> list[Contest]:
         """The contests in which more than one learner is ranked."""
         return [contest for contest in self.contests if len(contest.ranked) > 1]
 
@@ -60,7 +60,7 @@ class Overview:
     def standings(self) -> list[Standing]:
         """Ranks over different sequences do not compare, so those who played most come first."""
         ranks, beaten, exactly = defaultdict(list), Counter[str](), Counter[str]()
-        for contest in self.rivalries:
+        for contest in self.ranked_comparisons:
             for pair, rank in contest.ranks.items():
                 ranks[pair.learner].append(rank)
             duels = [(a, b) for a, worse in contest.beaten.items() for b in worse]

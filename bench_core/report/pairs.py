@@ -13,12 +13,12 @@ import pandas as pd
 from bench_core.contracts.setting import View
 from bench_core.errors import InputError
 from bench_core.game.blocks import drawn_rounds
+from bench_core.referee.outcome import PAIR
 from bench_core.referee.ratios import ratios, tolerance_of
 from bench_core.referee.statistics import half_width, is_wide
 from bench_core.registry.pairing import setting_named
-from bench_core.store.outcome import PAIR
-from bench_core.store.results import Results
-from bench_core.text import label, number, printable
+from bench_core.store.results import StoredResults
+from bench_core.text import formatted, label, number, printable
 
 VERDICTS = (
     "violated",
@@ -35,7 +35,7 @@ FAULTS = VERDICTS[:3]
 COLUMN_IN_TEXT = re.compile(r"\{(\w+)\}")
 
 
-class Finding(NamedTuple):
+class PairVerdict(NamedTuple):
     """The repeats of a pair that have one verdict."""
 
     learner: str
@@ -136,20 +136,20 @@ class Pair:
         return [name for name in self.curves.names if self.curve(name)]
 
     @cached_property
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[PairVerdict]:
         """The most urgent verdict of any repeat, and then any other fault."""
         worst, *others = sorted(set(map(_verdict, self.rows)), key=VERDICTS.index)
         return [self._finding(each) for each in (worst, *(v for v in others if v in FAULTS))]
 
-    def _finding(self, verdict: str) -> Finding:
+    def _finding(self, verdict: str) -> PairVerdict:
         """Its reason is that of the earliest violation, or else of the first repeat."""
         rows = [row for row in self.rows if _verdict(row) == verdict]
         shown = min(rows, key=lambda row: row["first_violation"] or 0)
         reason = printable(shown["reason"] or "")
         if verdict in FAULTS and any(row["reason"] != shown["reason"] for row in self.rows):
             reason += f" (repeat {shown['repeat']})"
-        count = f" ({len(rows)} of {len(self.rows)})" * (len(rows) < len(self.rows))
-        return Finding(self.learner, self.sequence, verdict, verdict + count, reason)
+        count = f" ({len(rows)} of {len(self.rows)})" if len(rows) < len(self.rows) else ""
+        return PairVerdict(self.learner, self.sequence, verdict, verdict + count, reason)
 
     @property
     def verdict(self) -> str:
@@ -223,7 +223,7 @@ class Pair:
         """A value of a column, by default its mean, as its setting prints it."""
         value = self.mean(column) if value is None else value
         style = self.view.quantity(column).format
-        return format(value, style) if style and not np.isnan(value) else number(value)
+        return formatted(value, style) if style else number(value)
 
 
 def _verdict(row: dict[str, Any]) -> str:
@@ -237,7 +237,7 @@ def records(runs: pd.DataFrame) -> list[dict[str, Any]]:
     return list(pa.Table.from_pandas(runs, preserve_index=False).to_pylist())
 
 
-def _views(results: Results) -> dict[str, View]:
+def _views(results: StoredResults) -> dict[str, View]:
     """Results store their settings' views. The installed ones fill in what early stores lack."""
     stored, views = results.manifest.get("views", {}), {}
     for name in results.runs["setting"].dropna().unique():
@@ -250,7 +250,7 @@ def _views(results: Results) -> dict[str, View]:
     return views
 
 
-def pairs_of(results: Results) -> list[Pair]:
+def pairs_of(results: StoredResults) -> list[Pair]:
     """In the suite's order."""
     groups: dict[tuple[Any, ...], list[dict[str, Any]]] = defaultdict(list)
     horizons = defaultdict(set)

@@ -11,15 +11,16 @@ from matplotlib.axes import Axes
 
 from bench_core.errors import InputError, suggestion
 from bench_core.game.blocks import checkpoints
+from bench_core.referee.outcome import Outcome
 from bench_core.report import canvas
-from bench_core.report.figures import band_of
-from bench_core.report.looks import COLOURS
+from bench_core.report.drawings import Mark
+from bench_core.report.figures import DASHES, band_of
+from bench_core.report.looks import COLOURS, Look
 from bench_core.report.pairs import Pair, pairs_of
 from bench_core.report.sweeps import bounds
-from bench_core.runner.recovery import load_results
 from bench_core.store.frames import build_frames
-from bench_core.store.outcome import Outcome
-from bench_core.store.results import Results, results_of
+from bench_core.store.recovery import open_results
+from bench_core.store.results import StoredResults, results_of
 from bench_core.text import label, words
 
 _MOST_NAMED = 10
@@ -29,7 +30,7 @@ Games = Outcome | Iterable[Outcome] | Mapping[str, Outcome]
 
 
 def plot(
-    source: Results | str | Path | Games,
+    source: StoredResults | str | Path | Games,
     y: str = "regret",
     sequence: str | None = None,
     ax: Axes | None = None,
@@ -78,8 +79,8 @@ def _make_room_for_legend(axes: Axes) -> None:
 
 def _lines(source: Any, sequence: str | None) -> dict[str, Pair]:
     """The pairs to draw, by the names in the legend."""
-    is_suite = isinstance(source, Results | str | Path)
-    results = load_results(source) if isinstance(source, str | Path) else source
+    is_suite = isinstance(source, StoredResults | str | Path)
+    results = open_results(source) if isinstance(source, str | Path) else source
     pairs = [
         pair for pair in pairs_of(results if is_suite else _as_results(source)) if pair.finished
     ]
@@ -99,7 +100,7 @@ def _lines(source: Any, sequence: str | None) -> dict[str, Pair]:
     return {f"{pair.learner} on {pair.sequence}": pair for pair in pairs}
 
 
-def _as_results(source: Games) -> Results:
+def _as_results(source: Games) -> StoredResults:
     """Games of one pair are its repeats, unless a dict names them apart."""
     named = source.items() if isinstance(source, Mapping) else ((None, g) for g in _listed(source))
     games = []
@@ -125,23 +126,22 @@ def _draw_curves(axes: Axes, pairs: dict[str, Pair], y: str, with_bound: bool) -
     if not curves:
         known = dict.fromkeys(name for pair in pairs.values() for name in pair.curve_names())
         raise InputError(f"These games have no curve '{y}'. {suggestion(y, [*known, 'plays'])}")
+    marks = []
     for place, (name, curve) in enumerate(curves.items()):
         turn, colour = divmod(place, len(COLOURS))
-        style: dict[str, Any] = {"color": COLOURS[colour], "lw": 1.5}
-        axes.plot(curve.rounds, curve.mean, ("-", "-.", ":")[turn % 3], label=name, **style)
-        if len(curve.samples) > 1:
-            band = band_of(curve.samples, pairs[name].view.shows_spread)
-            axes.fill_between(curve.rounds, *band, color=style["color"], alpha=0.15, lw=0)
-        if with_bound and bounds(pairs[name], y) and (limit := pairs[name].curve("bound")):
-            axes.plot(limit.rounds, limit.mean, "--", color=style["color"], lw=1)
-    axes.set(xlabel=next(iter(pairs.values())).view.curves_count, ylabel=words(y))
-    _legend(axes, list(curves), [line for line in axes.lines if line.get_label() in curves])
+        look, pair = Look(COLOURS[colour]), pairs[name]
+        band = band_of(curve.samples, pair.view.shows_spread) if len(curve.samples) > 1 else None
+        dash = DASHES[turn % len(DASHES)]
+        marks.append(Mark("line", curve.rounds, curve.mean, name, look, "", dash, 1.5, band))
+        if with_bound and bounds(pair, y) and (limit := pair.curve("bound")):
+            marks.append(Mark("line", limit.rounds, limit.mean, "", look, dash="dashed", size=1))
+    _draw(axes, marks, next(iter(pairs.values())).view.curves_count, words(y))
 
 
 def _draw_plays(axes: Axes, source: Any) -> None:
     games = (
         []
-        if isinstance(source, Results | str | Path)
+        if isinstance(source, StoredResults | str | Path)
         else _listed(source.values() if isinstance(source, Mapping) else source)
     )
     if len(games) != 1 or "plays" not in games[0].history:
@@ -150,21 +150,22 @@ def _draw_plays(axes: Axes, source: Any) -> None:
     plays = game.history["plays"].reshape(len(game.history["plays"]), -1)
     largest = np.sort(np.argsort(-np.abs(plays).mean(axis=0), kind="stable")[:_MOST_NAMED])
     rounds = np.arange(1, len(plays) + 1)
-    if len(others := np.delete(plays, largest, axis=1).T):
-        axes.plot(rounds, others[:200].T, color="#cccccc", lw=0.6)
-    lines = [
-        axes.plot(rounds, plays[:, column], color=colour, lw=1.3)[0]
-        for column, colour in zip(largest, COLOURS, strict=False)
-    ]
-    name = game.row.get("learner_label") or label(game.learner, game.learner_params)
-    axes.set(xlabel="round", ylabel=f"plays of {name}")
-    if plays.shape[1] > 1:
-        _legend(axes, [str(column) for column in largest], lines)
+    others = np.delete(plays, largest, axis=1).T[:200]
+    marks = [Mark("line", rounds, each, look=Look("#cccccc"), size=0.6) for each in others]
+    for column, colour in zip(largest, COLOURS, strict=False):
+        name = str(column) if plays.shape[1] > 1 else ""
+        marks.append(Mark("line", rounds, plays[:, column], name, Look(colour), size=1.3))
+    learner = game.row.get("learner_label") or label(game.learner, game.learner_params)
+    _draw(axes, marks, "round", f"plays of {learner}")
 
 
-def _legend(axes: Axes, names: list[str], lines: list[Any]) -> None:
+def _draw(axes: Axes, marks: list[Mark], x: str, y: str) -> None:
     """A name is shown as it is written, even one with dollar signs or a leading underscore."""
-    columns = -(-len(names) // _NAMES_IN_A_COLUMN)
-    legend = axes.legend(lines[-len(names) :], [" "] * len(names), frameon=False, ncols=columns)
-    for text, name in zip(legend.get_texts(), names, strict=True):
-        text.set(text=name, parse_math=False)
+    canvas.draw_marks(axes, marks)
+    axes.set(xlabel=x, ylabel=y)
+    if names := [mark.name for mark in marks if mark.name]:
+        lines = [line for line in axes.lines if line.get_label() in names][-len(names) :]
+        columns = -(-len(names) // _NAMES_IN_A_COLUMN)
+        legend = axes.legend(lines, [" "] * len(names), frameon=False, ncols=columns)
+        for text, name in zip(legend.get_texts(), names, strict=True):
+            text.set(text=name, parse_math=False)

@@ -11,7 +11,7 @@ import numpy as np
 from bench_core.referee.statistics import growth_rate
 from bench_core.report.pairs import Pair
 from bench_core.report.rankings import Contest
-from bench_core.text import label
+from bench_core.text import Number, label
 
 Item = TypeVar("Item")
 Line = list[tuple[float, Pair]]
@@ -30,9 +30,10 @@ class Rate(NamedTuple):
         """The exponent and its interval, where they are known."""
         if np.isnan(self.exponent):
             return ""
-        return f"{round(self.exponent, 2) + 0:.2f}" + f" ± {self.interval:.2f}" * int(
-            self.interval > 1e-9
-        )
+        text = f"{round(self.exponent, 2) + 0:.2f}"
+        if self.interval > 1e-9:
+            return Number(f"{text} ± {self.interval:.2f}", self.exponent, self.interval)
+        return Number(text, self.exponent)
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,9 @@ def sequence_sweeps(contests: list[Contest]) -> list[Sweep]:
             lines: dict[str, Line] = defaultdict(list)
             for value, contest in series:
                 for pair in contest.pairs:
-                    lines[pair.learner] += [(value, pair)] * (pair in contest.ranks)
+                    line = lines[pair.learner]  # so that the lines keep the suite's order
+                    if pair in contest.ranks:
+                        line.append((value, pair))
             sizes = ("rounds", "dimension")
             is_size = any(all(v == c.ranked[0].first(s) for v, c in series) for s in sizes)
             played = {learner: line for learner, line in lines.items() if line}

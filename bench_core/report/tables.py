@@ -7,14 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from bench_core.contracts.usual_columns import IN_EVERY_SUMMARY
+from bench_core.contracts.usual_columns import BRACKET, IN_EVERY_SUMMARY
 from bench_core.report.definitions import regret_definition
 from bench_core.report.grids import Grid
 from bench_core.report.overview import Overview
-from bench_core.report.pairs import COLUMN_IN_TEXT, Finding, Pair
+from bench_core.report.pairs import COLUMN_IN_TEXT, Pair, PairVerdict
 from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Rate, Sweep, rate_within
-from bench_core.text import counted, duration, listed, number, words
+from bench_core.text import Number, counted, duration, formatted, listed, number, words
 
 
 def caption(contest: Contest) -> str:
@@ -73,17 +73,17 @@ def contest_grid(contest: Contest, in_full: bool = False) -> Grid:
     growing = view.growth or (contest.metric if contest.metric in view.curves else view.curves[0])
     rows = []
     for pair in contest.in_order():
-        row = {"rank": str(contest.ranks.get(pair, "")), "learner": pair.learner}
+        row = {"rank": formatted(contest.ranks.get(pair), "d"), "learner": pair.learner}
         row |= {words(column): _mean(contest, pair, column) for column in contest.columns}
         if in_full:
             beaten = [contest.ranks[other] for other in contest.beaten.get(pair, [])]
-            row["beats ranks"] = _ranges(beaten)
+            row["beats ranks"] = Number(
+                _ranges(beaten), min(beaten, default=math.nan), says_more=True
+            )
         row |= {
             "bound": _bound(pair, contest.metric),
-            "ratio": ""
-            if math.isnan(pair.bound_ratio)
-            else f"{round(pair.bound_ratio, 3) + 0:.3f}",
-            "at round": f"{pair.bound_ratio_round:,}" if pair.bound_ratio_round else "",
+            "ratio": formatted(round(pair.bound_ratio, 3) + 0, ".3f"),
+            "at round": formatted(pair.bound_ratio_round, ","),
             "verdict": pair.verdict_text,
             "time": duration(pair.mean("seconds")),
         }
@@ -98,20 +98,25 @@ def _mean(contest: Contest, pair: Pair, column: str) -> str:
     """What is ranked, an objective and a regret get their intervals."""
     quantity, written = contest.view.quantity(column), partial(pair.written, column)
     if ends := pair.bracket(column):
-        return " to ".join(map(written, ends))
+        return Number(" to ".join(map(written, ends)), pair.mean(column), says_more=True)
     is_key = column == contest.metric or quantity.is_objective or quantity.comparator
     mean, interval = pair.mean(column), pair.interval(column) if is_key else 0
     if not interval > 1e-9 * abs(mean) + pair.rounding(column):
         return written()
-    return f"{written()} ± {written(interval) if quantity.format else number(interval, 2)}"
+    spread = written(interval) if quantity.format else number(interval, 2)
+    return Number(f"{written()} ± {spread}", mean, interval)
 
 
 def _bound(pair: Pair, metric: str) -> str:
     if not pair.has("bound"):
         return ""
-    quantity, value = pair.first("bounded_quantity"), number(pair.mean("bound"))
-    value += " (trivial)" * pair.bound_is_trivial
-    return value if quantity == metric else f"{words(quantity)} ≤ {value}"
+    quantity, value = pair.first("bounded_quantity"), pair.mean("bound")
+    text = plain = pair.written(quantity, value)
+    if pair.bound_is_trivial:
+        text += " (trivial)"
+    if quantity != metric:
+        text = f"{words(quantity)} ≤ {text}"
+    return Number(text, value, says_more=text != plain)
 
 
 def _ranges(ranks: list[int]) -> str:
@@ -139,15 +144,16 @@ def rates_grid(sweep: Sweep) -> Grid:
 def ranking_grid(overview: Overview) -> Grid:
     """Ranks over different sequences do not compare, so only who played them all has a mean."""
     tested = any(contest.can_tell for contest in overview.contests)
+    contests = len(overview.ranked_comparisons)
     has_exact = any(each.exactly_beaten for each in overview.standings)
     rows = [
         {
             "learner": each.learner,
-            "sequences": str(each.played),
-            "mean rank": f"{each.mean_rank:.2f}" * (each.played == len(overview.rivalries)),
-            "first on": str(each.firsts),
-            "significantly beaten on": str(each.significantly_beaten) if tested else "",
-            "of those, exactly": str(each.exactly_beaten) if has_exact else "",
+            "sequences": formatted(each.played, "d"),
+            "mean rank": formatted(each.mean_rank, ".2f") if each.played == contests else "",
+            "first on": formatted(each.firsts, "d"),
+            "significantly beaten on": formatted(each.significantly_beaten, "d") if tested else "",
+            "of those, exactly": formatted(each.exactly_beaten, "d") if has_exact else "",
         }
         for each in overview.standings
     ]
@@ -166,7 +172,7 @@ def verdicts_grid(overview: Overview) -> Grid:
     return Grid("Verdicts", list(rows.values()))
 
 
-def reasons_grid(title: str, findings: list[Finding]) -> Grid:
+def reasons_grid(title: str, findings: list[PairVerdict]) -> Grid:
     rows = [
         {
             "learner": p.learner,
@@ -204,7 +210,7 @@ def summary_frame(overview: Overview) -> pd.DataFrame:
                 "reason": pair.reason,
                 "bound_ratio_round": pair.bound_ratio_round,
                 "bound_is_trivial": pair.bound_is_trivial,
-                "comparator_uncertainty": pair.mean("comparator_uncertainty"),
+                BRACKET: pair.mean(BRACKET),
             }
         )
     return pd.DataFrame(rows).astype(

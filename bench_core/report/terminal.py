@@ -9,7 +9,7 @@ import pandas as pd
 from bench_core.report.answer import answer
 from bench_core.report.grids import csv_text
 from bench_core.report.overview import Overview
-from bench_core.report.pairs import Finding, records
+from bench_core.report.pairs import PairVerdict, records
 from bench_core.report.screen import Screen
 from bench_core.report.sweeps import sequence_sweeps
 from bench_core.report.tables import contest_grid, notes, rates_grid
@@ -34,12 +34,14 @@ def print_results(overview: Overview, form: str) -> None:
         screen.say(line, "dim")
     for each in overview.faults:
         screen.say(f"{each.verdict_text}: {each.learner} on {each.sequence}: {each.reason}", "red")
-    screen.say("\n" * any(pair.reason for pair in overview.pairs) + overview.question, "bold")
+    if any(pair.reason for pair in overview.pairs):
+        screen.say()
+    screen.say(overview.question, "bold")
     for sentence in answer(overview):
         screen.say(sentence)
 
 
-def _reasons(findings: list[Finding]) -> list[str]:
+def _reasons(findings: list[PairVerdict]) -> list[str]:
     groups = defaultdict(list)
     for each in findings:
         if each.reason:

@@ -1,4 +1,4 @@
-"""Finding sequences that are the same game under different names."""
+"""PairVerdict sequences that are the same game under different names."""
 
 from collections import defaultdict
 from collections.abc import Hashable

@@ -26,13 +26,13 @@ from distributed.client import ClosedClientError
 from distributed.utils import silence_logging_cmgr
 
 from bench_core.errors import InputError, describe
+from bench_core.referee.outcome import Outcome
 from bench_core.registry.catalogue import plugin_file
 from bench_core.registry.pairing import why_not
 from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import execute, unfinished
 from bench_core.runner.worker import Worker, time_limit
-from bench_core.sources import files_in
-from bench_core.store.outcome import Outcome
+from bench_core.sources.dependencies import files_in
 from bench_core.suite.runs import Run, code_of, game_code_of
 
 _IN_FLIGHT = 2000

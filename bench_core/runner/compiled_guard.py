@@ -6,8 +6,8 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 from bench_core.compiler.trust import is_trusted
-from bench_core.errors import BenchWarning, FoulPlay
-from bench_core.store.outcome import Outcome
+from bench_core.errors import FoulPlay, RunsInterpreted
+from bench_core.referee.outcome import Outcome
 from bench_core.suite.runs import Run
 
 Play = Callable[[Run, bool], Outcome]
@@ -81,4 +81,4 @@ def _difference(trial: Run, play: Play) -> str | None:
 
 def _warn(run: Run, difference: str) -> None:
     who = f"{' and '.join(guarded(run))} runs interpreted on {run.sequence.name}"
-    warnings.warn(f"{who}: {difference}. {_CAUSES}", BenchWarning, stacklevel=1)
+    warnings.warn(f"{who}: {difference}. {_CAUSES}", RunsInterpreted, stacklevel=1)

@@ -6,8 +6,8 @@ from collections import defaultdict, deque
 from collections.abc import Generator
 from typing import Any
 
+from bench_core.referee.outcome import Outcome
 from bench_core.runner.worker import Worker, time_limit
-from bench_core.store.outcome import Outcome
 from bench_core.suite.runs import Run
 
 

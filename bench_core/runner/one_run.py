@@ -9,21 +9,24 @@ import numpy as np
 
 from bench_core import clock
 from bench_core.contracts.problem import Setup
-from bench_core.errors import BenchWarning, CannotPlay, describe
-from bench_core.game.base import DEFAULT_HORIZON, Game, Match
+from bench_core.errors import BenchWarning, CannotPlay, RunsInterpreted, WideBracket, describe
+from bench_core.game.base import Game, Match
 from bench_core.game.luck import Luck
+from bench_core.limits import DEFAULT_HORIZON
 from bench_core.referee.judging import referee
+from bench_core.referee.outcome import COLUMNS, Outcome
 from bench_core.registry import pairing
 from bench_core.registry.specs import Spec, built
 from bench_core.runner import compiled_guard, shared_state
-from bench_core.store.outcome import COLUMNS, Outcome
 from bench_core.suite.runs import Run
 
 
 def generator(run: Run, role: str, spec: Spec) -> np.random.Generator:
     """A stream that depends on the class but not its parameters, so that sweeps are paired too."""
     name = zlib.crc32(f"{role} {spec.cls.__name__}".encode())
-    return np.random.default_rng([name, run.repeat, run.seed])
+    words = [name, run.repeat, run.seed]
+    # An array seeds the same stream as a list, in half the time.
+    return np.random.default_rng(np.array(words, np.uint32) if max(words) < 2**32 else words)
 
 
 def build_sequence(run: Run, luck: Luck | None = None) -> Any:
@@ -75,6 +78,7 @@ def unfinished(run: Run, status: str, reason: str) -> Outcome:
 
 def execute(run: Run, allow_compiling: bool = True, with_trial: bool = True) -> Outcome:
     """Play a run and judge it. A plugin's fault gives a failed outcome, and is never raised."""
+    kinds: dict[type, str] = {}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", BenchWarning)
         try:
@@ -86,12 +90,17 @@ def execute(run: Run, allow_compiling: bool = True, with_trial: bool = True) -> 
             outcome = unfinished(run, "skipped", str(reason))
         except (Exception, SystemExit) as error:
             outcome = unfinished(run, "failed", describe(error))
+            if any(isinstance(each, ArithmeticError) for each in (error, error.__cause__)):
+                kinds[ArithmeticError] = outcome.reason
     messages = (
-        str(each.message) if each.category is BenchWarning
+        str(each.message) if issubclass(each.category, BenchWarning)
         else f"{run.learner.name} on {run.sequence.name}: {each.category.__name__}: {each.message}"
         for each in caught
     )  # fmt: skip
-    return replace(outcome, warnings=tuple(dict.fromkeys(messages)))
+    kinds |= {
+        e.category: str(e.message) for e in caught if e.category in (RunsInterpreted, WideBracket)
+    }
+    return replace(outcome, warnings=tuple(dict.fromkeys(messages)), kinds_raised=kinds)
 
 
 def _execute(run: Run, allow_compiling: bool) -> Outcome:

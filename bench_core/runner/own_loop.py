@@ -8,7 +8,7 @@ import numpy as np
 from bench_core.contracts.parameters import Count, Dimension
 from bench_core.contracts.problem import Problem
 from bench_core.errors import CannotPlay, InputError
-from bench_core.game.base import DEFAULT_HORIZON
+from bench_core.limits import DEFAULT_HORIZON
 from bench_core.registry.pairing import setting_of
 from bench_core.registry.parameters import Parameter
 from bench_core.registry.specs import specify

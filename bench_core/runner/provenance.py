@@ -10,7 +10,7 @@ from typing import Any
 from bench_core.registry import catalogue
 from bench_core.registry.docs import default_text, learner_statement, statement
 from bench_core.registry.specs import Spec, parameters_for
-from bench_core.sources import CORE
+from bench_core.sources.dependencies import CORE
 from bench_core.suite.plan import Suite
 
 _LIBRARIES = ("regret-bench", "numpy", "scipy", "numba", "pandas", "scikit-learn")

@@ -105,7 +105,7 @@ def _file_of(module: Any) -> str | None:
 
 def _data_of(owner: Any) -> list[tuple[str, Any]]:
     if isinstance(owner, FunctionType):
-        return [("__defaults__", owner.__defaults__)] * bool(owner.__defaults__)
+        return [("__defaults__", owner.__defaults__)] if owner.__defaults__ else []
     return [
         (name, value)
         for name, value in vars(owner).items()

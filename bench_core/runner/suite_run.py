@@ -8,16 +8,17 @@ from itertools import chain
 from types import MappingProxyType
 
 from bench_core.errors import InputError
+from bench_core.referee.collector import RepeatCollector
+from bench_core.referee.outcome import LABELS, Outcome
 from bench_core.registry import hooks, pairing
 from bench_core.runner.one_run import unfinished
+from bench_core.runner.options import RunOptions
 from bench_core.runner.preflight import check_input
-from bench_core.runner.progress import ProgressBar
+from bench_core.runner.progress import progress_bar
 from bench_core.runner.provenance import provenance
-from bench_core.runner.settling import Settlement
 from bench_core.store import journal
 from bench_core.store.folder import Folder
-from bench_core.store.outcome import LABELS, Outcome
-from bench_core.store.results import Results, save
+from bench_core.store.results import StoredResults, save
 from bench_core.suite.fingerprints import Fingerprints
 from bench_core.suite.plan import Suite
 from bench_core.suite.runs import Run
@@ -32,37 +33,36 @@ _EDITED = (
 def run_and_store(
     suite: Suite,
     folder: Folder,
-    *,
-    jobs: int | None,
-    timeout: float | None,
-    scheduler: str | None,
-    fresh: bool,
-    progress: ProgressBar,
-) -> Results:
-    """The folder must be locked."""
+    options: RunOptions,
+    while_playing: Callable[[], None] | None = None,
+) -> StoredResults:
+    """Run a suite into a locked folder. `while_playing` is called once any games have started."""
     runs, fingerprints = {run.id: run for run in suite.runs()}, Fingerprints()
     wanted = {run_id: fingerprints.of(run) for run_id, run in runs.items()}
-    stored = [] if fresh else _stored(folder, wanted)
+    stored = [] if options.fresh else _stored(folder, wanted)
     done = {outcome.run_id for outcome in stored}
     missing = [run for run in runs.values() if run.id not in done]
     check_input(missing)
     if missing:
         fingerprints.drop_bytecode()
     folder.claim([journal.FILE, "runs.parquet", "curves.parquet"])
-    with closing(journal.Journal(folder.path)) as log:
+    with (
+        closing(journal.Journal(folder.path)) as log,
+        progress_bar(suite.name, options.progress) as progress,
+    ):
         log.plan(wanted.items())
         log.forget(run.id for run in missing)
         folder.describe(
             **provenance(suite), planned_runs=len(runs), running=True, tables=["runs", "curves"]
         )
         progress.begin(len(stored), len(runs))
-        settlement = Settlement(suite.repeats)
+        collector = RepeatCollector(suite.repeats)
         for outcome in stored:
             unlabelled = {k: v for k, v in outcome.row.items() if k not in LABELS}
-            settlement.add(replace(outcome, row=unlabelled | runs[outcome.run_id].labels()))
+            collector.add(replace(outcome, row=unlabelled | runs[outcome.run_id].labels()))
 
-        def write(ended: bool = False) -> Results:
-            found = settlement.outcomes
+        def write(ended: bool = False) -> StoredResults:
+            found = collector.outcomes
             return save(folder, (found[run_id] for run_id in runs if run_id in found), ended)
 
         def announce(complete: list[Outcome]) -> None:
@@ -71,16 +71,18 @@ def run_and_store(
 
         saves = _Saves(write)
         try:
-            with _playing(missing, fingerprints, jobs, timeout, scheduler) as outcomes:
+            with _playing(missing, fingerprints, options) as outcomes:
                 if missing:
                     saves.now()  # it imports pandas, while the workers start
+                    if while_playing:
+                        while_playing()
                 for outcome, reusable in outcomes:
                     log.add(outcome, wanted[outcome.run_id], reusable)
-                    announce([each for each in settlement.add(outcome) if each.run_id not in done])
+                    announce([each for each in collector.add(outcome) if each.run_id not in done])
                     progress.advance()
                     saves.if_due()
         except (KeyboardInterrupt, InputError):
-            announce([each for each in settlement.close() if each.run_id not in done])
+            announce([each for each in collector.close() if each.run_id not in done])
             write(ended=True)
             raise
         return write(ended=True)
@@ -97,9 +99,7 @@ def _stored(folder: Folder, wanted: dict[str, str]) -> list[Outcome]:
 def _playing(
     runs: list[Run],
     fingerprints: Fingerprints,
-    jobs: int | None,
-    timeout: float | None,
-    scheduler: str | None,
+    options: RunOptions,
 ) -> Iterator[Iterable[tuple[Outcome, bool]]]:
     """Starts the runs. Gives each outcome as it ends, and whether a later command may reuse it."""
     playable, skipped = {}, []
@@ -111,10 +111,10 @@ def _playing(
     if not playable:
         yield skipped
         return
-    if scheduler:
+    if options.scheduler:
         from bench_core.runner.cluster import run_on_cluster
 
-        outcomes = run_on_cluster(list(playable.values()), scheduler, timeout)
+        outcomes = run_on_cluster(list(playable.values()), options.scheduler, options.timeout)
         # The workers have their copies now, which later edits cannot reach.
         fingerprints.stop_watching()
     else:
@@ -122,7 +122,9 @@ def _playing(
 
         from bench_core.runner.local import run_locally
 
-        outcomes = run_locally(list(playable.values()), jobs or cpu_count(), timeout)
+        outcomes = run_locally(
+            list(playable.values()), options.jobs or cpu_count(), options.timeout
+        )
 
     def checked(outcome: Outcome) -> tuple[Outcome, bool]:
         edits = [_EDITED.format(path) for path in fingerprints.changed(playable[outcome.run_id])]

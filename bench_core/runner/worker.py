@@ -20,10 +20,11 @@ from loky.process_executor import TerminatedWorkerError
 
 from bench_core import clock
 from bench_core.clock import TimeLimit
+from bench_core.referee.outcome import Outcome
 from bench_core.runner import guardian, shared_state
 from bench_core.runner.one_run import execute, unfinished
-from bench_core.sources import CORE
-from bench_core.store.outcome import Outcome
+from bench_core.runner.options import checked_timeout
+from bench_core.sources.dependencies import CORE
 from bench_core.suite.runs import Run
 
 _ONE_THREAD = dict.fromkeys(
@@ -37,6 +38,7 @@ Result = TypeVar("Result")
 
 
 def time_limit(timeout: float | None) -> TimeLimit | None:
+    checked_timeout(timeout)
     return None if timeout is None else TimeLimit(timeout)
 
 

@@ -16,10 +16,14 @@ from bench_core.scaffold.starter import starter_of
 _PROJECT = "regret-bench"
 
 
-def write_package(folder: Path, kind: str, setting: str | None = None) -> str:
+def write_package(
+    folder: Path, kind: str, setting: str | None = None, plain_game: bool = False
+) -> str:
     """Returns the plugin's name. A learner of a named `setting` starts as a copy of another."""
     if setting and kind != "learner":
         raise InputError(f"--setting chooses a learner's setting, and this is a {kind}.")
+    if plain_game and kind != "setting":
+        raise InputError(f"--plain-game chooses a setting's game, and this is a {kind}.")
     if folder.exists() and not (folder.is_dir() and {p.name for p in folder.iterdir()} <= {".git"}):
         raise InputError(f"{folder} exists and is not an empty folder. Choose another.")
     name = _name_for(folder.resolve().name, kind)
@@ -46,6 +50,10 @@ def write_package(folder: Path, kind: str, setting: str | None = None) -> str:
             "learners": (f"{name}-learner", "learner:Careful"),
             "sequences": (f"{name}-sequence", f"sequence:{title}"),
         }
+    if plain_game:
+        del paths["sequence.py"]
+        paths = {f"plain_{k}" if k.startswith("setting") else k: to for k, to in paths.items()}
+        entry_points["sequences"] = f"{name}-sequence", "setting:Seasons"
     values: dict[str, Any] = {
         "entry_points": entry_points,
         "others": [],

@@ -12,7 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from bench_core.errors import BenchWarning, InputError
-from bench_core.sources import RESULTS_LOCK
+from bench_core.sources.dependencies import RESULTS_LOCK
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -85,7 +85,8 @@ class Folder:
 
     def require_no_other_than(self, kind: str) -> None:
         """A folder holds a "suite" or a "combination", and one would replace the other."""
-        for other in {"suite", "combination"} & self.manifest.keys() - {kind}:
+        other = "combination" if kind == "suite" else "suite"
+        if other in self.manifest:
             raise InputError(f"{self.path} holds the results of a {other}. Choose another folder.")
 
     def require_free(self, names: Iterable[str]) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bench_core.contracts.usual_columns import IN_EVERY_CURVE
-from bench_core.store.outcome import COLUMNS, PAIR, Outcome
+from bench_core.referee.outcome import COLUMNS, PAIR, Outcome
 
 
 def build_frames(outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]:

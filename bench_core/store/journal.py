@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from bench_core.errors import BenchWarning
-from bench_core.store.outcome import Outcome
+from bench_core.referee.outcome import Outcome
 
 FILE = "journal.sqlite"
 _SCHEMA = """

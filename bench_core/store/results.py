@@ -5,7 +5,6 @@ pandas is imported at its first use, so that `bench run` can start its workers b
 
 from __future__ import annotations
 
-import importlib
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,16 +12,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bench_core.errors import InputError
+from bench_core.referee.outcome import Outcome
 from bench_core.store import journal
 from bench_core.store.folder import Folder, read_manifest
-from bench_core.store.outcome import Outcome
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True)
-class Results:
+class StoredResults:
+    """A suite's results as tables."""
+
     runs: pd.DataFrame = field(repr=False)
     """A row for each run."""
     curves: pd.DataFrame = field(repr=False)
@@ -40,12 +41,8 @@ class Results:
         )
         return not broken.any()
 
-    def _repr_html_(self) -> str:
-        """A notebook shows a row for each learner and sequence."""
-        return str(importlib.import_module("bench_core.report.notebook").table_of(self))
 
-
-def save(folder: Folder, outcomes: Iterable[Outcome], ended: bool) -> Results:
+def save(folder: Folder, outcomes: Iterable[Outcome], ended: bool) -> StoredResults:
     """Write the Parquet files. `ended` says that no more runs are coming."""
     from bench_core.store.frames import build_frames
 
@@ -60,7 +57,7 @@ def save(folder: Folder, outcomes: Iterable[Outcome], ended: bool) -> Results:
     return results_of(frames, folder.manifest, folder.path)
 
 
-def read_saved(path: Path) -> Results:
+def read_saved(path: Path) -> StoredResults:
     """The results as the Parquet files have them."""
     import pandas as pd
     import pyarrow as pa
@@ -86,6 +83,6 @@ def suite_manifest(path: Path) -> dict[str, Any]:
 
 def results_of(
     frames: dict[str, pd.DataFrame], manifest: dict[str, Any], path: Path | None
-) -> Results:
+) -> StoredResults:
     others = {name: frame for name, frame in frames.items() if name not in ("runs", "curves")}
-    return Results(frames["runs"], frames["curves"], manifest, path, others)
+    return StoredResults(frames["runs"], frames["curves"], manifest, path, others)

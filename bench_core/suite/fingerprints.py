@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from bench_core.libraries import is_library
 from bench_core.registry.parameters import BASES
 from bench_core.registry.specs import Spec
-from bench_core.sources import Sources, digest, file_digest, files_in
+from bench_core.sources.dependencies import Sources, digest, file_digest, files_in
+from bench_core.sources.libraries import is_library
 from bench_core.suite.runs import Run, code_of, game_code_of
 
 

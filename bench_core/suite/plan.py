@@ -19,8 +19,8 @@ from bench_core.contracts.usual_columns import IN_EVERY_SUMMARY
 from bench_core.errors import InputError, suggestion
 from bench_core.registry.pairing import pairing_of
 from bench_core.registry.parameters import Parameter
-from bench_core.registry.specs import Spec, specify
-from bench_core.suite import files
+from bench_core.registry.specs import Spec, specify, split_entry
+from bench_core.suite import files, found_games
 from bench_core.suite.runs import Run
 from bench_core.suite.sweeps import combinations, size_of
 from bench_core.text import label
@@ -40,12 +40,6 @@ _PARAMETERS = {name: Parameter(name, annotation) for name, annotation in KEYS.it
 def checked(key: str, value: Any) -> Any:
     """The value of a suite's top-level key, or of the flag or argument that overrides it."""
     return _PARAMETERS[key].coerce(value)
-
-
-def checked_timeout(timeout: float | None) -> float | None:
-    if timeout is not None and not 0 < timeout < 1e9:
-        raise InputError(f"'timeout' must be a number of seconds above 0, not {timeout:g}.")
-    return timeout
 
 
 @dataclass(frozen=True)
@@ -113,6 +107,9 @@ def load_suite(
     sequence_entries = []
     for place, entry, base in _select("sequences", document, sequences, folder, origin):
         with _within(place):
+            if isinstance(use := entry.get("use"), str) and use == found_games.USE:
+                learner_classes = [split_entry("learners", *e[1:])[0].cls for e in learner_entries]
+                entry = found_games.rebuilt(entry, learner_classes, base)
             own = _horizons(entry.pop("horizon")) if "horizon" in entry else horizons
         sequence_entries.append(((place, entry, base), horizons if "horizon" in overrides else own))
     total = (

@@ -6,7 +6,7 @@ from typing import Any
 
 from bench_core.registry.pairing import pairing_of
 from bench_core.registry.specs import Spec, specify
-from bench_core.sources import Sources, digest, sources_of
+from bench_core.sources.dependencies import Sources, digest, sources_of
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from bench_core import load_results
+from bench_core.referee.outcome import COLUMNS
 from bench_core.registry import catalogue
-from bench_core.store.outcome import COLUMNS
 from tests.support import BENCH, plugin, write_suite
 
 

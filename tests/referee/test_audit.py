@@ -148,6 +148,6 @@ class MeanRegret(OnlineGradientDescent):
 
 def test_a_quantity_of_ones_own_inherits_the_bracket_of_what_it_reads(monkeypatch):
     assert play(MeanRegret, "noisy-median", 20).verdict == "holds"
-    monkeypatch.setattr("bench_core.comparators.minimum.Bracket.width", 1.0)
+    monkeypatch.setattr("bench_core.game.comparators.minimum.Bracket.width", 1.0)
     with pytest.warns(BenchWarning, match="not found exactly"):
         assert play(MeanRegret, "noisy-median", 20).verdict == "undecided"

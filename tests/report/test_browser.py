@@ -131,7 +131,7 @@ def test_a_table_is_found_sorted_downloaded_and_followed_to_a_theorem(width, ope
     expect(names.first).to_be_in_viewport(ratio=0.9)
 
     table = pd.read_csv(downloaded(page, section.get_by_role("button", name="CSV")))
-    assert table.set_index("learner")["regret"][AWKWARD] == 149.8
+    assert table.set_index("learner")["regret"][AWKWARD] == 149.75
     latex = downloaded(page, section.get_by_role("button", name="LaTeX")).read_text("utf-8")
     assert r"\toprule" in latex
 

@@ -9,6 +9,7 @@ from bench_core.report import canvas, looks
 from bench_core.report.grids import Grid, csv_text
 from bench_core.report.latex import latex_tables
 from bench_core.report.typesetting import typeset
+from bench_core.text import Number, duration, number
 from tests.support import FIXTURES, plugin, write_suite
 
 AWKWARD = r"=1+1 <b>[red]$x^$ 50%_&.py"
@@ -46,7 +47,7 @@ def test_a_spreadsheet_runs_nothing_and_numbers_stay_numbers():
 
 
 def test_a_column_with_nothing_in_it_is_left_out():
-    grid = Grid("T", [{"a": "x", "b": "", "c": "1.5 ± 0.1"}])
+    grid = Grid("T", [{"a": "x", "b": "", "c": Number("1.5 ± 0.1", 1.5, 0.1)}])
     assert grid.markdown() == "## T\n\n| a | c |\n| --- | --: |\n| x | 1.5 ± 0.1 |\n"
 
 
@@ -115,8 +116,8 @@ def test_workers_draw_the_same_files(tmp_path):
 
 def test_a_downloaded_table_has_numbers_for_numbers():
     rows = [
-        {"learner": "=a", "regret": "1,234 ± 5", "time": "3 ms"},
-        {"learner": "b", "regret": "-2"},
+        {"learner": "=a", "regret": Number("1,234 ± 5", 1234, 5), "time": duration(0.003)},
+        {"learner": "b", "regret": number(-2)},
     ]
     expected = "learner,regret,regret interval,time in seconds\n'=a,1234,5,0.003\nb,-2,,\n"
     assert Grid("T", rows).csv().decode() == expected

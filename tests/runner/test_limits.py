@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bench_core import InputError, RecordedTargets, play, run_suite
-from bench_core.comparators import memory
+from bench_core.game.comparators import memory
 from bench_core.settings.classification import margins
 
 HEDGE = 'learners = ["hedge"]\nsequences = ["iid-losses"]\n'

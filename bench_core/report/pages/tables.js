@@ -1,12 +1,6 @@
 // Sorting and downloading tables, and the index.
 
-const NUMBER = /[-+]?\d[\d,]*\.?\d*(e[-+]?\d+)?/;
-const SECONDS = { " ms": 1e-3, " µs": 1e-6 };
 const byName = new Intl.Collator("en", { numeric: true }).compare;
-
-function numberIn(text) {
-  return Number(text.match(NUMBER)[0].replaceAll(",", "")) * (SECONDS[text.slice(-3)] ?? 1);
-}
 
 function sortBy(heading) {
   const body = heading.closest("table").tBodies[0];
@@ -15,9 +9,12 @@ function sortBy(heading) {
   heading.ariaSort = sign > 0 ? "ascending" : "descending";
 
   const isNumeric = heading.classList.contains("number");
-  const cells = [...body.rows].map((row) => ({ row, text: row.cells[heading.cellIndex].textContent }));
+  const cells = [...body.rows].map((row) => {
+    const { textContent, dataset } = row.cells[heading.cellIndex];
+    return { row, text: textContent, value: Number(dataset.value) };
+  });
   const filled = cells.filter((cell) => cell.text);
-  filled.sort((a, b) => sign * (isNumeric ? numberIn(a.text) - numberIn(b.text) : byName(a.text, b.text)));
+  filled.sort((a, b) => sign * (isNumeric ? a.value - b.value : byName(a.text, b.text)));
   body.replaceChildren(...[...filled, ...cells.filter((cell) => !cell.text)].map((cell) => cell.row));
 }
 

@@ -5,11 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.setting import Setting, View
-from bench_core.errors import Fault
-from bench_core.game.ledger import Ledger
-from bench_core.game.rules import first_round, require_in_every_round
+from bench_core import Quantity, Setting, View
+from bench_core.game import Fault, Ledger, first_round, require_in_every_round
 from bench_core.settings import experts
 from bench_core.settings.advice.contracts import (
     AdviceAdversary,

@@ -6,9 +6,8 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bench_core.contracts.arrays import as_column, as_matrix
-from bench_core.contracts.learners import Learner
-from bench_core.contracts.sequences import DelayOption, Sequence
+from bench_core import DelayOption, Learner, Sequence
+from bench_core.game import as_column, as_matrix
 
 
 class AdviceLearner(Learner):
@@ -27,6 +26,7 @@ class AdviceLearner(Learner):
 class AdviceSequence(Sequence):
     setting = "advice"
     options: ClassVar[type | None] = DelayOption
+    loss_range = (0.0, 1.0)
     realizable: bool = False
     """The sequence promises that some expert is never wrong, which `bench check` tests."""
 
@@ -38,6 +38,7 @@ class AdviceSequence(Sequence):
 class AdviceAdversary(Sequence):
     setting = "advice"
     options: ClassVar[type | None] = DelayOption
+    loss_range = (0.0, 1.0)
     realizable: bool = False
 
     @abstractmethod

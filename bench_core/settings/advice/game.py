@@ -5,14 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.compiler.players import Players
-from bench_core.game.base import Block
-from bench_core.game.ledger_game import LedgerGame
-from bench_core.game.rules import as_vector, checked_block, require_among, weighted_mean
-from bench_core.game.turns import PROBABILITY, play_examples, play_labeller
-from bench_core.maths.vectors import read_only
+from bench_core.game import (
+    Block,
+    LedgerGame,
+    Players,
+    as_vector,
+    checked_block,
+    play_examples,
+    play_labeller,
+    read_only,
+    require_among,
+    weighted_mean,
+)
 from bench_core.settings.advice.contracts import AdviceLearner
 from bench_core.settings.experts.contracts import ExpertsLearner
+
+_PROBABILITY = (0.0, 1.0)
 
 
 class AdviceGame(LedgerGame):
@@ -30,7 +38,7 @@ class AdviceGame(LedgerGame):
         predictions = np.empty(rounds)
         if self.is_adaptive:
             advice, labels = np.empty((rounds, self.dimension)), np.empty(rounds)
-            self.play(play_labeller, start, advice, labels, predictions, PROBABILITY)
+            self.play(play_labeller, start, advice, labels, predictions, _PROBABILITY)
         else:
             advice, labels = self.sequence.block(start, stop)
             advice = checked_block(advice, start, rounds, self.dimension)
@@ -38,13 +46,13 @@ class AdviceGame(LedgerGame):
         require_among(advice, start, 0, 1, "advice")
         require_among(labels, start, 0, 1, "a label")
         if not self.is_adaptive:
-            self.play(play_examples, start, advice, labels.astype(int), predictions, PROBABILITY)
+            self.play(play_examples, start, advice, labels.astype(int), predictions, _PROBABILITY)
         played = {"losses": np.abs(advice - labels[:, None]), "paid": np.abs(predictions - labels)}
         return played | {"plays": predictions, "advice": advice, "targets": labels}
 
     def blocks(self) -> Iterator[Block]:
         for trace, reported, _ in super().blocks():
-            extended = trace.extended_by({"mistakes": trace.loss, "promised_range": PROBABILITY})
+            extended = trace.extended_by({"mistakes": trace.loss})
             yield Block(extended, {"loss": trace.loss, "mistakes": trace.loss, **reported})
 
 

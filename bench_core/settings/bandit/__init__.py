@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.setting import Chart, Setting, View
-from bench_core.contracts.usual_columns import FLOOR
-from bench_core.game.rules import require_in_every_round
+from bench_core import Chart, Quantity, Setting, View
+from bench_core.game import FLOOR, require_in_every_round
 from bench_core.settings.bandit import quantities
 from bench_core.settings.bandit.contracts import BanditLearner, BanditSequence, RecordedRewards
 from bench_core.settings.bandit.search import SEARCHES

@@ -6,10 +6,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bench_core.contracts.arrays import as_matrix
-from bench_core.contracts.learners import Learner
-from bench_core.contracts.sequences import Sequence
-from bench_core.contracts.trace import Trace
+from bench_core import Learner, Sequence, Trace
+from bench_core.game import as_matrix
 
 
 class BanditLearner(Learner):

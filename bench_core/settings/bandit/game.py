@@ -6,11 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.compiler import accelerated
-from bench_core.contracts.problem import Problem
-from bench_core.game.base import Match, Table
-from bench_core.game.rules import as_vector, checked_block, record
-from bench_core.maths.vectors import read_only, uncounted
+from bench_core import Problem, accelerated
+from bench_core.game import Columns, Match, as_vector, checked_block, read_only, record, uncounted
 from bench_core.settings.bandit.contracts import BanditLearner, BanditSequence
 from bench_core.settings.bandit.pulls import pull, visible
 from bench_core.settings.bandit.scoring import GameWithArms, Pulled
@@ -77,7 +74,7 @@ class BanditGame(GameWithArms):
             "is_adaptive": lambda: self.is_adaptive,
         }
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, Columns]:
         """With each arm's rank, since the best arm can differ from one repeat to the next."""
         worth = self._totals if self._means is None else self._means
         rank = 1.0 + np.argsort(np.argsort(-worth, kind="stable"))
@@ -92,7 +89,7 @@ class BanditGame(GameWithArms):
             return "expert_regret"
         return super().quantity(is_per_expert)
 
-    def guides(self, rounds: np.ndarray) -> Table:
+    def guides(self, rounds: np.ndarray) -> Columns:
         family = self._declared("family")
         if self._means is None or not family or self._declared("has_uniform_prior"):
             return super().guides(rounds)

@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.compiler import compiled_as
-from bench_core.errors import FoulPlay
-from bench_core.game.rules import as_vector, note, weighted_mean
+from bench_core.game import FoulPlay, as_vector, compiled_as, note, weighted_mean
 
 
 def is_arm(shown: Any) -> bool:

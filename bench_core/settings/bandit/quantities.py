@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bench_core.contracts.quantity import Quantity
-from bench_core.game.ledger import Ledger
+from bench_core import Quantity
+from bench_core.game import Ledger
 from bench_core.settings.bandit.contracts import BanditTrace
 
 _LEDGER = Ledger.QUANTITIES

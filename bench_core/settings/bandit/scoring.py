@@ -7,15 +7,13 @@ Otherwise it is the expected loss less the best rival's, and the rivals are arms
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from bench_core.contracts.problem import Problem
-from bench_core.game.base import Block, Game, Match, Table
-from bench_core.game.blocks import RunningSum, spans
-from bench_core.game.ledger import Ledger, LossRange
-from bench_core.game.measures import Shifting
+from bench_core import Problem, Trace
+from bench_core.game import Block, Columns, Game, LossRange, Match, RunningSum, Scoreboard, spans
 from bench_core.settings.bandit.contracts import BanditTrace
 from bench_core.settings.bandit.pulls import is_arm
 
@@ -69,40 +67,36 @@ class GameWithArms(Game):
         return False
 
     def blocks(self) -> Iterator[Block]:
-        switches = min(getattr(self.twin, "switches", 0), self.horizon - 1)
-        # The ledger holds negated rewards, since 1 - reward would round tiny ones away.
-        ledger, shifting = Ledger(self.dimension, switches, self.match.measured), None
-        if self.sequence.switches is not None:
-            shifting = Shifting(self.dimension, min(self.sequence.switches, self.horizon - 1))
+        scoreboard = Scoreboard(self, self._range, "rewards")
         for start, stop in spans(self.horizon, self._numbers_per_round):
             pulled = self.play_block(start, stop)
             if (pulled.chances < 1).any():
                 self.match.luck.note_draw("move")
-            self._range.observe(pulled.rewards, start, "rewards")
-            self.failed_hypothesis = self.failed_hypothesis or self._range.failed_hypothesis
-            entered, measures = ledger.measure(-pulled.rivals, -pulled.expected)
+            scoreboard.check_range(pulled.rewards, start)
+            # The ledger holds negated rewards, since 1 - reward would round tiny ones away.
+            entered, totals, _ = scoreboard.enter(-pulled.rivals, -pulled.expected)
             values = self._values(pulled, entered)
             names = ("loss", "comparator_loss", "regret", "reward", "realised_regret")
             reported = {name: values[name] for name in names}
-            if shifting:
-                reported["shifting_regret"] = entered["loss"] - shifting(entered["losses"])
-            lazy = self._lazy(pulled, measures, values["regret"])
+            if "shifting_regret" in totals:
+                reported["shifting_regret"] = totals["shifting_regret"]
+            lazy = self._lazy(pulled, entered, values["regret"])
             self._pulls = self._pulls + np.bincount(pulled.arms, minlength=self.arms)
             yield Block(BanditTrace(values, lazy, self.facts()), reported)
 
-    def _values(self, pulled: Pulled, entered: Table) -> dict[str, Any]:
+    def _values(self, pulled: Pulled, entered: Trace) -> dict[str, Any]:
         rounds, received = (
-            entered["rounds"],
+            entered.rounds,
             pulled.rewards[np.arange(len(pulled.arms)), pulled.arms],
         )
         reward = self._sums["reward"](received)
         low, high = self._range.promised
-        regret, best = entered["regret"], rounds + entered["comparator_loss"]
+        regret, best = entered.regret, rounds + entered.comparator_loss
         values = {
             "rounds": rounds,
-            "absolute_loss": entered["absolute_loss"],
+            "absolute_loss": entered.absolute_loss,
             "reward": reward,
-            "realised_regret": -entered["comparator_loss"] - reward,
+            "realised_regret": -entered.comparator_loss - reward,
             "plays": pulled.plays,
             "paid": 1 - (pulled.means[0] if pulled.means else pulled.expected),
             "arms": pulled.arms,
@@ -118,20 +112,20 @@ class GameWithArms(Game):
         return values | {"loss": best + regret, "comparator_loss": best, "regret": regret}
 
     def _lazy(
-        self, pulled: Pulled, measures: dict[str, Any], regret: np.ndarray
+        self, pulled: Pulled, entered: Trace, regret: np.ndarray
     ) -> dict[str, Callable[[], np.ndarray]]:
-        earlier = self._pulls
-        return {name: measures[name] for name in _REGRETS} | {
+        earlier, avoidable = self._pulls, partial(entered.read, "avoidable_loss")
+        return {name: partial(entered.read, name) for name in _REGRETS} | {
             "losses": lambda: 1 - pulled.rewards,
             "pulls": lambda: earlier + np.cumsum(pulled.arms[:, None] == np.arange(self.arms), 0),
-            "avoidable_loss": (lambda: regret) if pulled.means else measures["avoidable_loss"],
-            "avoidable_expected_loss": measures["avoidable_loss"],
+            "avoidable_loss": (lambda: regret) if pulled.means else avoidable,
+            "avoidable_expected_loss": avoidable,
         }
 
     def trivial_bound(self, quantity: str, rounds: float) -> float:
         return self._range.trivial_bound(quantity, rounds) if "regret" in quantity else np.inf
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, Columns]:
         if self.arms > _MOST_CHARTED_ARMS:
             return {}
         return {"pulls": {"arm": np.arange(self.arms, dtype=float), "pulls": self._pulls}}

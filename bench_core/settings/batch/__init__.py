@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.setting import Setting, View
+from bench_core import Quantity, Setting, View
 from bench_core.settings import classification
 from bench_core.settings.batch.contracts import Solver
 from bench_core.settings.labelled import samples

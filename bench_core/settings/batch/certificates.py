@@ -4,16 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bench_core.comparators.memory import fingerprint, remembered
-from bench_core.comparators.minimum import TOLERANCE, minimise
-from bench_core.comparators.pointwise import EVERYWHERE, Pointwise, envelope_tangent, row_norms
-from bench_core.compiler import accelerated
-from bench_core.contracts.domains import Space
-from bench_core.contracts.kernels import Kernel
-from bench_core.errors import FoulPlay, NotApplicable
-from bench_core.kernel_tools import expand, require_psd
-from bench_core.maths.vectors import add_scaled
+from bench_core import Kernel, NotApplicable, Pointwise, Space, kernel_sums
+from bench_core.game import FoulPlay, fingerprint, minimise, minimise_with_kernel, remembered
+from bench_core.maths import norms
 from bench_core.settings.batch.contracts import Iterate
+from bench_core.settings.labelled.kernels import require_psd
 
 _FEASIBILITY = 1e-9
 
@@ -38,7 +33,7 @@ def scores_of(
         return np.asarray(at @ _stacked(iterates, "weights") + intercepts)
     coefficients = _stacked(iterates, "multipliers") * labels[:, None]
     used = np.flatnonzero(coefficients.any(axis=1))
-    return np.asarray(expand(kernel, features[used], coefficients[used], at) + intercepts)
+    return np.asarray(kernel_sums(kernel, features[used], coefficients[used], at) + intercepts)
 
 
 def _stacked(iterates: list[Iterate], name: str) -> np.ndarray:
@@ -46,8 +41,8 @@ def _stacked(iterates: list[Iterate], name: str) -> np.ndarray:
 
 
 def _radius(kernel: Kernel | None, features: Any) -> float:
-    norms = np.sqrt(np.abs(kernel.diagonal(features))) if kernel else row_norms(features)
-    return float(norms.max())
+    lengths = np.sqrt(np.abs(kernel.diagonal(features))) if kernel else norms(features)
+    return float(lengths.max())
 
 
 def _not_psd(kernel: Kernel | None, features: Any) -> str | None:
@@ -127,7 +122,7 @@ def certify_objective(
         gram = np.require(kernel.gram(features, features), float, ["C", "W"])
         lower, upper, distance = remembered(
             fingerprint(gram, targets, objective.loss, penalty),
-            lambda: _kernel_minimum(gram, targets, loss, size * penalty),
+            lambda: minimise_with_kernel(gram, targets, loss, size * penalty),
         )
     else:
         point, lower, upper = remembered(
@@ -159,45 +154,3 @@ def smoothness_of(features: Any, curvature: float, penalty: float) -> float:
 
         largest = svds(features, k=1, return_singular_vectors=False, random_state=0)[0] ** 2
     return float(curvature * largest / count + penalty)
-
-
-def _kernel_minimum(
-    gram: np.ndarray, targets: np.ndarray, loss: Pointwise, penalty: float
-) -> tuple[float, float, float]:
-    """Lower and upper ends, and the minimiser's norm, by dual coordinate ascent."""
-    if not penalty:
-        raise FoulPlay("an objective with a kernel needs a penalty above 0")
-    slopes, offsets, scores = np.zeros((3, len(targets)))
-    rng = np.random.default_rng(0)
-    for _ in range(400):
-        for _ in range(5):
-            order = rng.permutation(len(targets))
-            loss.players.run(_ascend, gram, targets.copy(), penalty, order, slopes, offsets, scores)
-        scores[:] = gram @ slopes / -penalty
-        squared_norm = max(float(-slopes @ scores / penalty), 0.0)
-        upper = loss.values(scores, targets).sum() + penalty / 2 * squared_norm
-        lower = offsets.sum() - penalty / 2 * squared_norm
-        if upper - lower <= TOLERANCE * abs(upper):
-            break
-    return float(lower), float(upper), float(np.sqrt(squared_norm))
-
-
-@accelerated
-def _ascend(
-    loss: Any,
-    gram: np.ndarray,
-    targets: np.ndarray,
-    penalty: float,
-    order: np.ndarray,
-    slopes: np.ndarray,
-    offsets: np.ndarray,
-    scores: np.ndarray,
-) -> None:
-    for i in order:
-        width = max(float(gram[i, i]), 0.0) / penalty
-        slope, offsets[i], _ = envelope_tangent(
-            loss, scores[i] + width * slopes[i], targets[i], width, EVERYWHERE
-        )
-        if slope != slopes[i]:
-            add_scaled(scores, (slopes[i] - slope) / penalty, gram[i])
-            slopes[i] = slope

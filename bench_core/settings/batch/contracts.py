@@ -7,9 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bench_core.contracts.kernels import Kernel
-from bench_core.contracts.learners import Learner
-from bench_core.contracts.losses import Loss
+from bench_core import Kernel, Learner, Loss
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from bench_core import limits
-from bench_core.contracts.problem import Problem
-from bench_core.contracts.trace import Trace
-from bench_core.errors import CannotPlay, FoulPlay
-from bench_core.game.base import Block, Game, Match, Table, blaming
-from bench_core.game.blocks import filled, round_numbers
+from bench_core import CannotPlay, Problem, Trace
+from bench_core.game import (
+    Block,
+    Columns,
+    FoulPlay,
+    Game,
+    Match,
+    limits,
+    report_as_foul,
+    round_numbers,
+)
 from bench_core.settings.batch.certificates import certify_objective, certify_soft_margin, scores_of
 from bench_core.settings.batch.contracts import Iterate, SoftMargin
 from bench_core.settings.labelled.boundary import boundary
 from bench_core.settings.labelled.examples import Examples, kernel_column, require_suited
+from bench_core.settings.labelled.kernels import untested_part
 from bench_core.settings.labelled.losses import require_defined, require_optimisable
+from bench_core.settings.labelled.samples import filled
 
 _GROWTH = 1.2
 """An iterate is kept when its number is this much above the last one kept."""
@@ -36,6 +43,7 @@ class BatchGame(Game):
         self._objective = self.twin.objective
         self._has_classes = self.sequence.setting == "classification"
         require_suited(self._objective.kernel, examples.objects)
+        self.untested_hypothesis = untested_part(self._objective.kernel, len(examples))
         if not isinstance(self._objective, SoftMargin):
             require_optimisable(self._objective.loss, examples.targets)
             require_defined(self._objective.loss, np.array(-np.inf), np.array(np.inf))
@@ -74,8 +82,8 @@ class BatchGame(Game):
     def _solve(self) -> list[Iterate]:
         kept: list[Iterate] = []
         latest = None
-        features, targets = _lent(self._examples.features), self._examples.targets.copy()
-        with blaming(lambda: f"after iteration {latest.iteration if latest else 0}"):
+        features, targets = _copy_for_solver(self._examples.features), self._examples.targets.copy()
+        with report_as_foul(lambda: f"after iteration {latest.iteration if latest else 0}"):
             iterates = iter(self.learner.solve(features, targets))
             while True:
                 with self.stopwatch:
@@ -125,7 +133,7 @@ class BatchGame(Game):
         notes = {str(name): float(value) for name, value in self._answer.notes.items()}
         return {name: value for name, value in notes.items() if np.isfinite(value)}
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, Columns]:
         if self.dimension != 2 or not self._has_classes or not self.match.is_drawn:
             return {}
         is_svm = isinstance(self._objective, SoftMargin)
@@ -133,7 +141,7 @@ class BatchGame(Game):
         return boundary(self._examples.features, self._examples.targets, self._scores, multipliers)
 
 
-def _block(values: dict[str, Any], reported: Table, kept: np.ndarray, start: int) -> Block:
+def _block(values: dict[str, Any], reported: Columns, kept: np.ndarray, start: int) -> Block:
     """A row for each iteration. One that was not kept repeats the next, and is not judged."""
     size = min(kept[-1] + 1, _BLOCK)
     arrays = {name for name, value in values.items() if isinstance(value, np.ndarray)}
@@ -146,7 +154,7 @@ def _block(values: dict[str, Any], reported: Table, kept: np.ndarray, start: int
     return Block(trace, {n: filled(curve, kept, size) for n, curve in reported.items()}, judged)
 
 
-def _lent(features: Any) -> Any:
+def _copy_for_solver(features: Any) -> Any:
     """The solver's own copy of the examples; of a huge matrix, a view that it cannot write."""
     if not isinstance(features, np.ndarray) or features.size <= _MOST_COPIED:
         return features.copy()

@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.setting import Setting, View
-from bench_core.errors import Fault
-from bench_core.game.rules import require_in_every_round
+from bench_core import Quantity, Setting, View
+from bench_core.game import Fault, require_in_every_round
 from bench_core.settings.classification.contracts import (
     ClassificationAdversary,
     ClassificationSequence,
@@ -65,7 +63,6 @@ SETTING = Setting(
         dimension_symbol="d",
     ),
     trace={
-        "rounds": "The round numbers, as floats",
         "loss": Quantity("The number of mistakes so far", lower_limit=0),
         "absolute_loss": "The same",
         "squared_hinge_loss": Quantity("The sum of its squared hinge losses", lower_limit=0),

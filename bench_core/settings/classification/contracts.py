@@ -5,10 +5,7 @@ from typing import Any, ClassVar, TypedDict
 
 import numpy as np
 
-from bench_core.contracts.kernels import Kernel
-from bench_core.contracts.learners import Learner
-from bench_core.contracts.parameters import Count
-from bench_core.contracts.sequences import DelayOption, Sequence
+from bench_core import Count, DelayOption, Kernel, Learner, Sequence
 from bench_core.settings.labelled.contracts import LabelledSequence, RecordedExamples
 
 

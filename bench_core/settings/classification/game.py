@@ -5,6 +5,7 @@ and otherwise the one that makes the perceptron's hinge bound least. A theorem t
 comparator's loss holds for every comparator, so it gets whichever makes its bound least.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
@@ -12,14 +13,22 @@ from typing import Any
 
 import numpy as np
 
-from bench_core import limits
-from bench_core.contracts.problem import Problem
-from bench_core.contracts.trace import Trace
-from bench_core.errors import CannotPlay, NotApplicable
-from bench_core.game.base import Block, Game, Match, Table
-from bench_core.game.blocks import RunningSum, round_numbers
-from bench_core.game.rules import require_among
-from bench_core.game.turns import ANY_NUMBER, play_examples, play_labeller, predict_only
+from bench_core import CannotPlay, NotApplicable, Problem, Trace, accelerated
+from bench_core.game import (
+    Block,
+    Columns,
+    Game,
+    Match,
+    NotFinite,
+    RunningSum,
+    as_number,
+    limits,
+    play_examples,
+    play_labeller,
+    read_only,
+    require_among,
+    round_numbers,
+)
 from bench_core.settings.classification.contracts import ClassificationAdversary
 from bench_core.settings.classification.margins import Separator, best_separator, disjunction_size
 from bench_core.settings.labelled.boundary import boundary
@@ -30,6 +39,7 @@ from bench_core.settings.labelled.examples import (
     kernel_column,
     require_suited,
 )
+from bench_core.settings.labelled.kernels import untested_part
 
 
 class ClassificationGame(Game):
@@ -50,6 +60,8 @@ class ClassificationGame(Game):
             horizon = len(self._examples) * self._passes
         super().__init__(match, Problem(dimension, horizon))
         require_suited(self.twin.kernel, self._examples.objects if self._examples else "vectors")
+        size = len(self._examples) if self._examples else horizon
+        self.untested_hypothesis = untested_part(self.twin.kernel, size)
         if dimension is None:
             self.match = replace(match, allow_compiling=False)
 
@@ -128,13 +140,15 @@ class ClassificationGame(Game):
         if self._examples is None:
             self._features = np.empty((self.horizon, self.dimension))
             self._labels, scores = np.empty(self.horizon), np.empty(self.horizon)
-            self.play(play_labeller, 0, self._features, self._labels, scores, ANY_NUMBER)
+            self.play(play_labeller, 0, self._features, self._labels, scores, (-np.inf, np.inf))
             require_among(self._labels, 0, -1, 1, "a label")
             return scores
         scores, labels = np.empty(len(self._labels)), self._labels.astype(int)
         for start, stop, block in dense_blocks(self._features, self.dimension):
             part = slice(start, stop)
-            self.play(play_examples, offset + start, block, labels[part], scores[part], ANY_NUMBER)
+            self.play(
+                play_examples, offset + start, block, labels[part], scores[part], (-np.inf, np.inf)
+            )
         return scores
 
     def _find_separator(self) -> None:
@@ -146,7 +160,7 @@ class ClassificationGame(Game):
     def _scores(self, features: Any) -> np.ndarray:
         scores = np.empty(features.shape[0])
         for start, stop, block in dense_blocks(features, self.dimension):
-            self.players.run(predict_only, block, scores[start:stop])
+            self.players.run(_predict_only, block, scores[start:stop])
         return scores
 
     def totals(self) -> dict[str, Any]:
@@ -162,7 +176,7 @@ class ClassificationGame(Game):
             totals["test_error"] = np.mean(margins <= 0)
         return totals
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, Columns]:
         if self.dimension != 2 or self._examples is None or not self.match.is_drawn:
             return {}
         return boundary(self._features, self._labels, self._scores)
@@ -183,3 +197,11 @@ def _comparators_part(separator: Separator | None, rounds: np.ndarray) -> dict[s
         "radius": np.where(earlier_passes, radius[-1], radius[row]),
         "separable": separator.separates,
     }
+
+
+@accelerated
+def _predict_only(learner: Any, examples: np.ndarray, scores: np.ndarray) -> None:
+    for t in range(len(scores)):
+        scores[t] = as_number(learner.predict(read_only(examples[t])))
+        if not math.isfinite(scores[t]):
+            raise NotFinite("predict returned NaN or infinity")

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import linalg, optimize, sparse
 
-from bench_core.comparators.memory import fingerprint, remembered
-from bench_core.comparators.pointwise import row_norms
-from bench_core.contracts.kernels import Kernel
-from bench_core.kernel_tools import low_rank_features, require_psd
+from bench_core import Kernel
+from bench_core.game import fingerprint, remembered
+from bench_core.maths import norms
 from bench_core.settings.classification.scaled_rows import ScaledRows
+from bench_core.settings.labelled.kernels import low_rank_features, require_psd
 
 _EXACT_DIMENSIONS = 2000
 _DENSE_VALUES = 50_000_000
@@ -52,7 +52,7 @@ def best_separator(
     if kernel is None:
         key = fingerprint("separator", features, labels, choices)
         return remembered(
-            key, lambda: _separator(features, row_norms(features), labels, _THINNEST, *choices)
+            key, lambda: _separator(features, norms(features), labels, _THINNEST, *choices)
         )
     require_psd(kernel, features)
     count = len(labels)
@@ -65,15 +65,15 @@ def best_separator(
 
 def _separator(
     features: Any,
-    norms: np.ndarray,
+    lengths: np.ndarray,
     labels: np.ndarray,
     thinnest: float,
     bias: bool,
     passes: int,
     insist_on_margin: bool,
 ) -> Separator:
-    norms = np.hypot(norms, 1) if bias else norms
-    radius = float(norms.max()) or 1.0
+    lengths = np.hypot(lengths, 1) if bias else lengths
+    radius = float(lengths.max()) or 1.0
     signed = _signed_rows(features, labels / radius, bias)
     if signed.shape[0] <= _EXACT_DIMENSIONS < signed.shape[1]:
         signed, thinnest = _root(signed @ signed.T), _THINNEST_FROM_GRAM
@@ -84,10 +84,10 @@ def _separator(
         margins = signed @ direction
         if margins.min() > thinnest * np.linalg.norm(direction):
             norm = np.linalg.norm(direction) / (margins.min() * radius)
-            return Separator(margins / margins.min(), float(norm), norms, True, exact)
+            return Separator(margins / margins.min(), float(norm), lengths, True, exact)
     direction = _least_hinge_bound(signed, passes)
     norm = np.linalg.norm(direction) / radius
-    return Separator(signed @ direction, float(norm), norms, False, exact)
+    return Separator(signed @ direction, float(norm), lengths, False, exact)
 
 
 def _signed_rows(features: Any, signs: np.ndarray, bias: bool) -> Any:

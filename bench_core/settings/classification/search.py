@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from bench_core.contracts.search import Search, Sparring
+from bench_core import Search, Sparring
 from bench_core.settings.classification.contracts import RecordedClasses
 from bench_core.settings.labelled.search import SHAPES, saved, signs, vectors
 

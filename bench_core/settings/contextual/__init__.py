@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.setting import Chart, Setting, View
+from bench_core import Chart, Quantity, Setting, View
 from bench_core.settings import bandit
 from bench_core.settings.bandit import quantities
 from bench_core.settings.contextual.contracts import (

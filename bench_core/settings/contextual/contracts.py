@@ -7,12 +7,8 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bench_core.compiler.functions import Matrix
-from bench_core.contracts.arrays import as_matrix
-from bench_core.contracts.learners import Learner
-from bench_core.contracts.problem import Problem
-from bench_core.contracts.sequences import Sequence
-from bench_core.errors import InputError
+from bench_core import InputError, Learner, Matrix, Problem, Sequence
+from bench_core.game import as_matrix
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.compiler import accelerated
-from bench_core.compiler.functions import Matrix
-from bench_core.game.base import Match
-from bench_core.game.blocks import RunningSum
-from bench_core.game.rules import checked_block, first_round
-from bench_core.maths.vectors import read_only, uncounted
+from bench_core import Matrix, accelerated
+from bench_core.game import Match, RunningSum, checked_block, first_round, read_only, uncounted
 from bench_core.settings.bandit.pulls import pull
 from bench_core.settings.bandit.scoring import GameWithArms, Pulled
 from bench_core.settings.contextual.contracts import (

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.search import Search
+from bench_core import Search
 from bench_core.settings.contextual.contracts import RecordedContexts
 from bench_core.settings.experts.search import named
 

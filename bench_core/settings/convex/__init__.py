@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.domains import Ball, Simplex
-from bench_core.contracts.problem import Problem
-from bench_core.contracts.setting import Setting, View
-from bench_core.game.rules import require_in_every_round
+from bench_core import Ball, Problem, Setting, Simplex, View
+from bench_core.game import require_in_every_round
 from bench_core.settings.convex.contracts import (
     ConvexLearner,
     ConvexSequence,

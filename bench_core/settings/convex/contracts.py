@@ -6,15 +6,19 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bench_core.compiler.functions import interpreted
-from bench_core.contracts.arrays import as_matrix
-from bench_core.contracts.domains import Ball, Domain
-from bench_core.contracts.learners import Learner
-from bench_core.contracts.losses import Loss
-from bench_core.contracts.parameters import Positive
-from bench_core.contracts.sequences import DelayOption, Sequence
-from bench_core.contracts.trace import Trace
-from bench_core.maths.vectors import norms
+from bench_core import (
+    Ball,
+    DelayOption,
+    Domain,
+    Learner,
+    Loss,
+    Positive,
+    Sequence,
+    Trace,
+    interpreted,
+)
+from bench_core.game import as_matrix
+from bench_core.maths import norms
 
 
 class ConvexLearner(Learner):

@@ -6,20 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.comparators.memory import fingerprint, remembered
-from bench_core.comparators.minimum import Bracket, minimise
-from bench_core.comparators.pointwise import row_norms
-from bench_core.compiler import accelerated
-from bench_core.errors import FoulPlay
-from bench_core.game.base import Match, Table
-from bench_core.game.blocks import RunningSum, filled
-from bench_core.game.rules import as_vector, note
-from bench_core.maths.vectors import add_scaled, dot, read_only, set_scaled, uncounted
+from bench_core import accelerated
+from bench_core.game import (
+    Bracket,
+    Columns,
+    FoulPlay,
+    Match,
+    RunningSum,
+    as_vector,
+    fingerprint,
+    minimise,
+    note,
+    read_only,
+    remembered,
+    uncounted,
+)
+from bench_core.maths import add_scaled, dot, norms, set_scaled
 from bench_core.settings.convex.contracts import ConvexSequence
 from bench_core.settings.convex.game import ConvexGame
 from bench_core.settings.convex.paths import given_path
 from bench_core.settings.convex.posing import declared, from_examples
 from bench_core.settings.labelled.examples import dense
+from bench_core.settings.labelled.samples import filled
 
 
 class ExampleGame(ConvexGame):
@@ -27,7 +35,7 @@ class ExampleGame(ConvexGame):
 
     def __init__(self, match: Match) -> None:
         is_posed = isinstance(match.sequence, ConvexSequence)
-        self._posed = posed = declared(match) if is_posed else from_examples(match)
+        self._example_problem = posed = declared(match) if is_posed else from_examples(match)
         super().__init__(match, posed.problem, posed.risk)
         self._features, self._targets, self._penalty = posed.features, posed.targets, posed.penalty
         self._loss, self._mistakes = posed.loss, RunningSum()
@@ -70,19 +78,19 @@ class ExampleGame(ConvexGame):
         return gradients, paid
 
     def lowest(self, gradients: np.ndarray, paid: np.ndarray) -> np.ndarray:
-        fall = row_norms(gradients) * min(self.domain.diameter, 1e150)
+        fall = norms(gradients) * min(self.domain.diameter, 1e150)
         minimum = self._loss.loss.minimum
         return np.full(len(paid), minimum) if minimum > -np.inf else paid - fall
 
-    def comparator(self, gradients: np.ndarray, marks: np.ndarray) -> Table:
-        size, norms = len(gradients), []
+    def comparator(self, gradients: np.ndarray, marks: np.ndarray) -> Columns:
+        size, lengths = len(gradients), []
         values = {name: np.full(size, np.nan) for name in ("comparator_loss", "uncertainty")}
         for row in marks:
             best = self._optimum(self._start + int(row) + 1)
             values["comparator_loss"][row], values["uncertainty"][row] = best.upper, best.width
-            norms.append(np.linalg.norm(best.point))
-        norms.append(np.linalg.norm(self.best_point()))
-        values["comparator_norm"] = filled(np.array(norms), np.append(marks, size), size)
+            lengths.append(np.linalg.norm(best.point))
+        lengths.append(np.linalg.norm(self.best_point()))
+        values["comparator_norm"] = filled(np.array(lengths), np.append(marks, size), size)
         if self.sequence.setting == "classification":
             margins = self._predictions * self._targets[self._start : self._start + size]
             values["mistakes"] = self._mistakes(margins <= 0)
@@ -101,9 +109,9 @@ class ExampleGame(ConvexGame):
         return self._best
 
     def totals(self) -> dict[str, Any]:
-        if self.sequence.setting != "classification" or not len(self._posed.held_out[1]):
+        if self.sequence.setting != "classification" or not len(self._example_problem.held_out[1]):
             return {}
-        features, labels = self._posed.held_out
+        features, labels = self._example_problem.held_out
         return {"test_error": np.mean((features @ self.points.total) * labels <= 0)}
 
 

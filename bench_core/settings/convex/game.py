@@ -14,23 +14,23 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from bench_core.compiler import accelerated
-from bench_core.contracts.problem import Problem
-from bench_core.contracts.trace import Trace
-from bench_core.errors import FoulPlay
-from bench_core.game.base import Block, Game, Match, Table
-from bench_core.game.blocks import (
+from bench_core import Problem, Trace, accelerated
+from bench_core.game import (
+    Block,
+    Columns,
+    FoulPlay,
+    Game,
+    Match,
     RunningMax,
     RunningSum,
+    first_round,
     round_numbers,
     sampled_rounds,
-    spaced_rounds,
     spans,
 )
-from bench_core.game.rules import first_round
-from bench_core.maths.vectors import TINY, dot, smallest
-from bench_core.maths.vectors import norms as lengths
-from bench_core.maths.vectors import squares as squared
+from bench_core.maths import dot, smallest
+from bench_core.maths import norms as lengths
+from bench_core.maths import squares as squared
 from bench_core.settings.convex.contracts import ConvexProblem, RecordedGradients
 from bench_core.settings.convex.paths import Path
 from bench_core.settings.convex.points import Points
@@ -102,7 +102,7 @@ class ConvexGame(Game):
         return {}
 
     @abstractmethod
-    def comparator(self, gradients: np.ndarray, marks: np.ndarray) -> Table:
+    def comparator(self, gradients: np.ndarray, marks: np.ndarray) -> Columns:
         """`comparator_loss` and the like, for each round of the block that was just played.
 
         `marks` are its checkpoints' positions. With `uncertainty`, only those are judged.
@@ -111,7 +111,7 @@ class ConvexGame(Game):
     def checkpoints(self) -> np.ndarray:
         """Each costs a search for the best point, or a pause for the gap, so there are few."""
         if self.match.checkpoints:
-            return spaced_rounds(self.horizon, self.match.checkpoints)
+            return np.asarray(super().checkpoints())
         return sampled_rounds(self.horizon, logarithmic=16, even=4)
 
     def load_block(self, start: int, stop: int) -> None:
@@ -132,9 +132,9 @@ class ConvexGame(Game):
             earlier_squares = squares.copy()
             _measure(gradients, squared_norms, squared_ranges, squares)
             norms = np.sqrt(squared_norms)
-            if not TINY < squared_norms.min() <= squared_norms.max() < np.inf:
+            if not 1e-300 < squared_norms.min() <= squared_norms.max() < np.inf:
                 norms, spreads = lengths(gradients), np.ptp(gradients, axis=1)
-                squared_norms = np.where(squared_norms > TINY, squared_norms, squared(norms))
+                squared_norms = np.where(squared_norms > 1e-300, squared_norms, squared(norms))
                 squared_ranges = squared(spreads)
             self._check_gradients(norms, start)
             increments = zip(_SUMS, (paid, abs(paid), squared_norms, squared_ranges), strict=True)
@@ -164,7 +164,7 @@ class ConvexGame(Game):
 
     def _play_through(
         self, start: int, stop: int, marks: np.ndarray, plays: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, Table]:
+    ) -> tuple[np.ndarray, np.ndarray, Columns]:
         """Play a block. Where the risk is known, pause at each checkpoint to measure the gaps."""
         self.load_block(start, stop)
         if not self.risk:
@@ -184,7 +184,7 @@ class ConvexGame(Game):
     def lowest(self, gradients: np.ndarray, paid: np.ndarray) -> np.ndarray:
         """A value that no point's loss is below, in each round."""
 
-    def _score(self, values: Table) -> Table:
+    def _score(self, values: Columns) -> Columns:
         """Add the regret to `values`, and return what the curves show."""
         values["regret"] = values["loss"] - values["comparator_loss"]
         reported = {name: values[name] for name in _REPORTED if name in values}

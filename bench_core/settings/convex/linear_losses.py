@@ -1,18 +1,23 @@
 """The convex game with linear losses, which streams and has an exact comparator."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from bench_core.comparators.floors import ball_minimax
-from bench_core.compiler import accelerated
-from bench_core.contracts.domains import Ball, Space
-from bench_core.contracts.problem import Problem
-from bench_core.errors import CannotPlay
-from bench_core.game.base import Match, Table
-from bench_core.game.blocks import RunningSum, checkpoints
-from bench_core.game.rules import as_vector, checked_block, note, record
-from bench_core.maths.vectors import dot, read_only
+from bench_core import Ball, CannotPlay, Problem, Space, accelerated, two_expert_minimax
+from bench_core.game import (
+    Columns,
+    Game,
+    Match,
+    RunningSum,
+    as_vector,
+    checked_block,
+    note,
+    read_only,
+    record,
+)
+from bench_core.maths import dot
 from bench_core.settings.convex.game import ConvexGame, declared_risk
 from bench_core.settings.convex.paths import given_path, gives_path
 
@@ -50,7 +55,7 @@ class LinearGame(ConvexGame):
         return (
             few
             if self.risk or self.match.checkpoints
-            else np.union1d(few, checkpoints(self.horizon))
+            else np.union1d(few, np.asarray(Game.checkpoints(self)))
         )
 
     def load_block(self, start: int, stop: int) -> None:
@@ -72,14 +77,14 @@ class LinearGame(ConvexGame):
     def lowest(self, gradients: np.ndarray, paid: np.ndarray) -> np.ndarray:
         return np.maximum(-self.domain.support(-gradients), -1e150)
 
-    def guides(self, rounds: np.ndarray) -> Table:
+    def guides(self, rounds: np.ndarray) -> Columns:
         """A sequence's floor is for its own domain."""
         return super().guides(rounds) if self._rivals is self.domain else {}
 
     def best_point(self) -> np.ndarray:
         return self._rivals.furthest(-self._gradient_sum.total)
 
-    def comparator(self, gradients: np.ndarray, marks: np.ndarray) -> Table:
+    def comparator(self, gradients: np.ndarray, marks: np.ndarray) -> Columns:
         descent = -self._gradient_sum(gradients)
         return {
             "comparator_loss": -self._rivals.support(descent),
@@ -91,6 +96,11 @@ class LinearGame(ConvexGame):
             return {}
         scale = self.domain.radius * self.lipschitz
         return {"minimax_regret": scale * ball_minimax(self.horizon, self.dimension)}
+
+
+def ball_minimax(horizon: int, dimension: int) -> float:
+    """For linear losses, where the ball's radius and the gradients' norm are at most 1."""
+    return math.sqrt(horizon) if dimension > 1 else 2 * two_expert_minimax(horizon)
 
 
 @accelerated

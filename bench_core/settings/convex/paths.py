@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.domains import Ball, Domain
-from bench_core.game.blocks import RunningSum
-from bench_core.game.rules import checked_block
+from bench_core import Ball, Domain
+from bench_core.game import RunningSum, checked_block
 
 
 def gives_path(sequence: Any) -> bool:

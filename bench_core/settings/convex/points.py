@@ -4,10 +4,9 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from bench_core.compiler import compiled_as
-from bench_core.contracts.domains import Ball, Domain
-from bench_core.errors import FoulPlay
-from bench_core.maths.vectors import set_scaled
+from bench_core import Ball, Domain
+from bench_core.game import FoulPlay, NotFinite, compiled_as
+from bench_core.maths import set_scaled
 
 
 class PointTaker(ABC):
@@ -33,7 +32,7 @@ class Points(PointTaker):
         is_in_ball = squared_norm < self.ball_radius**2 * (1 + 1e-12)
         if not (is_in_ball or self.domain.contains(point)):
             if not np.isfinite(squared_norm):
-                raise FoulPlay("predict returned NaN or infinity")
+                raise NotFinite("predict returned NaN or infinity")
             raise FoulPlay("predict returned a point outside the domain")
         self.round += 1
         if self.round == self.noted_round[0]:

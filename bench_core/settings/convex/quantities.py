@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.usual_columns import FLOOR
+from bench_core import Quantity
+from bench_core.game import FLOOR
 from bench_core.settings.labelled.samples import MISTAKES, TEST_ERROR, of_sequence
 
 _REGRET: dict[str, Any] = {
@@ -51,7 +51,6 @@ QUANTITIES = {
     "minimax_regret": Quantity("The least worst-case regret for linear losses here", **_TOTAL),
 }
 TRACE: dict[str, str | Quantity] = {
-    "rounds": "The round numbers, as floats",
     "loss": Quantity("The learner's loss so far", avoidable_by="avoidable_loss"),
     "absolute_loss": "The sum of its losses' sizes, which sets the tolerance for rounding",
     "comparator_loss": Quantity(

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.domains import Box, Simplex, named_domain
-from bench_core.contracts.problem import Problem
-from bench_core.contracts.search import Search, Sparring
+from bench_core import Box, Problem, Search, Simplex, Sparring
 from bench_core.settings.convex.contracts import RecordedGradients
+from bench_core.settings.convex.domains import named_domain
 from bench_core.settings.experts.search import named
 from bench_core.settings.labelled.search import SHAPES, saved, signs, vectors
 from bench_core.settings.regression.contracts import RecordedTargets
@@ -112,6 +111,7 @@ _EXAMPLES = Search(
     conditions=lambda _: _LOSSES | _DOMAINS | SHAPES | TARGET_SCALES,
     widths=(1, 16),
     overhead=6,
+    always_named=["loss"],
 )
 SEARCHES = [
     Search(

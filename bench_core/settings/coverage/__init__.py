@@ -5,11 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.search import Search
-from bench_core.contracts.setting import Setting, View
-from bench_core.game import delay
-from bench_core.game.rules import require_in_every_round
+from bench_core import Quantity, Search, Setting, View
+from bench_core.game import require_in_every_round
 from bench_core.settings.coverage.contracts import (
     CoverageAdversary,
     CoverageLearner,
@@ -18,6 +15,8 @@ from bench_core.settings.coverage.contracts import (
     RecordedScores,
 )
 
+CALIBRATOR = "regret-bench:aci"
+"""The learner that `bench combine` draws its intervals from."""
 _DRAWN: Any = ("table", "figure")
 QUANTITIES = {
     "miss_rate": Quantity(
@@ -77,7 +76,6 @@ SETTING = Setting(
         dimension_counts="stream",
     ),
     trace={
-        "rounds": "The round numbers, as floats",
         "loss": Quantity("The number of misses so far", lower_limit=0),
         "absolute_loss": "The larger of `miss_rate` and `alpha`, which sets the tolerance",
         "highest_score": Quantity("The highest score so far", depends_on="sequence"),
@@ -85,7 +83,6 @@ SETTING = Setting(
         "plays": "The threshold in each round",
         "paid": "1 for a miss, and otherwise 0",
         "scores": Quantity("Each round's score", depends_on="sequence"),
-        **delay.TRACE,
     },
     search=Search(
         lambda table, alpha=0.1, limit=1.0: RecordedScores(limit * table[:, 0], alpha, limit),

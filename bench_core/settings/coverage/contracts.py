@@ -7,19 +7,20 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bench_core.contracts.arrays import as_matrix
-from bench_core.contracts.learners import Learner
-from bench_core.contracts.parameters import Fraction, Natural, Positive
-from bench_core.contracts.problem import Problem
-from bench_core.contracts.sequences import DelayOption, Sequence
-from bench_core.contracts.trace import Trace
-from bench_core.errors import InputError
-from bench_core.game.base import DEFAULT_HORIZON
-from bench_core.registry.parameters import Parameter
+from bench_core import (
+    DelayOption,
+    Fraction,
+    InputError,
+    Learner,
+    Natural,
+    Positive,
+    Problem,
+    Sequence,
+    Trace,
+)
+from bench_core.game import as_matrix, checked_value, limits
 
-_ALPHA = Parameter("alpha", Fraction)
-_SCORE_LIMIT = Parameter("score_limit", Positive | None)
-_DELAY = Parameter("delay", Natural)
+_TYPES = {"alpha": Fraction, "score_limit": Positive | None, "delay": Natural}
 
 
 @dataclass(frozen=True)
@@ -27,15 +28,15 @@ class CoverageProblem(Problem):
     """What a coverage learner knows beforehand."""
 
     dimension: int = 1
-    horizon: int = DEFAULT_HORIZON
+    horizon: int = limits.DEFAULT_HORIZON
     alpha: float = 0.1
     """The target miss rate."""
     score_limit: float | None = None
     """Every score lies between 0 and this."""
 
     def __post_init__(self) -> None:
-        for each in (_ALPHA, _SCORE_LIMIT, _DELAY):
-            object.__setattr__(self, each.name, each.coerce(getattr(self, each.name)))
+        for name, kind in _TYPES.items():
+            object.__setattr__(self, name, checked_value(name, kind, getattr(self, name)))
 
 
 class CoverageLearner(Learner):
@@ -53,6 +54,10 @@ class CoverageLearner(Learner):
 
     @abstractmethod
     def update(self, score: float) -> None: ...
+
+    def learn(self, score: float, shown: float) -> None:
+        """`update` for a loop whose delays vary, which also gives the threshold of that round."""
+        self.update(score)
 
 
 class _Scores(Sequence):
@@ -90,7 +95,8 @@ class RecordedScores(CoverageSequence):
     def __init__(
         self, scores: ArrayLike, alpha: float = 0.1, score_limit: float | None = None
     ) -> None:
-        self.alpha, self.score_limit = _ALPHA.coerce(alpha), _SCORE_LIMIT.coerce(score_limit)
+        known = CoverageProblem(alpha=alpha, score_limit=score_limit)
+        self.alpha, self.score_limit = known.alpha, known.score_limit
         values = np.asarray(scores)
         table = as_matrix(values[:, None] if values.ndim == 1 else values, "Scores")
         if table.shape[1] != 1:

@@ -7,11 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.compiler import accelerated
-from bench_core.errors import FoulPlay
-from bench_core.game.base import Block, Game, Match
-from bench_core.game.blocks import RunningSum, round_numbers, spans
-from bench_core.game.rules import as_number, checked_block
+from bench_core import accelerated
+from bench_core.game import (
+    Block,
+    FoulPlay,
+    Game,
+    Match,
+    NotFinite,
+    RunningSum,
+    as_number,
+    checked_block,
+    round_numbers,
+    spans,
+)
 from bench_core.settings.coverage.contracts import CoverageProblem, CoverageTrace
 
 
@@ -86,7 +94,7 @@ class CoverageGame(Game):
 def _threshold_of(learner: Any) -> float:
     threshold = as_number(learner.predict())
     if math.isnan(threshold):
-        raise FoulPlay("predict returned NaN")
+        raise NotFinite("predict returned NaN")
     return threshold
 
 

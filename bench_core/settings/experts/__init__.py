@@ -5,11 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.setting import Setting, View
-from bench_core.contracts.usual_columns import FLOOR
-from bench_core.game.ledger import Ledger
-from bench_core.game.rules import require_in_every_round
+from bench_core import Quantity, Setting, View
+from bench_core.game import FLOOR, Ledger, require_in_every_round
 from bench_core.settings.experts.contracts import (
     ExpertsAdversary,
     ExpertsLearner,

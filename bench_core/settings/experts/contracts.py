@@ -6,9 +6,8 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bench_core.contracts.arrays import as_matrix
-from bench_core.contracts.learners import Learner
-from bench_core.contracts.sequences import DelayOption, Sequence
+from bench_core import DelayOption, Learner, Sequence
+from bench_core.game import as_matrix
 
 
 class ExpertsLearner(Learner):

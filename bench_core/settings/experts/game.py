@@ -4,12 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.comparators.floors import two_expert_minimax
-from bench_core.compiler import accelerated
-from bench_core.game.blocks import BLOCK_VALUES
-from bench_core.game.ledger_game import LedgerGame
-from bench_core.game.rules import as_vector, note, record, weighted_mean
-from bench_core.maths.vectors import read_only, uncounted
+from bench_core import accelerated, two_expert_minimax
+from bench_core.game import LedgerGame, as_vector, note, read_only, record, uncounted, weighted_mean
 from bench_core.settings.experts.contracts import RecordedLosses
 
 
@@ -17,7 +13,7 @@ class ExpertsGame(LedgerGame):
     @property
     def block_values(self) -> int:
         """Longer blocks cost the referee less, and an array's are the same however it is cut."""
-        return BLOCK_VALUES * (8 if type(self.sequence) is RecordedLosses else 1)
+        return super().block_values * (8 if type(self.sequence) is RecordedLosses else 1)
 
     def play_block(self, start: int, stop: int) -> dict[str, np.ndarray]:
         shape = stop - start, self.dimension
@@ -26,7 +22,7 @@ class ExpertsGame(LedgerGame):
             losses = np.zeros(shape)
             self.play(_play_adversary, start, losses, paid, plays)
         else:
-            losses = self._checked_losses(self.sequence.block(start, stop), start, stop)
+            losses = self.checked_losses(self.sequence.block(start, stop), start, stop)
             self.play(_play_losses, start, losses, paid, plays)
         return {"losses": losses, "paid": paid, "plays": plays}
 

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.problem import Problem
-from bench_core.contracts.search import Search, Sparring
+from bench_core import Problem, Search, Sparring
 from bench_core.settings.experts.contracts import RecordedLosses
 
 UNIT = (0.0, 1.0)

@@ -6,12 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.losses import Loss
-from bench_core.contracts.problem import Problem
-from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.setting import Setting, View
-from bench_core.game.ledger import Ledger
-from bench_core.game.rules import require_in_every_round
+from bench_core import Loss, Problem, Quantity, Setting, View
+from bench_core.game import Ledger, require_in_every_round
 from bench_core.settings.experts.contracts import ExpertsLearner
 from bench_core.settings.forecast.contracts import (
     ForecastLearner,

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from bench_core.comparators.memory import fingerprint, remembered
-from bench_core.comparators.minimum import Bracket, minimise
-from bench_core.comparators.pointwise import Pointwise
-from bench_core.contracts.domains import Simplex, Space
+from bench_core import Pointwise, Simplex, Space
+from bench_core.game import Bracket, fingerprint, minimise, remembered
 
 
 def fill_sleepers(forecasts: np.ndarray) -> np.ndarray:

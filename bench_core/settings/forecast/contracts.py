@@ -7,12 +7,8 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bench_core.contracts.arrays import as_column, as_matrix
-from bench_core.contracts.learners import Learner
-from bench_core.contracts.losses import Loss
-from bench_core.contracts.schedule import Schedule
-from bench_core.contracts.sequences import DelayOption, Sequence
-from bench_core.errors import InputError
+from bench_core import DelayOption, InputError, Learner, Loss, Schedule, Sequence
+from bench_core.game import as_column, as_matrix
 
 
 class ForecastLearner(Learner):

@@ -12,16 +12,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bench_core import limits
-from bench_core.comparators.pointwise import Pointwise
-from bench_core.contracts.problem import Problem
-from bench_core.contracts.schedule import Schedule
-from bench_core.errors import CannotPlay, FoulPlay
-from bench_core.game.base import Block, Game, Match
-from bench_core.game.blocks import spans
-from bench_core.game.ledger import Ledger, LossRange
-from bench_core.game.measures import Shifting
-from bench_core.game.rules import checked_block
+from bench_core import CannotPlay, Pointwise, Problem, Schedule
+from bench_core.game import (
+    Block,
+    FoulPlay,
+    Game,
+    Ledger,
+    LossRange,
+    Match,
+    Scoreboard,
+    checked_block,
+    limits,
+    spans,
+)
 from bench_core.settings.experts.contracts import ExpertsLearner
 from bench_core.settings.forecast.blends import best_blends, fill_sleepers
 from bench_core.settings.forecast.rounds import play_charged, play_forecaster
@@ -76,23 +79,21 @@ class ForecastGame(Game):
     def blocks(self) -> Iterator[Block]:
         forecasts, outcomes = self._table = self._gather()
         combined = self._play_table(forecasts, outcomes)
-        switches = min(getattr(self.twin, "switches", 0), self.horizon - 1)
-        seen = Ledger(self.dimension, switches, self.match.measured)
-        true = Ledger(self.dimension) if self._is_charged else seen
-        shifting = Shifting(self.dimension, min(self.sequence.switches or 0, self.horizon - 1))
-        limit = LossRange(getattr(self.twin, "loss_range", None))
+        allowed = getattr(self.twin, "loss_range", None) if self._is_charged else None
+        seen = Scoreboard(self, LossRange(allowed))
+        true = Scoreboard(self, LossRange(None)) if self._is_charged else seen
         for start, stop in spans(self.horizon, self.dimension):
             weights, predictions, charges, charge_paid = (part[start:stop] for part in combined)
             advice, targets = forecasts[start:stop], outcomes[start:stop]
             losses = self.loss.values(fill_sleepers(advice), targets[:, None])
             moves = {"plays": weights, "advice": advice, "targets": targets}
-            trace = score = true.enter(losses, self.loss.values(predictions, targets), **moves)
+            trace, totals, _ = true.enter(losses, self.loss.values(predictions, targets), **moves)
             if self._is_charged:
-                limit.observe(charges, start)
-                trace = seen.enter(charges, charge_paid, promised_range=limit.promised, **moves)
-                self.failed_hypothesis = self.failed_hypothesis or limit.failed_hypothesis
-            reported = {name: score.read(name) for name in ("loss", "comparator_loss", "regret")}
-            yield Block(trace, reported | {"best_shifting_loss": shifting(losses)})
+                seen.check_range(charges, start)
+                trace = seen.enter(charges, charge_paid, **moves).trace
+            reported = {name: totals[name] for name in totals if name != "shifting_regret"}
+            reported.setdefault("best_shifting_loss", totals["comparator_loss"])
+            yield Block(trace, reported)
 
     def _gather(self) -> tuple[np.ndarray, np.ndarray]:
         forecasts, outcomes = np.empty((self.horizon, self.dimension)), np.empty(self.horizon)

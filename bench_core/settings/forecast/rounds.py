@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.compiler import accelerated
-from bench_core.errors import FoulPlay
-from bench_core.game.rules import as_vector, weighted_mean
-from bench_core.maths.vectors import normalise, read_only, tied
+from bench_core import accelerated
+from bench_core.game import FoulPlay, as_vector, read_only, weighted_mean
+from bench_core.maths import normalise, tied
 
 
 @accelerated

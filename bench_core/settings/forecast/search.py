@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.search import Search
-from bench_core.registry.specs import load_loss
+from bench_core import Search, load_loss
 from bench_core.settings.experts.search import UNIT, named, ranges, stretched
 from bench_core.settings.forecast.contracts import RecordedForecasts
 
@@ -46,4 +45,5 @@ SEARCH = Search(
     conditions=_conditions,
     widths=(2, 64),
     overhead=6,
+    always_named=["loss"],
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.game.base import Table
+from bench_core.game import Columns
 from bench_core.settings.labelled.examples import dense
 
 _GRID_SIDE = 60
@@ -17,7 +17,7 @@ def boundary(
     labels: np.ndarray,
     score: Callable[[np.ndarray], np.ndarray],
     multipliers: np.ndarray | None = None,
-) -> dict[str, Table]:
+) -> dict[str, Columns]:
     points = dense(features[:_MOST_POINTS])
     low, high = points.min(axis=0), points.max(axis=0)
     padding = 0.08 * np.where(high > low, high - low, 1)

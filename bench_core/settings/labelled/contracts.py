@@ -7,11 +7,8 @@ import numpy as np
 from annotated_types import Ge, Lt
 from numpy.typing import ArrayLike
 
-from bench_core.compiler.functions import interpreted
-from bench_core.contracts.arrays import as_column, as_examples, count, dimension_of
-from bench_core.contracts.losses import Loss
-from bench_core.contracts.parameters import Count, NonNegative, Positive
-from bench_core.contracts.sequences import DelayOption, Sequence
+from bench_core import Count, DelayOption, Loss, NonNegative, Positive, Sequence, interpreted
+from bench_core.game import as_column, as_examples
 
 
 class LabelledOptions(DelayOption, total=False):
@@ -46,8 +43,8 @@ class LabelledSequence(Sequence):
 class RecordedExamples(LabelledSequence):
     def __init__(self, features: Any, targets: ArrayLike) -> None:
         self.features = as_examples(features)
-        self.length = count(self.features)
-        self.dimension = dimension_of(self.features)
+        self.length = self.features.shape[0]
+        self.dimension = self.features.shape[1] if self.features.ndim == 2 else None  # type: ignore[assignment]
         self.targets = as_column(targets, self.length, "Targets")
 
     def block(self, start: int, stop: int) -> tuple[Any, np.ndarray]:

@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from bench_core import limits
-from bench_core.contracts.arrays import as_examples, count
-from bench_core.contracts.kernels import Normalised
-from bench_core.errors import CannotPlay, FoulPlay
-from bench_core.game.base import DEFAULT_HORIZON, Match
-from bench_core.game.blocks import spans
-from bench_core.game.rules import checked_block, require_among
+from bench_core import CannotPlay, Normalised
+from bench_core.game import (
+    FoulPlay,
+    Match,
+    as_examples,
+    checked_block,
+    limits,
+    require_among,
+    spans,
+)
 
 REARRANGING_OPTIONS = frozenset({"order", "standardise", "test_fraction"})
 _VALUES_AT_ONCE = 2**24
@@ -29,7 +32,7 @@ class Examples:
             raise CannotPlay("takes vectors, and this sequence has graphs or strings")
         if order == "resampled":
             size = min(
-                options.get("population", sequence.length or DEFAULT_HORIZON),
+                options.get("population", sequence.length or limits.DEFAULT_HORIZON),
                 sequence.length or np.inf,
             )
         else:
@@ -116,8 +119,8 @@ def labelled_block(sequence: Any, start: int, stop: int, copy: bool = False) -> 
         require_among(targets, start, -1, 1, "a label")
     if isinstance(features, np.ndarray) and features.ndim == 2:
         features = checked_block(features, start, rounds, sequence.dimension)
-    elif count(features) != rounds:
-        raise FoulPlay(f"the sequence gave {count(features)} examples in place of {rounds}")
+    elif features.shape[0] != rounds:
+        raise FoulPlay(f"the sequence gave {features.shape[0]} examples in place of {rounds}")
     elif hasattr(features, "tocsr") and not np.isfinite(features.data).all():
         raise FoulPlay("the sequence gave NaN or infinity")
     elif features.ndim == 1:
@@ -142,7 +145,7 @@ def _require_room(sequence: Any, size: int) -> None:
 
 def dense_blocks(features: Any, dimension: int | None) -> Iterator[tuple[int, int, np.ndarray]]:
     """The examples as a learner takes them. Sparse ones are made dense a block at a time."""
-    for start, stop in spans(count(features), dimension):
+    for start, stop in spans(features.shape[0], dimension):
         yield start, stop, dense(features[start:stop])
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from bench_core.contracts.losses import Loss
-from bench_core.errors import CannotPlay
+from bench_core import CannotPlay, Loss
 
 
 def require_optimisable(loss: Loss, targets: np.ndarray) -> None:

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core import limits
-from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.setting import Chart
+from bench_core import Chart, Quantity
+from bench_core.game import limits
 from bench_core.settings.labelled.contracts import LabelledSequence
 
 BOUNDARIES = Chart("Decision boundaries", "regions", table="surfaces")
@@ -42,3 +41,8 @@ def require_room_for_all(sequence: Any, horizon: int | None) -> None:
     if isinstance(sequence, LabelledSequence) and not sequence.length:
         size = (horizon or 1) * (sequence.dimension or 1)
         limits.require_at_most(size, limits.STORED_VALUES, "Horizon × features")
+
+
+def filled(values: np.ndarray, known: np.ndarray, size: int) -> np.ndarray:
+    """Values at some positions, spread over all: each position takes the next value known."""
+    return np.asarray(values[np.minimum(np.searchsorted(known, np.arange(size)), len(known) - 1)])

@@ -1,7 +1,6 @@
 """The regression setting."""
 
-from bench_core.contracts.quantity import Quantity
-from bench_core.contracts.setting import Setting, View
+from bench_core import Quantity, Setting, View
 from bench_core.settings.labelled import samples
 from bench_core.settings.regression.contracts import RecordedTargets, RegressionSequence, Regressor
 from bench_core.settings.regression.search import SEARCH
@@ -26,7 +25,6 @@ SETTING = Setting(
         dimension_symbol="d",
     ),
     trace={
-        "rounds": "The round numbers, as floats",
         "absolute_loss": "The same as `loss`",
         "comparator_loss": samples.of_sequence(
             "The least square loss plus the learner's `penalty` times ‖u‖²"

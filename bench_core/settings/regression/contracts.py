@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from bench_core.contracts.learners import Learner
+from bench_core import Learner
 from bench_core.settings.labelled.contracts import LabelledSequence, RecordedExamples
 
 

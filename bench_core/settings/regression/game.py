@@ -5,17 +5,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bench_core import limits
-from bench_core.compiler import accelerated
-from bench_core.contracts.problem import Problem
-from bench_core.contracts.trace import Trace
-from bench_core.errors import CannotPlay, FoulPlay
-from bench_core.game.base import Block, Game, Match
-from bench_core.game.blocks import RunningMax, RunningSum, round_numbers, spans
-from bench_core.game.turns import ANY_NUMBER, play_examples
-from bench_core.maths.least_squares import LeastSquares, rotate_in
-from bench_core.maths.span import Span
-from bench_core.registry.specs import specify
+from bench_core import CannotPlay, Problem, Trace, accelerated, load_loss
+from bench_core.game import (
+    Block,
+    FoulPlay,
+    Game,
+    Match,
+    RunningMax,
+    RunningSum,
+    limits,
+    play_examples,
+    round_numbers,
+    spans,
+)
+from bench_core.maths import LeastSquares, Span, rotate_in
 from bench_core.settings.labelled.examples import (
     REARRANGING_OPTIONS,
     Examples,
@@ -33,7 +36,7 @@ class RegressionGame(Game):
         dimension, horizon = match.sequence.dimension, match.rounds
         limits.require_at_most(dimension, limits.MATRIX_SIDE, "The dimension")
         loss = match.options.get("loss")
-        if loss and type(loss) is not specify("losses", RegressionSequence.usual_loss).cls:
+        if loss and type(loss) is not type(load_loss(RegressionSequence.usual_loss)):
             raise CannotPlay("pays square loss, and this sequence sets another `loss`")
         self._held = None
         if {*REARRANGING_OPTIONS, "passes"} & set(match.options):
@@ -59,7 +62,7 @@ class RegressionGame(Game):
                 block = labelled_block(self.sequence, start, stop)
             features, targets = map(dense, block)
             predictions, best, logs = np.empty((3, stop - start))
-            self.play(play_examples, start, features, targets, predictions, ANY_NUMBER)
+            self.play(play_examples, start, features, targets, predictions, (-np.inf, np.inf))
             rows = (
                 np.array([span.include(x).copy() for x in features])
                 if span.is_reduced

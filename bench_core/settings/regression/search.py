@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.search import Search, Sparring
+from bench_core import Search, Sparring
 from bench_core.settings.labelled.search import SHAPES, saved, vectors
 from bench_core.settings.regression.contracts import RecordedTargets
 

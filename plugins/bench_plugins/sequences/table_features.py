@@ -29,12 +29,11 @@ def read_features(
         raise InputError(f"`categories` is for features, and '{target}' is what is predicted.")
     has_numbers = not named or table.columns.keys() - {target, *named, *table.index_columns()}
     names = table.data_columns(target, *named) if has_numbers else []
-    names = [target] * with_target + names
+    names = [target, *names] if with_target else names
     try:
         values = table.numbers(names, allow_missing=True) if names else np.empty((len(table), 0))
-    except InputError as error:
-        hint = " If it holds categories, list it in `categories`." * ("`index`" in str(error))
-        raise InputError(f"{error}{hint}") from error
+    except table.HoldsWords as error:
+        raise InputError(f"{error} If it holds categories, list it in `categories`.") from error
     is_gap, kept = np.isnan(values), np.arange(len(table))
     if with_target and missing != "skip" and is_gap[:, 0].any():
         place = table.cell(target, int(is_gap[:, 0].argmax()))

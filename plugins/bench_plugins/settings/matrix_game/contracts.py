@@ -24,6 +24,7 @@ class ZeroSumGame(Sequence):
     """The row player's losses, and who plays the columns: by default a copy of the row player."""
 
     setting = "matrix-game"
+    loss_range: tuple[float, float] | None = (0.0, 1.0)
 
     def __init__(self, losses: ArrayLike, opponent: LearnerFactory | None = None) -> None:
         try:
@@ -36,4 +37,6 @@ class ZeroSumGame(Sequence):
             raise InputError(
                 f"The opponent must be an experts learner, which {opponent.cls.__name__} is not."
             )
+        if self.matrix.min() < 0 or self.matrix.max() > 1:
+            self.loss_range = None
         self.dimension, self.opponent = len(self.matrix), opponent

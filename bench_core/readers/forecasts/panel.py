@@ -1,0 +1,88 @@
+"""A table of forecasts, ready to play."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bench_core.contracts.schedule import Schedule
+from bench_core.errors import InputError
+from bench_core.readers.table import Table
+
+
+class Lane(NamedTuple):
+    """The rows of one series at one quantile level, which share their weights."""
+
+    rows: np.ndarray
+    schedule: Schedule
+    level: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class ForecastPanel:
+    """Each array has an entry for each series, cutoff, date and level, in that order."""
+
+    table: Table
+    """For a long table, the first of each forecast's rows."""
+    experts: list[str]
+    labels: list[str]
+    """The table's columns that say what a row is for."""
+    series_columns: list[str]
+    cutoff_column: str | None
+    level_column: str | None
+    forecasts: np.ndarray
+    outcomes: np.ndarray
+    series: np.ndarray
+    dates: np.ndarray
+    limits: np.ndarray
+    """The last date whose outcome a row may use."""
+    slots: np.ndarray
+    """One number for the rows that differ only in their level."""
+    levels: np.ndarray
+    """0 where there are none."""
+
+    @cached_property
+    def awake(self) -> np.ndarray:
+        return np.asarray(~np.isnan(self.forecasts).all(axis=1))
+
+    @cached_property
+    def played(self) -> np.ndarray:
+        """True for a row with an outcome and an expert awake."""
+        return self.awake & ~np.isnan(self.outcomes)
+
+    @cached_property
+    def ahead(self) -> np.ndarray:
+        """True for a row after its series' last outcome, with an expert awake."""
+        last, known = np.full(self.series.max() + 1, -1), ~np.isnan(self.outcomes)
+        np.maximum.at(last, self.series[known], self.dates[known])
+        return np.asarray(self.awake & (self.dates > last[self.series]))
+
+    def lanes(self, is_kept: np.ndarray, delay: int = 0) -> list[Lane]:
+        """Of the rows that are kept, each in the order in which it was forecast."""
+        order = np.lexsort((self.dates, self.limits, self.levels, self.series))
+        changes = (np.diff(self.series[order]) != 0) | (np.diff(self.levels[order]) != 0)
+        lanes = []
+        for rows in np.split(order, np.flatnonzero(changes) + 1):
+            if (kept := is_kept[rows]).any():
+                schedule = Schedule.of(self.dates[rows], self.limits[rows]).later(delay)
+                lanes.append(Lane(rows[kept], schedule.only(kept), self.levels[rows[0]] or None))
+        return lanes
+
+    def at_levels(self, levels: list[float]) -> "ForecastPanel":
+        """Only these levels; or, for a table that has none, every row at each of them."""
+        if self.level_column is None:
+            rows = np.repeat(np.arange(len(self.slots)), len(levels))
+            repeated = self if len(levels) == 1 else self._taken(rows)
+            return replace(repeated, levels=np.resize(sorted(levels), len(rows)))
+        if missing := set(levels) - set(self.levels):
+            raise InputError(
+                f"{self.table.file} has no quantile at {min(missing):g}. Set `tau` to one of "
+                f"{', '.join(f'{each:g}' for each in np.unique(self.levels))}."
+            )
+        return self._taken(np.flatnonzero(np.isin(self.levels, levels)))
+
+    def _taken(self, rows: np.ndarray) -> "ForecastPanel":
+        arrays = ("forecasts", "outcomes", "series", "dates", "limits", "slots", "levels")
+        taken = {name: getattr(self, name)[rows] for name in arrays}
+        return replace(self, table=self.table.take(rows), **taken)

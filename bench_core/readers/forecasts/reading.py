@@ -1,0 +1,99 @@
+"""`read_panel`: from a table to its series, in the order that their forecasts were made."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from bench_core.errors import InputError, warn
+from bench_core.readers.forecasts import columns, doubts, outcomes
+from bench_core.readers.forecasts.calendar import find_calendar, likely_cutoff
+from bench_core.readers.forecasts.keys import Keys, find_keys
+from bench_core.readers.forecasts.panel import ForecastPanel
+from bench_core.readers.forecasts.rows import Rows
+from bench_core.readers.table import Table
+
+
+def read_panel(
+    table: Table,
+    outcome: str,
+    *,
+    series: str | list[str] | None = None,
+    cutoff: str | None = None,
+    model: str | None = None,
+    value: str | None = None,
+    quantile: str | None = None,
+    outcome_file: Table | Path | str | None = None,
+    labels: Sequence[str] = (),
+    delay: int = 0,
+) -> ForecastPanel:
+    """A table of forecasts, wide or long. Warns of each row and column that is left out.
+
+    The keys are those of `forecast-table`. `labels` are columns that are known to be no forecasts.
+    `delay` is only checked against the table: the game applies it.
+    """
+    layout = table.layout.copy()
+    wanted = layout.pop("columns", []) if model else []  # they name models, which are not columns
+    table = replace(table, is_timeline=True, layout=layout)
+    own_outcome = table.find(outcome) if outcome_file is None else None
+    keys = find_keys(table, Keys(table.listed(series), cutoff, model, value, quantile), own_outcome)
+    # The forecasts' table may hold a stale copy of the second table's outcomes.
+    taken = [
+        name
+        for name in table.columns
+        if name == own_outcome or name.casefold() == outcome.casefold()
+    ]
+    calendar = find_calendar(table, [*keys.names, *taken])
+    keys = keys._replace(cutoff=keys.cutoff or likely_cutoff(table, calendar))
+    if not calendar.columns and (keys.cutoff or keys.model or outcome_file is not None):
+        raise InputError(
+            f"{table.file} needs a column of the dates that its forecasts are for, such as `ds`."
+        )
+    if keys.cutoff and delay:
+        raise InputError(f"{table.file} has its cutoffs in '{keys.cutoff}', so leave out `delay`.")
+    if keys.quantile:
+        has_none = np.isnan(columns.levels_of(table, keys.quantile))
+        doubts.left_out(table, has_none, "the quantile's level is missing")
+        table = table.take(np.flatnonzero(~has_none))
+    second = None
+    if outcome_file is not None:
+        second = outcomes.open_outcomes(outcome_file, table, keys.series, outcome)
+    rows = Rows(table, keys, calendar, second, taken)
+    panel = rows.panel(outcome, list(labels), wanted)
+    if not panel.played.any():
+        joining = f" of {second[0].file}, for the same date and series" if second else ""
+        raise InputError(
+            f"{table.file} has no row with both a forecast and an outcome in '{outcome}'{joining}."
+        )
+    if not (keys.model or "columns" in table.layout):
+        doubts.warn_of_columns(panel)
+    if not keys.cutoff:
+        doubts.warn_of_horizons(table, panel.experts, delay)
+    doubts.warn_of_spellings(table, [*keys.series, *filter(None, [keys.model])])
+    doubts.warn_of_rows(panel, own_outcome)
+    return panel
+
+
+class Forecasts(NamedTuple):
+    table: Table
+    """Every row, oldest first."""
+    experts: list[str]
+    forecasts: np.ndarray
+    outcomes: np.ndarray
+    played: np.ndarray
+    """True for a row with an outcome and an expert awake."""
+    ahead: np.ndarray
+    """True for a row after the last outcome, with an expert awake."""
+
+
+def read_forecasts(table: Table, outcome: str) -> Forecasts:
+    """One series with no cutoffs; `read_panel` reads any. Warns of each row that is left out."""
+    panel = read_panel(table, outcome)
+    first, *others = panel.lanes(panel.awake)
+    if others or not first.schedule.is_prompt:
+        warn(f"{table.file} has several series or cutoffs, which only `read_panel` keeps apart.")
+    return Forecasts(
+        panel.table, panel.experts, panel.forecasts, panel.outcomes, panel.played, panel.ahead
+    )

@@ -1,0 +1,83 @@
+"""Two rows for one forecast: the error, and the keys that would tell them apart."""
+
+import re
+
+import numpy as np
+
+from bench_core.readers.dates import looks_like_date
+from bench_core.readers.forecasts.columns import is_key, is_text, steps_ahead
+from bench_core.readers.forecasts.keys import Keys, encoded, joined
+from bench_core.readers.table import Table
+
+_MODEL = re.compile(r".*(model|method|team|forecaster|expert|algorithm|provider|source).*", re.I)
+_QUANTILE = re.compile(r"quantile.*|tau|q|level|output_type_id", re.IGNORECASE)
+_VALUE = re.compile(r"value|forecast|prediction|predicted|y_?hat|y_?pred", re.IGNORECASE)
+
+
+def repeat(table: Table, codes: np.ndarray, clock: str) -> str | None:
+    """The words for the first two rows that have one code, if any do."""
+    if codes.max() + 1 == len(codes):
+        return None
+    second = int(np.argmax(codes != np.arange(len(codes))))
+    first, date = codes[second], table.take(np.array([second])).text(clock)[0]
+    return (
+        f"{table.file}: row {table.row_numbers[first]} and row {table.row_numbers[second]} are "
+        f"both for {date!r}, in column '{clock}'"
+    )
+
+
+def keys_to_set(table: Table, codes: np.ndarray, keys: Keys, besides: list[str]) -> dict[str, str]:
+    """Each column that tells repeated rows apart, by the key that takes it."""
+    others = [name for name in table.columns if name not in (*keys.names, *besides)]
+    labels = [name for name in others if _may_be_key(table, name)]
+    numbers = [name for name in others if name not in (*labels, *table.index_columns())]
+    values = [name for name in numbers if _VALUE.fullmatch(name) or len(numbers) == 1]
+    advice: dict[str, str] = {}
+    series = list(keys.series)
+    for name in sorted(
+        labels, key=lambda name: (not _MODEL.fullmatch(name), not _QUANTILE.fullmatch(name))
+    ):
+        own, cells = encoded(table, name)
+        finer = joined(len(codes), [codes, own])
+        if finer.max() == codes.max() or len(cells) == len(codes):
+            continue
+        codes = finer
+        if _QUANTILE.fullmatch(name) and not (keys.quantile or "quantile" in advice):
+            advice["quantile"] = name
+        elif looks_like_date(cells[0]) and not (keys.cutoff or "cutoff" in advice):
+            advice["cutoff"] = name
+        elif values and _names_models(table, name) and not (keys.model or "model" in advice):
+            advice |= {"model": name, "value": values[0]}
+        else:
+            series.append(name)
+            advice["series"] = ",".join(series)
+    steps = max((steps_ahead(table, name) for name in series), default=0)
+    if advice and steps > 1 and not (keys.cutoff or "cutoff" in advice):
+        advice["delay"] = str(steps - 1)
+    return advice
+
+
+def remedy(advice: dict[str, str], keys: Keys) -> str:
+    """What to do about repeated rows, given the `keys_to_set`."""
+    if advice:
+        listed = ", and ".join(f"`{key}` to '{name}'" for key, name in advice.items())
+        return f"Other columns tell such rows apart: set {listed}."
+    if keys.model or keys.cutoff:
+        return "They are for one series, cutoff and forecaster too, so remove one."
+    return (
+        "Remove one, or add a column that names each row's series, and set `series` to it. If they "
+        "follow each other, as when clocks go back, set `sort_by_date` to false."
+    )
+
+
+def _names_models(table: Table, name: str) -> bool:
+    return is_text(table, name) and (bool(_MODEL.fullmatch(name)) or not is_key(table, name))
+
+
+def _may_be_key(table: Table, name: str) -> bool:
+    if is_key(table, name) or is_text(table, name) or _QUANTILE.fullmatch(name):
+        return True
+    codes, cells = encoded(table, name)
+    sizes = np.bincount(codes)
+    is_even = len(cells) > 1 and sizes.min() == sizes.max() > 1
+    return is_even and all(map(str.isdecimal, cells)) and not _VALUE.fullmatch(name)

@@ -1,0 +1,73 @@
+"""Completing finished runs: the verdict that needs all the repeats, and plugins' own columns."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from bench_core.errors import BenchWarning
+from bench_core.referee.outcome import COLUMNS, PAIR, Outcome
+from bench_core.referee.repeats import judged_together, needs_repeats
+from bench_core.registry import hooks
+
+
+class RepeatCollector:
+    """The outcomes of a suite, by run. Each is completed once, as soon as it can be."""
+
+    def __init__(self, repeats: int) -> None:
+        self.outcomes: dict[str, Outcome] = {}
+        self._repeats = repeats
+        self._warned: set[str] = set()
+        self._open_pairs: dict[tuple[Any, ...], list[Outcome]] = defaultdict(list)
+
+    def add(self, outcome: Outcome) -> list[Outcome]:
+        """Returns the runs that are complete now."""
+        for message in outcome.warnings:
+            if message not in self._warned:
+                self._warned.add(message)
+                warnings.warn(message, BenchWarning, stacklevel=1)
+        self.outcomes[outcome.run_id] = outcome
+        pair = tuple(outcome.row[key] for key in PAIR)
+        self._open_pairs[pair].append(outcome)
+        complete = [] if _waits(outcome) else [self._completed(outcome)]
+        if len(self._open_pairs[pair]) == self._repeats:
+            complete += self._close(pair)
+        return complete
+
+    def close(self) -> list[Outcome]:
+        """Judge the pairs whose other repeats will not come. Returns their runs."""
+        return [outcome for pair in list(self._open_pairs) for outcome in self._close(pair)]
+
+    def _close(self, pair: tuple[Any, ...]) -> Iterator[Outcome]:
+        repeats = sorted(self._open_pairs.pop(pair), key=lambda outcome: outcome.repeat)
+        if waiting := list(filter(_waits, repeats)):
+            others = len(repeats) - len(waiting)
+            exempt = sum(each.status == "ok" for each in repeats) - len(waiting)
+            judged = judged_together([(each.row, each.tables) for each in waiting], others, exempt)
+            for outcome, (row, tables) in zip(waiting, judged, strict=True):
+                yield self._completed(replace(outcome, row=row, tables=tables))
+
+    def _completed(self, outcome: Outcome) -> Outcome:
+        row = dict(outcome.row)
+        if outcome.status == "ok":
+            _add_metrics(row, outcome)
+        self.outcomes[outcome.run_id] = replace(outcome, row=row)
+        return self.outcomes[outcome.run_id]
+
+
+def _waits(outcome: Outcome) -> bool:
+    return needs_repeats(outcome.row)
+
+
+def _add_metrics(row: dict[str, Any], outcome: Outcome) -> None:
+    for metrics in hooks.call("bench_metrics", run=MappingProxyType(row), curve=outcome.curve):
+        for name, value in dict(metrics).items():
+            if name in COLUMNS or name in row:
+                message = f"A plugin's metric '{name}' is ignored: that column is taken."
+                warnings.warn(message, BenchWarning, stacklevel=1)
+            else:
+                row[str(name)] = value.item() if isinstance(value, np.generic) else value

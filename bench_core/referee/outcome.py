@@ -1,0 +1,76 @@
+"""What one run leaves behind."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from bench_core.contracts.usual_columns import IN_EVERY_RUN
+
+COLUMNS: dict[str, str] = {
+    "learner": "str",
+    "learner_params": "str",
+    "sequence": "str",
+    "sequence_params": "str",
+    "repeat": "int64",
+    "status": "str",
+    "reason": "str",
+    "rounds": "Int64",
+    **dict.fromkeys(IN_EVERY_RUN, "float64"),
+    "bounded_quantity": "str",
+    "measured": "float64",
+    "bound": "float64",
+    "bound_ratio": "float64",
+    "bound_ratio_round": "Int64",
+    "bound_is_trivial": "boolean",
+    "verdict": "str",
+    "first_violation": "Int64",
+    "in_expectation": "boolean",
+    "failure_probability": "float64",
+    "checked_rounds": "Int64",
+    "seconds": "float64",
+    "compiled": "boolean",
+    "setting": "str",
+    "adaptive": "boolean",
+    "dimension": "Int64",
+    "horizon": "Int64",
+    "seed": "int64",
+    "run_id": "str",
+}
+"""The columns that every table of runs has. Settings and plugins add theirs after these."""
+PAIR = ["learner", "learner_params", "sequence", "sequence_params", "horizon"]
+"""What the repeats of one pairing have in common."""
+LABELS = ("learner_label", "sequence_label")
+"""The names that a suite gives with `as`."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One run's row of results, whose columns are also attributes, and its curve."""
+
+    row: Mapping[str, Any]
+    tables: Mapping[str, Mapping[str, np.ndarray]] = field(default_factory=dict, repr=False)
+    warnings: tuple[str, ...] = field(default=(), repr=False)
+    history: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
+    """With `record=True`: the game itself, such as `plays` and `paid`, with a row per round."""
+    kinds_raised: Mapping[type, str] = field(default_factory=dict, repr=False)
+    """For the checks and the search: the message of each class of warning, or of error, that
+    they treat apart. It is not stored."""
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the columns that have a value."""
+        import pandas as pd
+
+        known = {name: value for name, value in self.row.items() if value is not None}
+        return pd.Series(known, name="value", dtype=object).to_frame().to_html()
+
+    @property
+    def curve(self) -> Mapping[str, np.ndarray]:
+        """Arrays by name, at the rounds in `curve["round"]`."""
+        return self.tables.get("curves", {})
+
+    def __getattr__(self, column: str) -> Any:
+        if column in COLUMNS or column in vars(self).get("row", ()):
+            return self.row.get(column)
+        raise AttributeError(f"this run has no column '{column}'")

@@ -1,0 +1,57 @@
+"""Deciding whether a game really breaks a bound in expectation, or one with a probability.
+
+The search picks games that look bad on a few seeds, so those seeds prove nothing. A suspect is
+screened on more, and then judged on seeds that nothing has been chosen by.
+"""
+
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from bench_core.referee.outcome import Outcome
+from bench_core.referee.repeats import doubling, needs_repeats
+from bench_core.search.families import Candidate
+from bench_core.search.judge import COMMON_SEEDS, Judge, Trial, scored
+from bench_core.search.witness import as_replayed
+
+FALSE_ALARMS = 0.01
+"""The chance that a whole search refutes a true bound is at most this."""
+_SCREENING = range(COMMON_SEEDS.stop, COMMON_SEEDS.stop + 16)
+_MOST_DOUBLINGS = 8
+
+
+class Confirmer:
+    def __init__(self, judge: Judge) -> None:
+        self._judge, self._attempts = judge, 0
+
+    def screened(self, candidate: Candidate) -> Trial:
+        return self._judge(candidate, _SCREENING)
+
+    def confirmed(self, candidate: Candidate, work: float) -> Trial:
+        """Doubles the repeats until the referee decides, the excess is gone or the work is spent.
+
+        Attempt n may raise a false alarm with chance 1 / n(n + 1) of the total, shared among its
+        doublings. The trial's outcome has the verdict, and the seed that gives it.
+        """
+        judge, self._attempts = self._judge, self._attempts + 1
+        level = FALSE_ALARMS / (self._attempts * (self._attempts + 1)) / _MOST_DOUBLINGS
+        sequence, seed = as_replayed(candidate), (judge.seed + self._attempts) % 2**32
+        start, play = judge.work, partial(judge.play, candidate, sequence, seed=seed)
+        for outcomes, verdict in islice(doubling(play, level), _MOST_DOUBLINGS):
+            trial = scored(candidate, outcomes)
+            if trial.is_fault or not all(needs_repeats(each.row) for each in outcomes):
+                return trial
+            if verdict["verdict"] == "violated":
+                return replace(trial, outcome=_mean_outcome(outcomes, verdict))
+            if (trial.ratio or 0) <= 1 or 2 * (judge.work - start) > work:
+                break
+        return trial
+
+
+def _mean_outcome(outcomes: list[Outcome], verdict: dict[str, object]) -> Outcome:
+    """The first repeat's row with the verdict on them all, and their mean curves."""
+    first = outcomes[0]
+    means = {name: np.mean([each.curve[name] for each in outcomes], axis=0) for name in first.curve}
+    return Outcome({**first.row, **verdict}, {"curves": means})

@@ -1,0 +1,130 @@
+"""The families of games that a learner can be tried on, and one game of a family."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from bench_core.contracts.search import Search
+from bench_core.contracts.setting import Setting
+from bench_core.errors import InputError
+from bench_core.registry import catalogue, pairing
+from bench_core.registry.parameters import fields_of
+from bench_core.registry.specs import Spec, specify
+from bench_core.runner.one_run import game_for
+from bench_core.runner.single import single_run
+from bench_core.search import last_game
+from bench_core.search.draws import pick
+
+Conditions = Mapping[str, Any]
+_DELAYS = [0, 0, 1, 3, 10, 50]
+
+
+@dataclass(eq=False)
+class Family:
+    """One `Search` of a setting, with the conditions that suit this learner."""
+
+    setting: Setting
+    search: Search
+    choices: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+
+    @property
+    def place(self) -> int:
+        """Which of its setting's searches it is."""
+        return [each is self.search for each in self.setting.searches].index(True)
+
+    @property
+    def plainest(self) -> Conditions:
+        return {name: values[0] for name, values in self.choices.items()}
+
+    def drawn(self, rng: np.random.Generator) -> Conditions:
+        return {name: pick(rng, values) for name, values in self.choices.items()}
+
+    def columns(self, width: int) -> int:
+        return width + self.search.extra_columns
+
+    def sample(self, conditions: Conditions, width: int, rounds: int, seed: int = 0) -> "Candidate":
+        """A game of random cells."""
+        rows = min(rounds, self.search.population or rounds)
+        table = np.random.default_rng(seed).random((rows, self.columns(width)))
+        return Candidate(self, conditions, table, rounds)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One game to try."""
+
+    family: Family
+    conditions: Conditions
+    table: np.ndarray
+    horizon: int
+    """The number of rows, unless rounds are drawn from them."""
+
+    @property
+    def width(self) -> int:
+        return self.table.shape[1] - self.family.search.extra_columns
+
+    def with_table(self, table: np.ndarray) -> "Candidate":
+        horizon = self.horizon if self.family.search.population else len(table)
+        return Candidate(self.family, self.conditions, table, horizon)
+
+    def note_as_last(self, seed: int = 0, repeat: int = 0) -> np.ndarray:
+        """Call this before the learner meets it. Returns a copy of the table, free to change."""
+        if not last_game.current:
+            return self.table.copy()
+        family = self.family
+        description = family.setting.name, family.place, family.choices, self.conditions
+        return last_game.current.write((*description, self.horizon, seed, repeat), self.table)
+
+    def entry(self) -> dict[str, Any]:
+        """As a suite would list it, but that `use` may be the sequence itself."""
+        keywords = dict(self.conditions)
+        delay = keywords.pop("delay", 0)
+        made = self.family.search.sequence(self.table, **keywords)
+        entry = dict(made) if isinstance(made, Mapping) else {"use": made}
+        return entry | ({"delay": delay} if delay else {})
+
+
+def families_of(learner: Spec, setting: Setting) -> list[Family]:
+    """Those of a setting's families whose games this learner can play."""
+    found = []
+    for search in setting.searches:
+        family = Family(setting, search)
+        with suppress(AttributeError):  # the conditions ask what only another kind of learner has
+            _choose(family, learner, learner.cls)
+            sample = family.sample(family.plainest, search.widths[0], 2)
+            if pairing.pairing_of(learner.cls, specify("sequences", sample.entry()).cls):
+                _choose(family, learner, _instance(learner, sample))
+                found.append(family)
+    return found
+
+
+def settings_for(learner: Spec, name: str | None) -> Iterator[Setting]:
+    """The setting that is named; or else the learner's own, and then the others."""
+    own = pairing.setting_named(name) if name else pairing.setting_of(learner.cls)
+    if not (own and own.searches):
+        whose = f"The setting '{name}'" if name else f"The setting of '{learner.name}'"
+        raise InputError(f"{whose} has no `search`.")
+    yield own
+    if not name:
+        yield from (each for each in catalogue.loadable("settings").values() if each is not own)
+
+
+def _choose(family: Family, learner: Spec, theorem: Any) -> None:
+    search = family.search
+    family.choices = dict(search.conditions(theorem)) if search.conditions else {}
+    if theorem.handles_delay:
+        sample = family.sample(family.plainest, search.widths[0], 2)
+        options = specify("sequences", sample.entry()).cls.options
+        if options and "delay" in fields_of(options):
+            family.choices["delay"] = _DELAYS
+
+
+def _instance(learner: Spec, sample: Candidate) -> Any:
+    """A learner's hypotheses may depend on its parameters. If it cannot be built, its class."""
+    sample.note_as_last()
+    with suppress(Exception):
+        return game_for(single_run(learner, sample.entry(), sample.horizon)).twin
+    return learner.cls

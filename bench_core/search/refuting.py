@@ -1,0 +1,51 @@
+"""`refute` and `worst_case`: from a learner to the worst game that a budget finds."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bench_core.runner.worker import time_limit
+from bench_core.search.counterexamples import Request
+from bench_core.search.isolation import search_isolated
+from bench_core.search.result import WorstCase
+
+
+def refute(
+    learner: Any,
+    *,
+    experts: int | None = None,
+    horizon: int | None = None,
+    setting: str | None = None,
+    games: int | None = None,
+    budget: float | None = None,
+    seed: int = 0,
+    progress: Callable[[float], None] | None = None,
+    timeout: float | None = None,
+) -> WorstCase:
+    """Search for a game on which a learner breaks its bound, or else comes nearest to it.
+
+    `learner` is a name, a class, or a dict of `use` and parameters. A size that is not given
+    takes many values; `experts` also counts arms and dimensions. The search stops at a violation,
+    which it shrinks; or after `games`, or `budget` seconds, or by default a fixed amount of work.
+    `progress` is told the share that is spent. With a `timeout`, in seconds for each game, the
+    search runs in a worker, as `bench worst-case` does. A crash or a hang is then a finding.
+
+    >>> found = refute("halving", games=100)
+    >>> found.verdict, found.ratio
+    ('not-refuted', 1.0)
+    """
+    request = Request.checked(learner, experts, horizon, setting, games, budget, seed)
+    if limit := time_limit(timeout):
+        return search_isolated(request, limit, progress)
+    return request.search(progress)
+
+
+def worst_case(
+    learner: Any, experts: int = 4, horizon: int = 200, *, budget: float = 10, seed: int = 0
+) -> WorstCase:
+    """`refute` at one size, for some seconds apart from compiling.
+
+    >>> found = worst_case("halving", experts=2, horizon=2)
+    >>> found.grid, found.outcome.bound_ratio
+    ((0.0, 1.0), 1.0)
+    """
+    return refute(learner, experts=experts, horizon=horizon, budget=budget, seed=seed)

@@ -1,0 +1,139 @@
+"""Where programs come from: known openings, chance, and small changes to other programs."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bench_core.search.draws import cell_values, log_uniform, nudged, pick
+from bench_core.search.programs import GROUPS, PATTERNS, Phase, Program
+
+_MOST_PHASES = 5
+
+
+class Writer:
+    """Writes and rewrites programs for one family."""
+
+    def __init__(self, rng: np.random.Generator, extras: int, reactions: Sequence[str]) -> None:
+        self.rng, self.extras, self.reactions = rng, extras, reactions
+
+    def openings(self, horizon: int) -> Iterator[Program]:
+        """The shapes of the classical lower bounds: a long stalemate, and then a run."""
+
+        def phase(rounds: float, *rows: list[int], last: Any = 1, **keys: Any) -> Phase:
+            motif = np.ones((len(rows), GROUPS + self.extras))
+            motif[:, :GROUPS] = rows
+            motif[:, GROUPS:][:, -1:] = np.reshape(last, (-1, 1))
+            return Phase(max(round(rounds), 1), motif, **keys)
+
+        first_wins, evens, odds = [0, 1, 1, 1], [1, 0, 1, 0], [0, 1, 0, 1]
+        run = min(3 * horizon**0.5, horizon / 2)
+        shapes = [
+            [phase(horizon, first_wins)],
+            [phase(horizon, evens, odds)],
+            [phase(horizon, evens, odds), phase(run, first_wins)],
+            [phase(horizon, evens, pattern="one by one")],
+            [phase(horizon, evens, evens, last=[0, 1]), phase(run, evens)],
+            [phase(horizon, evens), phase(horizon, odds)],
+            [phase(horizon, evens), phase(2 * horizon, odds)],
+            [phase(horizon, evens, pattern="one by one", hold=math.isqrt(horizon))],
+            [phase(run, evens), phase(horizon, odds, evens), phase(2 * run, odds)],
+            *([phase(horizon, evens, reaction=name)] for name in self.reactions),
+        ]
+        programs = [Program(tuple(shape)) for shape in shapes]
+        programs.append(replace(programs[2], period=1, doubles=True))
+        return (each.resized(horizon, 1.0) for each in programs)
+
+    def program(self, horizon: int) -> Program:
+        lengths = [self._length(horizon) for _ in range(pick(self.rng, [0, 1, 1, 1, 2, 2, 3]))]
+        lengths.insert(self.rng.integers(len(lengths) + 1), horizon)
+        program = Program(tuple(map(self._phase, lengths))).resized(horizon, 1.0)
+        return self._repeated(program) if self.rng.random() < 0.1 else program
+
+    def rewritten(self, program: Program) -> Program:
+        """With one change, and as many rounds."""
+        rng, phases = self.rng, list(program.phases)
+        horizon, place = sum(each.rounds for each in phases), int(rng.integers(len(phases)))
+        phase, move = phases[place], rng.random()
+        if move > 0.95:
+            return self._repeated(program)
+        if move < 0.3 and len(phases) > 1:
+            other = (place + pick(rng, [-1, 1])) % len(phases)
+            moved = log_uniform(rng, 1, phase.rounds)
+            phases[place] = replace(phase, rounds=phase.rounds - moved)
+            phases[other] = replace(phases[other], rounds=phases[other].rounds + moved)
+        elif move < 0.45 and phase.rounds > 1 and len(phases) < _MOST_PHASES:
+            new = self._phase(min(self._length(horizon), phase.rounds - 1))
+            new = replace(pick(rng, [new, new, self._changed(phase)]), rounds=new.rounds)
+            rest = replace(phase, rounds=phase.rounds - new.rounds)
+            phases[place : place + 1] = pick(rng, [[new, rest], [rest, new]])
+        else:
+            phases[place] = self._phase(phase.rounds) if move < 0.52 else self._changed(phase)
+        return replace(program, phases=tuple(each for each in phases if each.rounds))
+
+    def stretched(self, program: Program) -> Program:
+        """With one phase longer or shorter, and so the whole."""
+        phases = list(program.phases)
+        place = int(self.rng.integers(len(phases)))
+        rounds = phases[place].rounds * self.rng.lognormal(0, pick(self.rng, [0.1, 0.7]))
+        phases[place] = replace(
+            phases[place], rounds=max(round(rounds) + pick(self.rng, [-1, 1]), 1)
+        )
+        return replace(program, phases=tuple(phases))
+
+    def _repeated(self, program: Program) -> Program:
+        if self.rng.random() < 0.5:
+            return replace(program, period=pick(self.rng, [1, 1, 2]), doubles=True)
+        period = pick(self.rng, [0, program.rounds // pick(self.rng, [2, 3, 4, 8])])
+        return replace(program, period=period, doubles=False)
+
+    def _length(self, horizon: int) -> int:
+        is_long = self.rng.random() < 0.3
+        return 1 + int(self.rng.integers(horizon)) if is_long else log_uniform(self.rng, 1, horizon)
+
+    def _phase(self, rounds: int) -> Phase:
+        rng = self.rng
+        is_held, reacts = rng.random() < 0.25, self.reactions and rng.random() < 0.3
+        return Phase(
+            rounds,
+            self._motif(),
+            pick(rng, PATTERNS),
+            hold=log_uniform(rng, 1, rounds) if is_held else 1,
+            growth=pick(rng, [1.0] * 9 + [1.2, 2.0]),
+            seed=int(rng.integers(2**31)),
+            reaction=pick(rng, self.reactions) if reacts else None,
+        )
+
+    def _motif(self) -> np.ndarray:
+        rng = self.rng
+        motif = cell_values(rng, (pick(rng, [1, 1, 2, 2, 2, 3, 4]), GROUPS + self.extras))
+        alike = pick(rng, [[0, 1, 1, 1], [0, 1, 0, 1], [0, 0, 0, 0], [0, 1, 2, 3]])
+        if rng.random() < 0.5:
+            motif[:, 1] = 1 - motif[:, 0]
+        motif[:, :GROUPS] = motif[:, alike]
+        if len(motif) > 1 and rng.random() < 0.5:
+            motif[1, :GROUPS] = 1 - motif[0, :GROUPS]
+        return motif
+
+    def _changed(self, phase: Phase) -> Phase:
+        rng, motif, move = self.rng, phase.motif.copy(), self.rng.random()
+        if move < 0.6:
+            row, column = map(rng.integers, motif.shape)
+            twins = (motif == motif[row, column]) & (np.arange(motif.shape[1]) < GROUPS)
+            twins &= (np.arange(len(motif)) == row)[:, None] | (rng.random() < 0.5)
+            twins &= column < GROUPS and rng.random() < 0.6
+            twins[row, column] = True
+            old = motif[row, column : column + 1]
+            motif[twins] = nudged(rng, old) if rng.random() < 0.6 else cell_values(rng, 1)
+            return replace(phase, motif=motif)
+        if move < 0.68:
+            rows = rng.integers(len(motif), size=min(len(motif) + pick(rng, [0, 1]), 6))
+            return replace(phase, motif=motif[rows])
+        if move < 0.76:
+            return replace(phase, hold=max(round(phase.hold * rng.lognormal(0, 0.7)), 1))
+        key = pick(rng, ["pattern", "reaction", "growth", "seed", "hold"])
+        if key == "reaction":
+            return replace(phase, reaction=pick(rng, [None, *self.reactions]))
+        return replace(phase, **{key: getattr(self._phase(phase.rounds), key)})

@@ -1,0 +1,56 @@
+"""Kernels on a sequence's examples: testing the theorems' hypothesis, and finding features."""
+
+from typing import Any
+
+import numpy as np
+
+from bench_core import Kernel, NotApplicable, check_psd
+
+_ROUNDING = 1e-10
+_TESTED_EXAMPLES = 2000
+
+
+def require_psd(kernel: Kernel, examples: Any) -> None:
+    """A theorem's hypothesis, tested on 2,000 evenly spaced examples and the least k(x, x)."""
+    if not kernel.known_psd:
+        spaced = np.linspace(0, examples.shape[0] - 1, _TESTED_EXAMPLES).astype(int)
+        chosen = np.union1d(spaced, np.argmin(kernel.diagonal(examples)))
+        if not (check := check_psd(kernel, examples[chosen])):
+            raise NotApplicable(f"the kernel is {check}")
+
+
+def untested_part(kernel: Kernel | None, size: int) -> str | None:
+    """What `require_psd` leaves unknown of this many examples, if anything."""
+    if kernel and not kernel.known_psd and size > _TESTED_EXAMPLES:
+        return (
+            f"the kernel was tested on only {_TESTED_EXAMPLES:,} of the examples. If it is "
+            "positive semi-definite, set `known_psd = True` on it"
+        )
+    return None
+
+
+def low_rank_features(kernel: Kernel, examples: Any, rank: int) -> tuple[np.ndarray, np.ndarray]:
+    """The examples' coordinates in the span of up to `rank` of them, and the Gram diagonal.
+
+    This is pivoted Cholesky. Any function in that span has its exact values and norm here.
+    """
+    diagonal = np.maximum(np.asarray(kernel.diagonal(examples), dtype=float), 0)
+    if rank >= len(diagonal):
+        return _all_features(kernel.gram(examples, examples), _ROUNDING * diagonal.max()), diagonal
+    residual = diagonal.copy()
+    columns = np.zeros((rank, len(diagonal)))
+    for j in range(rank):
+        pivot = int(residual.argmax())
+        if residual[pivot] <= _ROUNDING * diagonal.max():
+            return columns[: max(j, 1)].T, diagonal
+        row = np.asarray(kernel.gram(examples[pivot : pivot + 1], examples))[0]
+        columns[j] = (row - columns[:j, pivot] @ columns[:j]) / np.sqrt(residual[pivot])
+        residual -= columns[j] ** 2
+    return columns.T, diagonal
+
+
+def _all_features(gram: np.ndarray, negligible: float) -> np.ndarray:
+    from scipy.linalg import lapack
+
+    factor, pivots, rank, _ = lapack.dpstrf(gram, tol=negligible, lower=True)
+    return np.asarray(np.tril(factor)[np.argsort(pivots), : max(rank, 1)])

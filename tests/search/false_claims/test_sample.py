@@ -1,0 +1,33 @@
+"""The search on a quick sample of the claims. `measure.py` tries them all."""
+
+import pytest
+
+from bench_core import refute, run_suite
+from bench_core.search import witness
+from tests.search.false_claims import claims
+from tests.support import some_slow
+
+CLAIMS = {claim.__name__: claim for claim in claims("tuning") + claims("held_out")}
+SAMPLE = [
+    "HalvingPollsAFew",
+    "EpsilonGreedyPaysOnlyToExplore",
+    "WinnowAddsTheLiterals",
+    "OptimisticOgdVariationAlone",
+    "VawDiagonal",
+    "SwapRegretOfOneCopy",
+]
+
+
+@pytest.mark.filterwarnings("ignore::bench_core.BenchWarning")
+@pytest.mark.parametrize(
+    "name", some_slow(SAMPLE, lambda name: name.startswith(("Winnow", "Opt", "Eps")))
+)
+def test_a_false_claim_is_refuted_and_its_suite_replays(name, tmp_path):
+    claim = CLAIMS[name]
+    found = refute(claim)
+    assert found.verdict == "violated"
+    found.save(table := tmp_path / "witness.csv")
+    learner = {"use": f"{claim.__module__}:{name}"}
+    suite = witness.suite_text(learner, found.replay, found.suite_keys, table, tmp_path)
+    (tmp_path / "replay.toml").write_text(suite)
+    assert set(run_suite(tmp_path / "replay.toml").runs.verdict) == {"violated"}
