@@ -45,6 +45,7 @@ def theme() -> Iterator[None]:
         "xtick.labelsize": 9.5,
         "ytick.labelsize": 9.5,
         "legend.fontsize": 9.5,
+        "legend.frameon": False,
         "font.family": ["DejaVu Sans", *(name for name in _OTHER_SCRIPTS if name in installed)],
         "text.parse_math": False,
         "text.usetex": False,

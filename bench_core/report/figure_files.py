@@ -4,6 +4,7 @@ import gc
 import hashlib
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -98,6 +99,8 @@ class FigureFiles:
 def _prepare(parent: int) -> None:
     gc.set_threshold(50_000)  # a figure is many objects, and little garbage
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # seaborn can do without this, which is most of its import, and nothing else runs here.
+    sys.modules["scipy.stats"] = None  # type: ignore[assignment]
 
     def end_with_parent() -> None:
         while os.getppid() == parent:
