@@ -6,7 +6,9 @@ from tests.support import some_slow
 
 @pytest.mark.parametrize(
     "claim",
-    some_slow(claims("tuning") + claims("held_out"), lambda c: "Tsallis" in c.__name__),
+    some_slow(
+        claims("tuning") + claims("held_out") + claims("unseen"), lambda c: "Tsallis" in c.__name__
+    ),
     ids=lambda claim: claim.__name__,
 )
 def test_the_witness_refutes_the_claim(claim):
