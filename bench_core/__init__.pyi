@@ -5,6 +5,9 @@ from .combining.rules import combine as combine
 from .compiler.functions import Matrix as Matrix
 from .compiler.functions import accelerated as accelerated
 from .compiler.functions import interpreted as interpreted
+from .contracts.claims import Claim as Claim
+from .contracts.claims import claim as claim
+from .contracts.claims import claims_of as claims_of
 from .contracts.domains import Ball as Ball
 from .contracts.domains import Box as Box
 from .contracts.domains import Domain as Domain

@@ -12,16 +12,16 @@ from bench_core.checks.cases import Case, Finding, cases_for, run_isolated
 __all__ = ["Finding", "check", "parametrize_with_checks"]
 
 
-def check(component: Any, *, timeout: float | None = None) -> list[Finding]:
+def check(component: Any, *, timeout: float | None = None, theorem: Any = None) -> list[Finding]:
     """Run every check of a learner, kernel, sequence or loss.
 
     With a `timeout`, in seconds for each game, they run in a worker, as those of `bench check` do.
-    A crash or a hang is then a finding.
+    A crash or a hang is then a finding. `theorem` is another learner, whose claims then judge it.
 
     >>> [(finding.check, finding.status) for finding in check("hinge")]
     [('subgradient', 'passed'), ('declared-constants', 'passed')]
     """
-    cases = cases_for(component)
+    cases = cases_for(component, theorem)
     return [case.run() for case in cases] if timeout is None else [*run_isolated(cases, timeout)]
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 import pandas as pd
 import tomli_w
 
-from bench_core import InputError, Learner, play, refute
+from bench_core import InputError, play, refute
+from bench_core.contracts.claims import claim_names
 from bench_core.registry import catalogue
 from bench_core.report.components import listed
 from bench_core.search import witness
@@ -23,7 +24,7 @@ KNOWN_GAME = {"use": "edge-then-cross", "horizon": 10_000}
 
 
 def measure(name: str) -> dict[str, object]:
-    found = refute(name)
+    found = refute(name, claim="bound", jobs=2)
     print(name, found.finding, flush=True)
     if found.is_fault:
         sys.exit(f"{name} is refuted.")
@@ -32,7 +33,7 @@ def measure(name: str) -> dict[str, object]:
         SUITES.mkdir(exist_ok=True)
         if "path" in found.replay:
             found.sequence.to_csv(path, index=False, compression={"method": "gzip", "mtime": 0})
-        suite = witness.suite_text({"use": name}, found.replay, found.suite_keys, path, SUITES)
+        suite = witness.suite_text([{"use": name}], found.replay, found.suite_keys, path, SUITES)
         (SUITES / f"{name}.toml").write_text(suite, encoding="utf-8")
     row = {"ratio": found.ratio, "long_ratio": found.long_ratio, "where": found.where}
     return with_known_game(name, row)
@@ -51,7 +52,7 @@ def with_known_game(name: str, row: dict[str, object]) -> dict[str, object]:
 
 def bounded_learners() -> list[str]:
     names = [row["name"] for row in listed("learners") if row["package"] == "regret-bench"]
-    return [n for n in names if catalogue.find("learners", n).load().bound is not Learner.bound]
+    return [n for n in names if "bound" in claim_names(catalogue.find("learners", n).load())]
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from bench_core.checks.faults import Undecided
 from bench_core.errors import BenchWarning, Fault, InputError, Irrelevant, describe
 from bench_core.registry import catalogue, pairing
 from bench_core.registry.parameters import kind_of, required_keys
-from bench_core.registry.specs import Spec, specify
+from bench_core.registry.specs import Spec, judged_as, specify
 from bench_core.runner.worker import HANG, Worker, WorkerLost, time_limit
 from bench_core.text import label
 
@@ -58,8 +58,8 @@ class Case:
         return finding("passed", f"{self.purpose} {measured or ''}".strip())
 
 
-def cases_for(component: Any) -> list[Case]:
-    """For a name, a class, or a dict of `use` and parameters."""
+def cases_for(component: Any, theorem: Any = None) -> list[Case]:
+    """For a name, a class, or a dict of `use` and parameters. `theorem` is another learner."""
     entry = dict(component) if isinstance(component, Mapping) else {"use": component}
     use = entry.get("use")
     try:
@@ -70,6 +70,10 @@ def cases_for(component: Any) -> list[Case]:
             kinds = [kind_of(repr(use), use)]
     except catalogue.BrokenPlugin as error:
         return [_settled(str(use), "imports", Fault(error))]
+    if theorem is not None:
+        if "learners" not in kinds:
+            raise InputError(f"'{use}' is not a learner, so no theorem can judge it.")
+        return _cases("learners", entry, theorem)
     if not kinds:
         return _of_setting(str(use))
     return [case for kind in kinds for case in _cases(kind, entry)]
@@ -99,8 +103,9 @@ def installed_cases() -> list[Case]:
     return cases
 
 
-def _cases(kind: str, entry: dict[str, Any]) -> list[Case]:
+def _cases(kind: str, entry: dict[str, Any], theorem: Any = None) -> list[Case]:
     spec = specify(kind, entry)
+    spec = spec if theorem is None else judged_as(spec, theorem)
     name = f"{label(spec.name, spec.params_json)} ({catalogue.SINGULAR[kind]})"
     actions: list[tuple[Any, Any]] = [(check, partial(check, spec)) for check in CHECKS[kind]]
     if kind == "sequences":

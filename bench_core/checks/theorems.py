@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +11,7 @@ import numpy as np
 from bench_core.checks.faults import Undecided
 from bench_core.checks.learners import is_foul
 from bench_core.checks.opponents import standard_sequences
-from bench_core.contracts.learners import Learner
+from bench_core.contracts.claims import BOUND
 from bench_core.errors import Fault, InputError, Irrelevant
 from bench_core.game.blocks import blocks_of_at_most
 from bench_core.referee.outcome import Outcome
@@ -20,12 +20,17 @@ from bench_core.registry.parameters import fields_of
 from bench_core.registry.specs import Spec, specify
 from bench_core.runner.one_run import execute
 from bench_core.runner.single import single_run
-from bench_core.search.counterexamples import CounterexampleSearch
-from bench_core.search.judge import Budget, Judge, ratios_of
+from bench_core.search.judge import Budget, ratios_of
+from bench_core.search.request import Request
+from bench_core.search.result import WorstCase
+from bench_core.search.whole import searched
 from bench_core.suite.runs import Run
 from bench_core.text import label
 
 SEARCH_WORK = 5e6
+_NO_BOUND = (
+    "It states no bound, so nothing shows that it learns. `--theorem OTHER` judges it by another's."
+)
 _ROUNDS = 200
 _LONG_GAME, _LONG_GAMES = 10_000, 2
 """A cap, a floor or a burn-in can hide a sum over the rounds in any short game."""
@@ -37,14 +42,19 @@ _SPARE_REPEATS = 900
 def bound_holds(learner: Spec) -> str:
     """Its bound holds on the standard sequences."""
     _require_bound(learner)
-    verdicts, spare, peaks = {}, _SPARE_REPEATS, []
+    found = {claim: _on_standard_sequences(learner, claim) for claim in learner.claims}
+    return _summary({claim: result for claim, result in found.items() if result})
+
+
+def _on_standard_sequences(learner: Spec, claim: str) -> str | Exception | None:
+    """What was measured, or why the claim does not pass. None if it is not made here."""
+    verdicts, spare, peaks, is_trivial = {}, _SPARE_REPEATS, [], True
     for sequence in _sequences(learner):
-        run, name = (
-            single_run(learner, sequence, _ROUNDS),
-            label(sequence.name, sequence.params_json),
-        )
-        outcomes = [execute(run)]
+        run = replace(single_run(learner, sequence, _ROUNDS), claim=claim)
+        name, outcomes = label(sequence.name, sequence.params_json), [execute(run)]
         row = outcomes[0].row
+        if row.get("up_to_constant") and row["verdict"] == "undecided":
+            return Irrelevant("It is a rate, which only a search can test.")
         if needs_repeats(row):
             for outcomes, row in doubling(partial(_repeat, run)):
                 if row["verdict"] != "undecided" or (spare := spare - len(outcomes)) < 0:
@@ -55,16 +65,38 @@ def bound_holds(learner: Spec) -> str:
         if row.get("verdict") == "holds":
             ratio = ratios_of(outcomes)[1].max() if len(outcomes) > 1 else outcomes[0].bound_ratio
             peaks += [] if ratio is None else [(ratio, name)]
+            if is_trivial and outcomes[0].bound_is_trivial:  # its constant may only be large
+                outcomes = [execute(replace(run, horizon=_LONG_GAME))]
+            is_trivial = is_trivial and outcomes[0].bound_is_trivial is not False
     if "undecided" in verdicts:
-        raise Undecided(verdicts["undecided"])
+        return Undecided(verdicts["undecided"])
     if "holds" not in verdicts:
-        raise Irrelevant("It has no bound that applies to a standard sequence.")
-    return "The largest ratio is {:.3f}, on {}.".format(*max(peaks)) if peaks else ""
+        if (example := verdicts.get("not-applicable")) is None:
+            return None
+        return Irrelevant(f"It has no bound that applies to a standard sequence. {example}.")
+    if is_trivial:
+        return Undecided(
+            f"Its bound is trivial: even at {_LONG_GAME:,} rounds, no learner could exceed it."
+        )
+    return "The largest ratio is {:.3f}, on {}.".format(*max(peaks)) if peaks else "It holds."
+
+
+def _summary(found: Mapping[str, str | Exception]) -> str:
+    """Each claim's message. One that is undecided decides, and else one that passes."""
+    is_named = [*found] != [BOUND]
+    text = " ".join(
+        f"`{claim}`: {each}" if is_named else str(each) for claim, each in found.items()
+    )
+    if any(isinstance(each, Undecided) for each in found.values()):
+        raise Undecided(text)
+    if not any(isinstance(each, str) for each in found.values()):
+        raise Irrelevant(text or _NO_BOUND)
+    return text
 
 
 def blockwise_bound(learner: Spec) -> None:
     """Its bound is the same in blocks as on the whole game, as it declares."""
-    if not learner.cls.blockwise_bound:
+    if not (learner.theorem or learner).cls.blockwise_bound:
         raise Irrelevant("It does not set `blockwise_bound = True`.")
     sequences = list(_sequences(learner))
     games = [(each, _ROUNDS, 7) for each in sequences]
@@ -106,21 +138,28 @@ def survives_search(learner: Spec) -> str:
     """A short search finds no violation; `bench worst-case` searches longer."""
     _require_bound(learner)
     try:
-        found = CounterexampleSearch(Judge(learner, 0, Budget(work=SEARCH_WORK))).result()
+        found = searched(Request(learner, Budget(work=SEARCH_WORK), is_brief=True))
     except InputError as reason:
         raise Irrelevant(str(reason)) from None
     if found.is_fault:
         raise Fault(f"It {found.finding}. `bench worst-case` saves such a game.")
+    return _summary({each.claim or BOUND: _after_search(each) for each in found.claims})
+
+
+def _after_search(found: WorstCase) -> str | Exception:
     if found.ratio is None:
-        raise Irrelevant(f"It {found.finding}.")
+        return Irrelevant(f"It {found.finding}.")
+    if found.is_rate and found.verdict != "not-refuted":
+        return Undecided(f"It {found.finding}. `bench worst-case` plays larger games.")
     if found.is_undecided:
-        raise Undecided(f"It {found.finding}.")
-    return f"The largest ratio is {found.ratio:.3f}, with {found.where}."
+        return Undecided(f"It {found.finding}.")
+    measure = "constant" if found.is_rate else "ratio"
+    return f"The largest {measure} is {found.ratio:.3f}, with {found.where}."
 
 
 def _require_bound(learner: Spec) -> None:
-    if learner.cls.bound is Learner.bound:
-        raise Irrelevant("It states no bound.")
+    if not learner.claims:
+        raise Irrelevant(_NO_BOUND)
 
 
 def _sequences(learner: Spec) -> Iterator[Spec]:

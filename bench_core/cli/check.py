@@ -26,18 +26,21 @@ def check(
     ] = None,
     everything: Annotated[bool, Option("--all", help="Check everything installed.")] = False,
     settings: common.Settings = None,
+    theorem: common.Theorem = None,
     timeout: common.HangTimeout = None,
     form: common.TextOrJson = common.Prose.text,
 ) -> None:
     """Test that a learner, kernel, sequence or loss keeps its contract."""
     from bench_core.checks import cases
 
-    if everything == bool(names) or (everything and settings):
+    if everything == bool(names) or (everything and (settings or theorem)):
         raise InputError("Name what to check, or give --all by itself.")
     with common.plugins_print_to_stderr():
         parameters = common.parsed(settings)
         named = [
-            case for name in names or [] for case in cases.cases_for({"use": name} | parameters)
+            case
+            for name in names or []
+            for case in cases.cases_for({"use": name} | parameters, theorem)
         ]
         planned = named or cases.installed_cases()
     with closing(cases.run_isolated(planned, timeout)) as running:

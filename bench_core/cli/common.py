@@ -36,6 +36,13 @@ FigureFormats = Annotated[
     typer.Option("--figure-format", help="Save the figures in this format too. Repeatable."),
 ]
 NoReport = Annotated[bool, typer.Option("--no-report", help="Draw no report, and drop an old one.")]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", metavar="N", help="Workers.  [default: all cores]")
+]
+Theorem = Annotated[
+    str | None,
+    typer.Option(metavar="OTHER", help="Judge it by this learner's claims, in place of its own."),
+]
 HangTimeout = Annotated[
     float | None,
     typer.Option(

@@ -24,9 +24,7 @@ def run(
     ] = None,
     repeats: Annotated[int | None, Option(metavar="N", help="Runs of each pair.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="The seed of every stream.")] = None,
-    jobs: Annotated[
-        int | None, Option("--jobs", "-j", metavar="N", help="Workers.  [default: all cores]")
-    ] = None,
+    jobs: common.Jobs = None,
     timeout: Annotated[
         float | None, Option(metavar="SECONDS", help="Stop a run that takes longer.")
     ] = None,

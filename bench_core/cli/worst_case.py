@@ -26,7 +26,7 @@ def worst_case(
     ] = None,
     games: Annotated[
         int | None,
-        Option(metavar="N", help="Stop after this many games.  [default: about 30 s of work]"),
+        Option(metavar="N", help="Stop after this many games.  [default: 10,000 or so]"),
     ] = None,
     budget: Annotated[
         float | None, Option(metavar="SECONDS", help="Stop after this long instead.")
@@ -36,9 +36,18 @@ def worst_case(
         Path | None,
         Option(
             metavar="FILE",
-            help="Save the sequence as CSV.  [default: a violation goes to results/worst-case/]",
+            help="Save the sequence as CSV.  [default: a finding goes to results/worst-case/]",
         ),
     ] = None,
+    claim: Annotated[
+        str | None, Option(metavar="NAME", help="Attack only this claim.  [default: all]")
+    ] = None,
+    against: Annotated[
+        str | None,
+        Option(metavar="RIVAL", help="Find the game on which it does worst beside this learner."),
+    ] = None,
+    theorem: common.Theorem = None,
+    jobs: common.Jobs = None,
     timeout: common.HangTimeout = None,
     form: common.TextOrJson = common.Prose.text,
 ) -> None:
@@ -46,19 +55,22 @@ def worst_case(
     from bench_core.report.screen import Screen
     from bench_core.runner.progress import share_done
     from bench_core.runner.worker import time_limit
-    from bench_core.search import counterexamples, isolation, witness
+    from bench_core.search import isolation, witness
+    from bench_core.search.request import Request
 
     learner = {"use": name} | common.parsed(settings)
     if out:
         witness.require_replaceable(out)
     with common.plugins_print_to_stderr(), share_done("Searching") as progress:
-        request = counterexamples.Request.checked(
-            learner, experts, horizon, setting, games, budget, seed
-        )
+        asked = claim, against, theorem
+        request = Request.checked(learner, experts, horizon, setting, games, budget, seed, *asked)
         limit = time_limit(timeout) or isolation.usual_limit(request)
-        found = isolation.search_isolated(request, limit, progress)
-    out = out or (witness.usual_path(name) if found.is_fault else None)
-    files = _saved(found, learner, out) if out else {}
+        found = isolation.search_isolated(request, limit, progress, jobs)
+    is_wrong = found.is_fault or found.verdict == "doubtful"
+    out = out or (witness.usual_path(name) if is_wrong or against or found.ladders else None)
+    learners = [learner | ({"theorem": theorem} if theorem else {})]
+    learners += [{"use": against}] if against else []
+    files = _saved(found, learners, out) if out else {}
     if form == "json":
         print(json.dumps(found.as_dict() | files, indent=2, ensure_ascii=False))
     else:
@@ -69,17 +81,17 @@ def worst_case(
             flag = f" --timeout {limit.seconds:g}" if found.outcome.status == "timeout" else ""
             screen.say(f"To replay it: bench run {files['suite']}{flag}")
             screen.say("That suite, for a file in this folder:\n")
-            screen.say(witness.suite_text(learner, found.replay, found.suite_keys, out))
-    raise Exit(1 if found.is_fault else 0)
+            screen.say(witness.suite_text(learners, found.replay, found.suite_keys, out))
+    raise Exit(1 if is_wrong else 0)
 
 
-def _saved(found: "WorstCase", learner: dict[str, Any], path: Path) -> dict[str, str]:
+def _saved(found: "WorstCase", learners: list[dict[str, Any]], path: Path) -> dict[str, str]:
     from bench_core.search import witness
 
     found.save(path)
     suite, figure = witness.companions(path)
     figure.write_bytes(found.figure())
-    text = witness.suite_text(learner, found.replay, found.suite_keys, path, path.parent)
+    text = witness.suite_text(learners, found.replay, found.suite_keys, path, path.parent)
     suite.write_text(text, encoding="utf-8")
     files = {"table": path, "figure": figure, "suite": suite}
     return {kind: str(file) for kind, file in files.items()}

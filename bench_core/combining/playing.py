@@ -133,9 +133,7 @@ class _Games:
         if not spec.written:
             rivals[spec.cls] = combined
         has_own_scale = getattr(spec.cls, "tuning_free", False) or "eta" in spec.written
-        if not (
-            has_own_scale or spec.cls.bound is Learner.bound or record.name in self._has_warned
-        ):
+        if not (has_own_scale or not spec.claims or record.name in self._has_warned):
             self._check_scale(record.name, game.twin, combined.charges[~np.isnan(series.outcomes)])
         return combined
 

@@ -21,6 +21,7 @@ from bench_core.compiler.functions import Matrix
 from bench_core.compiler.packing import Packed, methods_of
 from bench_core.compiler.references import changed_since_first_seen
 from bench_core.compiler.refusals import CannotCompile
+from bench_core.compiler.snapshots import plan_for, snapshot_code
 from bench_core.compiler.state import WORD, Pointer, State, load_word
 from bench_core.compiler.trust import is_trusted
 
@@ -57,7 +58,12 @@ class Handle:
             _refused[key] = str(refusal)
             raise
         addresses = [address for address, _ in methods]
-        self._table = np.array([self._packed.address, *addresses], dtype=np.uint64)
+        snapshot = [0, 0]
+        recorded: Any = self._packed.recorded
+        if recorded:
+            self._plan = plan_for(*recorded)
+            snapshot = [snapshot_code()[0], self._plan.ctypes.data]
+        self._table = np.array([self._packed.address, *addresses, *snapshot], dtype=np.uint64)
         self.address: int = self._table.ctypes.data
 
 
@@ -159,4 +165,15 @@ def _declare_call(name: str) -> None:
         )
         with cgutils.if_unlikely(builder, status.is_error):
             convention.return_status_propagate(builder, status)
+        if name == "predict":
+            _take_snapshot(convention, builder, table, 1 + len(signature.args[0].methods))
         return value
+
+
+def _take_snapshot(convention: Any, builder: Any, table: Any, slot: int) -> None:
+    """After the methods, a table has the address of what copies attributes, or 0, and its plan."""
+    address, plan = (load_word(builder, table, slot + i, invariant=True) for i in (0, 1))
+    with cgutils.if_unlikely(builder, builder.icmp_unsigned("!=", address, WORD(0))):
+        kind = convention.get_function_type(types.none, [types.int64]).as_pointer()
+        function = builder.inttoptr(address, kind)
+        convention.call_function(builder, function, types.none, [types.int64], [plan])

@@ -19,6 +19,7 @@ from numba.extending import overload, overload_method
 
 from bench_core.compiler.alignment import Spacer
 from bench_core.compiler.build import INLINED, cached_sources, register
+from bench_core.compiler.recorder import Recorder
 from bench_core.compiler.references import code_objects, loaded_digest
 from bench_core.compiler.state import GENERATOR_WORDS, Field, State
 from bench_core.sources.dependencies import digest
@@ -41,6 +42,9 @@ class Packed:
         self._spaced: Spacer = outer._spaced if outer else Spacer()
         self._shares_arrays = getattr(source, "_shares_arrays", False)
         self._keep_alive: list[Any] = []
+        recorder = getattr(source, "__dict__", {}).get("predict")
+        self.recorded = (recorder, weakref.proxy(self)) if isinstance(recorder, Recorder) else None
+        """The part whose attributes a claim reads, if any, with its recorder."""
         fields: dict[str, Field] = {}
         words: list[int] = []
         read, rebound = _attribute_names(cls)
@@ -113,6 +117,7 @@ class Packed:
             return None
         self._keep_alive.append(inner)
         self.classes |= inner.classes
+        self.recorded = self.recorded or inner.recorded
         return inner.type, [inner.address]
 
 

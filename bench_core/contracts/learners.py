@@ -16,7 +16,7 @@ from bench_core.contracts.problem import Problem
 
 
 class Learner(ABC):
-    """What all learners share: an optional theorem, and the choice to be compiled."""
+    """What all learners share: any theorems, and the choice to be compiled."""
 
     setting: ClassVar[str]
     compiled: bool = False
@@ -65,9 +65,12 @@ class Learner(ABC):
 
         It is called on an instance that has not played. Return infinity for a round of which
         the theorem says nothing, and raise `NotApplicable` if a hypothesis fails.
-        `trace` is a `Trace`, or the subclass of it that the setting uses.
+        `trace` is a `Trace`, or the subclass of it that the setting uses. Further theorems are
+        methods of the same form, marked with `@claim`.
         """
         return None
+
+    vars(bound)["states_nothing"] = True
 
     @interpreted
     def least_measured(self, trace: Any) -> np.ndarray | float | None:

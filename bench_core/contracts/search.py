@@ -71,3 +71,7 @@ class Search:
     sparring: type[Sparring] | None = None
     always_named: Sequence[str] = ()
     """Keys of a found game that its description gives even where they are the plainest."""
+    smoothest: Mapping[str, Any] = field(default_factory=dict)
+    """Conditions under which an optimiser gets furthest, where they are not the plainest."""
+    last_resort: bool = False
+    """It is searched only for a claim that applies to none of the families before it."""

@@ -79,6 +79,10 @@ class Trace:
     dynamic_regret: np.ndarray
     path_length: np.ndarray
     avoidable_loss: np.ndarray
+    gap_uncertainty: np.ndarray
+    state: Mapping[str, np.ndarray]
+    means: np.ndarray | None
+    gaps: np.ndarray | None
     promised_range: tuple[float, float]
 
     def __init__(

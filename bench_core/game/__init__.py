@@ -9,7 +9,7 @@ from bench_core.compiler.players import Players
 from bench_core.contracts.arrays import as_column, as_examples, as_matrix
 from bench_core.contracts.usual_columns import FLOOR
 from bench_core.errors import Fault, FoulPlay, Irrelevant, NotFinite
-from bench_core.game.base import Block, Columns, Game, Match, report_as_foul
+from bench_core.game.base import Block, Columns, FinalBound, Game, Match, report_as_foul
 from bench_core.game.blocks import RunningMax, RunningSum, round_numbers, sampled_rounds, spans
 from bench_core.game.comparators.kernel_minimum import minimise_with_kernel
 from bench_core.game.comparators.memory import fingerprint, remembered
@@ -40,6 +40,7 @@ __all__ = [
     "Bracket",
     "Columns",
     "Fault",
+    "FinalBound",
     "FoulPlay",
     "Game",
     "Irrelevant",

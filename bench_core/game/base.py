@@ -11,7 +11,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from bench_core import clock
-from bench_core.compiler.players import Players
+from bench_core.compiler.players import Players, contract_of
+from bench_core.compiler.recorder import Recorder
 from bench_core.contracts.problem import Problem
 from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.trace import Trace
@@ -50,6 +51,8 @@ class Match:
     """What the setting declares of each thing that it measures."""
     luck: Luck = field(default_factory=Luck)
     """Knows who has drawn random numbers so far."""
+    make_twin: Callable[[Problem], Any] | None = None
+    """Builds another learner, by whose theorems this one is judged."""
 
     @property
     def rounds(self) -> int:
@@ -69,6 +72,10 @@ class Block(NamedTuple):
     """The positions of the rounds whose comparator is known, if that is not all of them."""
 
 
+FinalBound = Callable[[Trace], tuple[float, set[str]]]
+"""Gives a claim's last limit on a trace, and the names that it read."""
+
+
 class Game(ABC):
     """The order of turns and the scoring of one setting. Write `blocks`.
 
@@ -85,6 +92,8 @@ class Game(ABC):
     """An adversary is never shown a move that the learner may have drawn in this round."""
     moves: ClassVar[tuple[str, ...]] = ("plays", "paid", "losses")
     """The names in the trace that hold the game itself, which `play` can record."""
+    knows_every_round: ClassVar[bool] = False
+    """Outside a block's `judged` rounds, the trace has NaN for whatever is unknown."""
     toolkit_quantities: Mapping[str, Quantity] = MappingProxyType({})
     """Records of what a base class measures, which its settings then need not declare."""
 
@@ -98,14 +107,14 @@ class Game(ABC):
             delay=min(match.options.get("delay", 0), problem.horizon if problem else match.rounds),
         )
         self.dimension, self.horizon = self.problem.dimension, self.problem.horizon
-        self.twin, self.learner = self.new_learner(), self.new_learner()
+        self.twin, self.learner = self.new_twin(), self.new_learner()
+        self._recorder: Recorder | None = None
+        self.failed_range: str | None = None
         self.failed_hypothesis: str | None = None
         self.untested_hypothesis: str | None = None
         self._stand_in = None
         if self.problem.delay:
             self._stand_in = delayed(self.learner, self.problem.delay, self.dimension)
-            if not self.twin.handles_delay:
-                self.failed_hypothesis = "the theorem needs each round's feedback at once"
         self.stopwatch = clock.Stopwatch()
         self._cursor = np.zeros(1, dtype=np.int64)
 
@@ -117,10 +126,23 @@ class Game(ABC):
         """Another copy of the learner, as it is before round 1."""
         return self.match.make_learner(replace(self.problem, rng=self.match.learner_rng()))
 
+    def new_twin(self) -> Any:
+        """An instance that states the theorem: of the learner, or of the one it is judged as."""
+        make = self.match.make_twin or self.match.make_learner
+        return make(replace(self.problem, rng=self.match.learner_rng()))
+
+    def record_attributes(self, names: set[str]) -> Recorder:
+        """From now on, copy these attributes of the learner after each of its predictions."""
+        self._recorder = Recorder(names, self.horizon)
+        self.seat(self.learner)
+        return self._recorder
+
     def seat(self, learner: Any) -> None:
         """Let another learner play from now on, such as a new copy for each series."""
         self.learner = learner
         vars(self).pop("players", None)
+        if self._recorder and isinstance(learner, self.match.learner_class):
+            self._recorder.watch(learner, vars(contract_of(type(learner)))["__abstractmethods__"])
 
     @property
     def is_adaptive(self) -> bool:
@@ -169,13 +191,11 @@ class Game(ABC):
         declared: str = self.twin.bounded_quantity
         return "expert_regret" if is_per_expert and declared == "regret" else declared
 
-    def choose_comparator(
-        self, final_bound: Callable[[Trace], tuple[float, set[str]]]
-    ) -> Callable[[Trace], Trace] | None:
-        """For a game whose theorems hold against several comparators: choose the hardest.
+    def for_claim(self, final_bound: FinalBound) -> Callable[[Block], Block] | None:
+        """For a game whose blocks depend on the theorem, as when it may choose its comparator.
 
-        It is called after the first block. `final_bound` gives the last value of the bound on a
-        trace, and the names that it read. Return what restates any trace against the choice.
+        It is called for each claim after the first block, while `twin` has that claim's attributes.
+        Return what restates any block for the claim, or raise `NotApplicable`.
         """
         return None
 

@@ -65,6 +65,10 @@ class Ledger:
             "The least and greatest loss that is known beforehand to be possible",
             depends_on="problem",
         ),
+        "means": Quantity(
+            "The experts' mean losses if they are i.i.d., or else None", depends_on="problem"
+        ),
+        "gaps": Quantity("Each of those less the least, or None", depends_on="problem"),
         "largest_range": _of_sequence("The largest range, highest minus lowest, of any round"),
         "squared_range": _of_sequence("The sum of the squared ranges"),
         "squared_change_range": _of_sequence("The same for the change since the round before"),
@@ -100,7 +104,9 @@ class Ledger:
         values, lazy = self.measure(losses, paid)
         totals = self._totals.copy()
         best = {"comparator": lambda: (np.arange(len(totals)) == totals.argmin()).astype(float)}
-        return Trace({"promised_range": ANY_RANGE} | values | others, lazy, best)
+        return Trace(
+            {"promised_range": ANY_RANGE, "means": None, "gaps": None} | values | others, lazy, best
+        )
 
     def measure(
         self, losses: np.ndarray, paid: np.ndarray

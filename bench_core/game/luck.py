@@ -51,7 +51,7 @@ def _state(rng: np.random.Generator) -> Any:
 
 
 def _global_state() -> Any:
-    bits = np.random.get_bit_generator()  # type: ignore[no-untyped-call]
+    bits = np.random.get_bit_generator()  # type: ignore[attr-defined, no-untyped-call, unused-ignore]
     if not isinstance(bits, np.random.MT19937):
         return repr(bits.state), random.getstate()
     # Its `state` takes fifty times as long to read, and a search asks for every small game.

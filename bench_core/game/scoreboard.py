@@ -25,8 +25,7 @@ class Scoreboard:
     def check_range(self, values: np.ndarray, start: int) -> tuple[float, float]:
         """Fail the theorem's hypothesis if a block leaves the range. Returns the block's ends."""
         ends = self.loss_range.observe(values, start, self._noun)
-        game = self._game
-        game.failed_hypothesis = game.failed_hypothesis or self.loss_range.failed_hypothesis
+        self._game.failed_range = self.loss_range.failed_hypothesis
         return ends
 
     def enter(self, losses: np.ndarray, paid: np.ndarray, **others: Any) -> Block:

@@ -20,9 +20,9 @@ class Checkpoints:
 
     def keep(self, series: Columns) -> None:
         """`series` has `round`, and the curves at those rounds."""
-        self._latest, rounds = series, series["round"]
-        if not len(rounds):
+        if not len(rounds := series.get("round", np.empty(0))):
             return
+        self._latest = series
         kept = np.arange(len(rounds)) if self._rounds is None else _positions(rounds, self._rounds)
         piece = {name: values[kept] for name, values in series.items() if values.ndim == 1}
         if wide := {name: values for name, values in series.items() if values.ndim == 2}:
@@ -44,6 +44,8 @@ class Checkpoints:
     def curve(self) -> Columns:
         """The curves that the last block had. Each is NaN wherever an earlier block lacked it."""
         pieces, latest = self._pieces, self._latest
+        if not latest:
+            return {}
         if not pieces or pieces[-1]["round"][-1] != latest["round"][-1]:
             pieces = [*pieces, {name: values[-1:] for name, values in latest.items()}]
         return {name: _joined(pieces, name, values.shape[1:]) for name, values in latest.items()}

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from bench_core.errors import BenchWarning
+from bench_core.referee.claims import judged_together, needs_repeats
 from bench_core.referee.outcome import COLUMNS, PAIR, Outcome
-from bench_core.referee.repeats import judged_together, needs_repeats
 from bench_core.registry import hooks
 
 
@@ -33,7 +33,7 @@ class RepeatCollector:
         self.outcomes[outcome.run_id] = outcome
         pair = tuple(outcome.row[key] for key in PAIR)
         self._open_pairs[pair].append(outcome)
-        complete = [] if _waits(outcome) else [self._completed(outcome)]
+        complete = [] if needs_repeats(outcome) else [self._completed(outcome)]
         if len(self._open_pairs[pair]) == self._repeats:
             complete += self._close(pair)
         return complete
@@ -44,12 +44,9 @@ class RepeatCollector:
 
     def _close(self, pair: tuple[Any, ...]) -> Iterator[Outcome]:
         repeats = sorted(self._open_pairs.pop(pair), key=lambda outcome: outcome.repeat)
-        if waiting := list(filter(_waits, repeats)):
-            others = len(repeats) - len(waiting)
-            exempt = sum(each.status == "ok" for each in repeats) - len(waiting)
-            judged = judged_together([(each.row, each.tables) for each in waiting], others, exempt)
-            for outcome, (row, tables) in zip(waiting, judged, strict=True):
-                yield self._completed(replace(outcome, row=row, tables=tables))
+        if waiting := list(filter(needs_repeats, repeats)):
+            others = [each for each in repeats if not needs_repeats(each)]
+            yield from map(self._completed, judged_together(waiting, others))
 
     def _completed(self, outcome: Outcome) -> Outcome:
         row = dict(outcome.row)
@@ -57,10 +54,6 @@ class RepeatCollector:
             _add_metrics(row, outcome)
         self.outcomes[outcome.run_id] = replace(outcome, row=row)
         return self.outcomes[outcome.run_id]
-
-
-def _waits(outcome: Outcome) -> bool:
-    return needs_repeats(outcome.row)
 
 
 def _add_metrics(row: dict[str, Any], outcome: Outcome) -> None:

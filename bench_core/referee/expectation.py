@@ -24,7 +24,8 @@ _STAKES = np.array([0.03, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99])
 _MORE_REPEATS = "it takes more to rule out a rare lucky game"
 _NO_LIMIT = (
     "a rare lucky game cannot be ruled out, since no limit is known beforehand on how far below "
-    "the bound a game can fall"
+    "the bound a game can fall. That takes a lower limit on the quantity, and a bound that reads "
+    "nothing random"
 )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.contracts.claims import require_one_limit
 from bench_core.contracts.trace import Trace
 from bench_core.errors import NotApplicable, describe
 
@@ -34,6 +35,7 @@ class Formula:
             if self._is_whole:
                 raise
             raise NeedsWholeGame(f"fails on a part of the game ({describe(error)})") from error
+        require_one_limit(self._function, result)
         values = np.asarray(np.inf if result is None else result, dtype=float)
         if self._previous and not self._agrees_at_join(trace, values):
             raise NeedsWholeGame("looks at other rounds than the one that it limits")

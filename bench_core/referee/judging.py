@@ -1,59 +1,64 @@
-"""Playing a game through, and checking it against the learner's theorem."""
+"""Playing a game through, and checking it against the learner's claims."""
 
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from bench_core.compiler.trust import is_trusted
-from bench_core.contracts.learners import Learner
+from bench_core.contracts.claims import BOUND, Claim, claims_of, line_of, usual_claim
 from bench_core.contracts.trace import Trace
-from bench_core.errors import FoulPlay, NotMeasured, WideBracket
-from bench_core.game.base import Block, Columns, Game
+from bench_core.errors import FoulPlay, NotMeasured, WideBracket, suggestion, warn
+from bench_core.game.base import Block, Game
 from bench_core.game.delay import outstanding, total_outstanding
 from bench_core.referee import repeats
 from bench_core.referee.audit import Audit
 from bench_core.referee.checkpoints import Checkpoints
+from bench_core.referee.claims import Verdict, with_verdicts
 from bench_core.referee.formulas import NeedsWholeGame
+from bench_core.referee.hypotheses import Hypotheses
 from bench_core.referee.lower_limits import is_deterministic
 from bench_core.referee.measuring import records_of
+from bench_core.referee.outcome import COLUMNS, Outcome
 from bench_core.referee.statistics import is_wide
 from bench_core.referee.whole_game import TooLargeToHold, in_one_piece
 
-
-class Refereed(NamedTuple):
-    game: Game
-    columns: dict[str, Any]
-    tables: dict[str, Columns]
-    history: dict[str, np.ndarray]
+MEASURE_ONLY = " "
+"""In place of a claim's name: judge none, but measure the quantity that `bound` would limit."""
 
 
 def referee(
     new_game: Callable[[frozenset[str]], Game],
     wanted: frozenset[str] = frozenset(),
     record: bool = False,
-) -> Refereed:
-    """Play a game and judge it. With `record`, its moves are kept too.
+    only: str | None = None,
+) -> tuple[Game, Outcome]:
+    """Play a game and judge every claim, or `only` one. With `record`, its moves are kept too.
 
-    A bound is evaluated on the whole game, unless it declares that blocks will do, or the game is
+    A claim is evaluated on the whole game, unless it declares that blocks will do, or the game is
     too large to hold. `new_game` is given the names to measure from round 1, and is called again
-    if the theorem turns out to need another.
+    if a claim turns out to need another.
     """
     names, too_large = set(wanted), None
     while True:
         game = new_game(frozenset(names))
-        is_whole = record or not (too_large or _may_stream(game.twin))
-        blocks: Iterable[Block] = _completed(game, names)
+        if not hasattr(game, "twin"):
+            place = line_of(type(game).__init__)
+            raise FoulPlay(f"the game's constructor ({place}) must call `super().__init__(match)`")
+        claims = _Claims(game, only)
+        is_whole = record or not (too_large or claims.may_stream)
+        blocks: Iterable[Block] = map(claims.check_hypotheses, _completed(game, names))
         try:
             if is_whole:
-                blocks = [_whole(game, iter(blocks), names)]
-            columns, tables, trace = _judged(game, blocks, names, is_whole)
+                blocks = [_whole(game, claims, iter(blocks), names)]
+            audits = claims.audits(game.twin, is_whole)
+            outcome, trace = _judged(game, audits, blocks, names, was_cut=bool(too_large))
         except NotMeasured as late:
             names.add(late.args[0])
         except TooLargeToHold as error:
@@ -67,14 +72,36 @@ def referee(
                 raise need.__cause__ from None
             raise FoulPlay(f"it declares `blockwise_bound`, but its theorem {need}") from need
         else:
-            if too_large:
-                columns |= repeats.with_assumption(columns)
             kept = [name for name in (*game.moves, "comparator") if record and name in trace]
-            return Refereed(game, columns, tables, {name: trace.read(name) for name in kept})
+            return game, replace(outcome, history={name: trace.read(name) for name in kept})
 
 
-def _may_stream(twin: Any) -> bool:
-    return bool(twin.blockwise_bound) or getattr(twin.bound, "__func__", None) is Learner.bound
+class _Claims:
+    """The claims that are judged on one game."""
+
+    def __init__(self, game: Game, only: str | None) -> None:
+        self._game = game
+        claims = [each for each in claims_of(game.twin) if only in (None, each.name)]
+        if only == MEASURE_ONLY:
+            claims = [Claim(MEASURE_ONLY, usual_claim(game.twin).quantity)]
+        self._claims = [(claim, Hypotheses(game, claim)) for claim in claims]
+        self.applying = [c for c, its in self._claims if c.name == BOUND or not its.known_failure]
+        reads = {name for c, its in self._claims if not its.known_failure for name in c.reads}
+        self._recorder = game.record_attributes(reads) if reads else None
+
+    @property
+    def may_stream(self) -> bool:
+        """A claim that is kept to small games is written for the whole of one."""
+        is_declared = self._game.twin.blockwise_bound
+        return all(is_declared and not (c.reads or c.largest_game) for c in self.applying)
+
+    def check_hypotheses(self, block: Block) -> Block:
+        for _, hypotheses in self._claims:
+            hypotheses.observe(block)
+        return block
+
+    def audits(self, twin: Any, is_whole: bool) -> list[Audit]:
+        return [Audit(self._game, twin, *each, self._recorder, is_whole) for each in self._claims]
 
 
 def _completed(game: Game, names: set[str]) -> Iterator[Block]:
@@ -82,9 +109,7 @@ def _completed(game: Game, names: set[str]) -> Iterator[Block]:
     delay = game.problem.delay
     for place, (trace, reported, judged) in enumerate(game.blocks()):
         if not place and (mistake := _mistake_in(trace, reported)):
-            code = type(game).blocks.__code__
-            line = f"{Path(code.co_filename).name}, line {code.co_firstlineno}"
-            raise FoulPlay(f"the game's `blocks` ({line}) yields {mistake}")
+            raise FoulPlay(f"the game's `blocks` ({line_of(type(game).blocks)}) yields {mistake}")
         rounds = trace.rounds
         trace._lazy["outstanding"] = partial(outstanding, rounds, delay)
         trace._lazy["total_outstanding"] = partial(total_outstanding, rounds, delay)
@@ -100,7 +125,7 @@ def _mistake_in(trace: Any, reported: Mapping[str, Any]) -> str | None:
     return None
 
 
-def _whole(game: Game, blocks: Iterator[Block], names: set[str]) -> Block:
+def _whole(game: Game, claims: _Claims, blocks: Iterator[Block], names: set[str]) -> Block:
     """The game as one block, which holds what the theorem reads of the first."""
     begun = [next(blocks)]
     if len(begun[0].trace.rounds) >= game.horizon:
@@ -108,27 +133,34 @@ def _whole(game: Game, blocks: Iterator[Block], names: set[str]) -> Block:
             return begun[0]
         begun.append(second)
     # This rehearsal only finds the names to hold. One that it misses costs a replay.
-    with suppress(Exception), warnings.catch_warnings(action="ignore"):
-        Audit(game, game.new_learner(), is_whole=True).observe(begun[0])
-    names |= {"rounds", "absolute_loss", "uncertainty", game.twin.bounded_quantity}
+    for audit in claims.audits(game.new_twin(), is_whole=True):
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            audit.observe(begun[0])
+    names |= {"rounds", "absolute_loss", "uncertainty", *(c.quantity for c in claims.applying)}
     return in_one_piece(chain(begun, blocks), set(names), game.horizon)
 
 
 def _judged(
-    game: Game, blocks: Iterable[Block], names: set[str], is_whole: bool
-) -> tuple[dict[str, Any], dict[str, Columns], Trace]:
-    audit, checkpoints = Audit(game, game.twin, is_whole), Checkpoints(game.checkpoints())
+    game: Game, audits: list[Audit], blocks: Iterable[Block], names: set[str], was_cut: bool
+) -> tuple[Outcome, Trace]:
+    """`was_cut` says that the claims get blocks although they did not declare that they may."""
+    rounds = game.checkpoints()
+    checkpoints, of_claims = Checkpoints(rounds), [Checkpoints(rounds) for _ in audits]
     for block in blocks:
         rows = slice(None) if block.judged is None else block.judged
-        judged = audit.observe(block)
+        for audit, kept in zip(audits, of_claims, strict=True):
+            kept.keep(audit.observe(block))
         asked = [name for name in game.on_demand if name in names and name in block.trace]
         shown = {**block.reported, **{name: block.trace.read(name) for name in asked}}
-        series = {n: values[rows] for n, values in {"round": block.trace.rounds, **shown}.items()}
-        checkpoints.keep(series | judged)
-    if not (is_trusted(type(game.twin)) or game.is_compiled):
-        audit.compare_with_player(game.learner)
-    curve = checkpoints.curve()
-    audit.finish(curve)
+        checkpoints.keep({n: v[rows] for n, v in {"round": block.trace.rounds, **shown}.items()})
+    curve, verdicts = checkpoints.curve(), []
+    for audit, kept in zip(audits, of_claims, strict=True):
+        if not (is_trusted(type(game.twin)) or game.is_compiled or game.match.make_twin):
+            audit.compare_with_player(game.learner)
+        if columns := audit.columns():
+            columns |= repeats.with_assumption(columns) if was_cut else {}
+            audit.finish(own := kept.curve() or {"round": curve["round"]})
+            verdicts.append(Verdict(_plain(columns), repeats.as_tables(own)))
     curve |= (guides := game.guides(curve["round"].copy()))
     row = {
         "status": "ok",
@@ -138,18 +170,21 @@ def _judged(
         "compiled": game.is_compiled,
         "adaptive": game.is_adaptive,
         **{name: curve[name][-1] for name in (*shown, *guides)},
-        **audit.columns(),
         **game.totals(),
         "is_deterministic": is_deterministic(game),
     }
     _check_totals(game, row)
-    plain = {name: _plain(value) for name, value in row.items()}
-    return plain, repeats.as_tables(curve), audit.last_trace
+    are_final = not any(repeats.needs_repeats(each.columns) for each in verdicts)
+    outcome = with_verdicts(Outcome(_plain(row), {"curves": curve}), verdicts, are_final)
+    return outcome, audits[0].last_trace if audits else block.trace
 
 
 def _check_totals(game: Game, row: dict[str, Any]) -> None:
-    """Warn of a bracket that shows in a result's digits, and refuse a sum that overflowed."""
+    """Warn of a lost objective, or of a bracket that shows in the digits. Refuse an overflow."""
     for name, quantity in records_of(game).items():
+        if quantity.is_objective and name not in row:
+            hint = suggestion(name, row.keys() - records_of(game).keys() - COLUMNS.keys())
+            warn(f"{type(game).__name__} reports no '{name}', which is an objective. {hint}")
         if not (quantity.bracketed_by or quantity.comparator) or (value := row.get(name)) is None:
             continue
         width = None if quantity.may_be_lower else row.get(quantity.bracketed_by or "")
@@ -165,6 +200,7 @@ def _check_totals(game: Game, row: dict[str, Any]) -> None:
             raise FoulPlay(f"the {name} is too large for a float. Scale the data down")
 
 
-def _plain(value: Any) -> Any:
-    value = value.item() if isinstance(value, np.generic) else value
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def _plain(columns: dict[str, Any]) -> dict[str, Any]:
+    """Python's own types, with None for a number that is not finite."""
+    values = {n: v.item() if isinstance(v, np.generic) else v for n, v in columns.items()}
+    return {n: None if type(v) is float and not math.isfinite(v) else v for n, v in values.items()}

@@ -4,7 +4,7 @@ The verdict on a bound in expectation must allow for a rare lucky game. So it ne
 holds for the games that were not seen, and the games that were seen cannot give one.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -43,7 +43,7 @@ class LowerLimits:
         game: Game,
         records: Mapping[str, Quantity],
         quantity: Quantity,
-        learners_limit: Callable[[Trace], Any],
+        learners_limit: Limit | None,
     ) -> None:
         self._game, self._records, self._avoidable_by = game, records, quantity.avoidable_by
         declared = quantity.lower_limit

@@ -1,12 +1,15 @@
 """What one run leaves behind."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bench_core.contracts.usual_columns import IN_EVERY_RUN
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 COLUMNS: dict[str, str] = {
     "learner": "str",
@@ -39,6 +42,18 @@ COLUMNS: dict[str, str] = {
     "run_id": "str",
 }
 """The columns that every table of runs has. Settings and plugins add theirs after these."""
+CLAIM_COLUMNS = {
+    "run_id": "str",
+    "claim": "str",
+    "quantity": "str",
+    **{name: COLUMNS[name] for name in ("measured", "bound", "bound_ratio", "verdict", "reason")},
+    **{
+        name: COLUMNS[name] for name in ("bound_ratio_round", "first_violation", "bound_is_trivial")
+    },
+    **{name: COLUMNS[name] for name in ("in_expectation", "failure_probability")},
+    "up_to_constant": "boolean",
+    "rests_on": "str",
+}
 PAIR = ["learner", "learner_params", "sequence", "sequence_params", "horizon"]
 """What the repeats of one pairing have in common."""
 LABELS = ("learner_label", "sequence_label")
@@ -54,6 +69,8 @@ class Outcome:
     warnings: tuple[str, ...] = field(default=(), repr=False)
     history: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
     """With `record=True`: the game itself, such as `plays` and `paid`, with a row per round."""
+    verdicts: tuple[Mapping[str, Any], ...] = field(default=(), repr=False)
+    """Each claim's columns, under the names that a run's own have."""
     kinds_raised: Mapping[type, str] = field(default_factory=dict, repr=False)
     """For the checks and the search: the message of each class of warning, or of error, that
     they treat apart. It is not stored."""
@@ -66,6 +83,11 @@ class Outcome:
         return pd.Series(known, name="value", dtype=object).to_frame().to_html()
 
     @property
+    def claims(self) -> "pd.DataFrame":
+        """A row for each of the learner's claims."""
+        return claims_table([(self.row, self.verdicts)])
+
+    @property
     def curve(self) -> Mapping[str, np.ndarray]:
         """Arrays by name, at the rounds in `curve["round"]`."""
         return self.tables.get("curves", {})
@@ -74,3 +96,22 @@ class Outcome:
         if column in COLUMNS or column in vars(self).get("row", ()):
             return self.row.get(column)
         raise AttributeError(f"this run has no column '{column}'")
+
+
+def claims_table(
+    runs: Iterable[tuple[Mapping[str, Any], Sequence[Mapping[str, Any]]]],
+) -> "pd.DataFrame":
+    """From each run's row and verdicts. A run of an early release has the one claim of its row."""
+    import pandas as pd
+
+    rows = [
+        {"claim": "bound", **claim, "run_id": row["run_id"], "quantity": claim["bounded_quantity"]}
+        for row, verdicts in runs
+        for claim in verdicts or ([row] if row.get("bounded_quantity") else [])
+    ]
+    return pd.DataFrame(
+        {
+            n: pd.Series([row.get(n) for row in rows], dtype=kind)
+            for n, kind in CLAIM_COLUMNS.items()
+        }
+    )

@@ -47,6 +47,14 @@ def ratios_of_repeats(curves: Sequence[Curve], failure_probability: float | None
     return np.asarray(np.fmax.reduce(found, axis=1))
 
 
+def rate_reason(constant: float) -> str:
+    """What is said of a rate that needs this constant on some game."""
+    needed = (
+        f"here it needs the constant {constant:.3g}" if constant > 0 else "here any constant does"
+    )
+    return f"one game cannot refute a rate: {needed}. `bench worst-case` tests whether that grows"
+
+
 class Scan(NamedTuple):
     """A block's measurements beside their limits. A position of -1 means that there is none."""
 
@@ -96,7 +104,7 @@ def _scan(
             tolerance = ROUNDING * max(scale[t, 0], abs(value))
             ratio = closeness = value / limit if 0 < limit < np.inf else -np.inf
             if value > limit + tolerance:
-                closeness = np.inf
+                closeness = ratio if limit > tolerance else np.inf
                 violated = t if violated < 0 else violated
             else:
                 ratio = min(ratio, 1.0)

@@ -7,11 +7,12 @@ import numpy as np
 
 from bench_core.referee import expectation, high_probability
 from bench_core.referee.outcome import Outcome
+from bench_core.referee.ratios import rate_reason, ratios_of_repeats
 
 Tables = Mapping[str, Mapping[str, np.ndarray]]
 Judged = tuple[Mapping[str, Any], Tables]
 """A run's row and its tables."""
-_EACH = "each_expert"
+EACH = "each_expert"
 _ASSUMPTION = (
     "the game is too large to hold, so its bound was evaluated a block at a time, assuming that "
     "each round's limit and hypotheses need only that round. If so, set `blockwise_bound = True`"
@@ -24,8 +25,6 @@ def needs_repeats(row: Mapping[str, Any]) -> bool:
 
 def with_assumption(verdict: Mapping[str, Any]) -> dict[str, Any]:
     """The columns of a verdict on a bound that got blocks, and did not declare that it may."""
-    if verdict["verdict"] == "no-bound":
-        return {}
     reason = "; ".join(filter(None, [verdict.get("reason"), _ASSUMPTION]))
     return {"reason": reason, "assumed_blockwise": True}
 
@@ -34,16 +33,16 @@ def as_tables(curve: dict[str, np.ndarray]) -> dict[str, dict[str, np.ndarray]]:
     """Curves with a column per expert are flattened into a table that only the verdict reads."""
     wide = {name: values.ravel() for name, values in curve.items() if values.ndim == 2}
     plain = {name: values for name, values in curve.items() if values.ndim == 1}
-    return {"curves": plain} | ({_EACH: wide} if wide else {})
+    return {"curves": plain} | ({EACH: wide} if wide else {})
 
 
 def judged_curve(tables: Tables) -> dict[str, np.ndarray]:
     """A run's curves at the checkpoints that were judged, with any columns for each expert."""
     curve = dict(tables["curves"])
-    if _EACH not in tables:
+    if EACH not in tables:
         return curve
     is_judged = ~np.isnan(curve["measured"])
-    wide = {name: values.reshape(is_judged.sum(), -1) for name, values in tables[_EACH].items()}
+    wide = {name: values.reshape(is_judged.sum(), -1) for name, values in tables[EACH].items()}
     return {name: values[is_judged] for name, values in curve.items()} | wide
 
 
@@ -56,10 +55,17 @@ def verdict_of(
     theorem does not cover. `false_alarms` asks for a lower chance of refuting a true bound.
     """
     rows, curves = [row for row, _ in runs], [judged_curve(tables) for _, tables in runs]
-    if rows[0].get("in_expectation"):
+    if rows[0].get("up_to_constant"):
+        found = ratios_of_repeats(curves, rows[0].get("failure_probability"))
+        constant = float(np.fmax.reduce(found, initial=-np.inf))
+        verdict: dict[str, Any] = {"verdict": "undecided", "reason": rate_reason(constant)}
+        verdict |= {"bound_ratio": constant} if np.isfinite(constant) else {}
+    elif rows[0].get("in_expectation"):
         verdict = expectation.judge(curves, failed, false_alarms or 1, exempt)
     else:
         verdict = high_probability.judge(rows, curves, failed, false_alarms or 1)
+    if verdict["verdict"] == "violated" and (name := rows[0].get("claim", "bound")) != "bound":
+        verdict["reason"] += f" (the claim `{name}`)"
     if any(row.get("assumed_blockwise") for row in rows):
         verdict |= with_assumption(verdict)
     return verdict
@@ -99,6 +105,6 @@ def judged_together(runs: Sequence[Judged], failed: int, exempt: int = 0) -> lis
             curve[name] = curve[name].copy()
             curve[name][~np.isnan(curve[name])] = judged[f"each_{name}"][worst]
             row[name] = float(curve[name][-1])
-        others = {name: table for name, table in tables.items() if name != _EACH}
+        others = {name: table for name, table in tables.items() if name != EACH}
         completed.append((row, others | {"curves": curve}))
     return completed

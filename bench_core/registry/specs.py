@@ -15,6 +15,7 @@ import numpy as np
 
 import bench_core
 from bench_core import limits
+from bench_core.contracts.claims import claim_names
 from bench_core.contracts.kernels import Kernel, Normalised
 from bench_core.contracts.learners import LearnerFactory
 from bench_core.contracts.losses import Loss
@@ -29,6 +30,9 @@ from bench_core.registry.parameters import (
     parameters_of,
 )
 from bench_core.sources import plugin_files
+
+THEOREM = "theorem"
+"""The key that any learner takes, to be judged by another's claims."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,16 @@ class Spec:
         return (
             cls.variant(built(self.arguments)) if takes_learner and self.kind == "learners" else cls
         )
+
+    @property
+    def theorem(self) -> "Spec | None":
+        """The other learner by whose claims this one is judged, if any."""
+        return self.options.get(THEOREM)
+
+    @property
+    def claims(self) -> tuple[str, ...]:
+        """The names of the claims by which a learner is judged."""
+        return claim_names((self.theorem or self).cls)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """An object's class may come from a plugin file, which a worker must import first."""
@@ -213,6 +227,7 @@ def specify(kind: str, entry: Any, folder: Path = Path()) -> Spec:
     spec, values = split_entry(kind, entry, folder)
     parameters = parameters_for(spec)
     label = Parameter("as", str | None).coerce(values.pop("as")) if "as" in values else None
+    other = values.pop(THEOREM, None) if kind == "learners" and THEOREM not in parameters else None
     written: dict[str, Any] = {}
     arguments: dict[str, Any] = {}
     options: dict[str, Any] = {}
@@ -244,7 +259,31 @@ def specify(kind: str, entry: Any, folder: Path = Path()) -> Spec:
         if parameters[name].default_paths:
             default = parameters[name].coerce(parameters[name].default)
             arguments[name] = _with_paths(default, lambda path: _absolute(path, Path()))
-    return replace(spec, written=written, arguments=arguments, options=options, label=label)
+    spec = replace(spec, written=written, arguments=arguments, options=options, label=label)
+    return spec if other is None else judged_as(spec, other, folder)
+
+
+def judged_as(learner: Spec, other: Any, folder: Path = Path()) -> Spec:
+    """A learner with another's claims in place of its own. They share like-named parameters."""
+    theirs, keys = split_entry("learners", other, folder)
+    shared = learner.arguments.keys() & parameters_for(theirs).keys()
+    entry = other if isinstance(other, Mapping) else {"use": other}
+    theorem = specify(
+        "learners", {key: learner.written[key] for key in shared} | dict(entry), folder
+    )
+    if not theorem.claims:
+        raise InputError(f"'{theorem.name}' states no theorem to judge by.")
+    if theorem.cls.setting != learner.cls.setting:
+        settings = (
+            f"of the {theorem.cls.setting} setting, and '{learner.name}' of {learner.cls.setting}"
+        )
+        raise InputError(f"'{theorem.name}' is {settings}, so its theorem cannot judge it.")
+    shown = {"use": theorem.name, **keys} if keys else theorem.name
+    return replace(
+        learner,
+        written=learner.written | {THEOREM: shown},
+        options=learner.options | {THEOREM: theorem},
+    )
 
 
 def _sequence_options() -> set[str]:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
 
+from bench_core.contracts.claims import BOUND
 from bench_core.report.overview import Overview
 from bench_core.report.pairs import COLUMN_IN_TEXT, VERDICTS, Pair
 from bench_core.report.rankings import Contest
@@ -34,9 +35,14 @@ def answer(overview: Overview) -> list[str]:
 
 def _faults(overview: Overview) -> list[str]:
     openings = {"violated": "A bound was violated", "failed": "Failed", "timeout": "Out of time"}
-    places = defaultdict(list)
+    places, broken = (
+        defaultdict(list),
+        {(p.learner, p.sequence): p.broken_claims for p in overview.pairs},
+    )
     for fault in overview.faults:
-        places[fault.verdict].append(f"{fault.learner} on {fault.sequence}")
+        names = sorted(broken[fault.learner, fault.sequence]) if fault.verdict == "violated" else []
+        which = f" ({', '.join(names)})" if names != [BOUND] and names else ""
+        places[fault.verdict].append(f"{fault.learner} on {fault.sequence}{which}")
     return [f"{openings[verdict]}: {listed(each)}." for verdict, each in places.items()]
 
 
@@ -87,15 +93,19 @@ def _leads(overview: Overview) -> str | None:
     others = "all the others"
     if any(each.dropouts for each in ranked_comparisons):
         others += " that finished every repeat"
-    exact = [contest for contest in ranked_comparisons if contest.is_exact]
-    random = [contest for contest in ranked_comparisons if not contest.is_exact]
+    void = [contest for contest in ranked_comparisons if _is_void(contest, overview)]
+    exact = [each for each in ranked_comparisons if each.is_exact and each not in void]
+    random = [each for each in ranked_comparisons if not each.is_exact and each not in void]
     sentences = []
+    if void:
+        sentences.append(f"No winner is named where the leader broke a claim: {_winners(void)}.")
     if leads := _winners(random):
         sentences.append(f"By {metrics}, significantly ahead of {others}: {leads}.")
         if rest := sum(not contest.leaders for contest in random):
             sentences.append(f"On {counted(rest, 'other sequence')}, no lead is significant.")
     elif random:
-        where = "any sequence with randomness" if exact else "any sequence"
+        where = "any other sequence" if void else "any sequence"
+        where += " with randomness" if exact else ""
         sentences.append(f"By {metrics}, no learner is significantly ahead of {others} on {where}.")
     if leads := _winners(exact):
         sentences.append(f"Exact wins by {metrics}, in games with no randomness: {leads}.")
@@ -104,13 +114,18 @@ def _leads(overview: Overview) -> str | None:
     return " ".join(sentences)
 
 
+def _is_void(contest: Contest, overview: Overview) -> bool:
+    return any(pair.learner in overview.refuted for pair in contest.leaders)
+
+
 def _other_objectives(overview: Overview) -> list[str]:
     """Who leads by each objective that the tables do not rank by."""
-    others = defaultdict(list)
+    others: dict[str, list[Contest]] = defaultdict(list)
     for contest in overview.ranked_comparisons:
         if len(contest.view.objectives) > 1:
             for name in set(contest.view.objectives) - {contest.metric}:
-                others[name].append(replace(contest, metric=name))
+                other = replace(contest, metric=name)
+                others[name] += [] if _is_void(other, overview) else [other]
     return [
         f"By {words(name)}, ahead of all the others: {_winners(contests) or 'nobody'}."
         for name, contests in sorted(others.items())
@@ -168,7 +183,10 @@ def _tightest(overview: Overview) -> str | None:
     pair = max(held, key=lambda each: each.bound_ratio)
     place = f"{pair.learner} on {pair.sequence}"
     when = f", at round {pair.bound_ratio_round:,}" if pair.bound_ratio_round else ""
-    share = f"{pair.bound_ratio:.3f} of its bound{when}"
+    limit = (
+        "its bound" if pair.first("claim") in (None, BOUND) else f"its claim {pair.first('claim')}"
+    )
+    share = f"{pair.bound_ratio:.3f} of {limit}{when}"
     return f"Where bounds held, {place} came nearest: {share}."
 
 
@@ -178,4 +196,12 @@ def _tally(overview: Overview) -> str | None:
         return None
     tally = ", ".join(f"{counts[each]:,} {each}" for each in VERDICTS if counts[each])
     lead = "" if overview.faults or not counts["holds"] else "No bound was violated. "
-    return f"{lead}Verdicts on {counted(len(overview.pairs), 'pair')}: {tally}."
+    further = Counter(
+        claim.verdict
+        for pair in overview.pairs
+        for name, claim in pair.claims.items()
+        if name != pair.first("claim")
+    )
+    more = ", ".join(f"{further[each]:,} {each}" for each in VERDICTS if further[each])
+    more = f" On their further claims: {more}." if more else ""
+    return f"{lead}Verdicts on {counted(len(overview.pairs), 'pair')}: {tally}.{more}"

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bench_core.contracts.claims import BOUND
 from bench_core.contracts.usual_columns import COMPARED
 from bench_core.errors import InputError
 from bench_core.referee.outcome import PAIR
@@ -71,6 +72,7 @@ def _rows(old: Pair | None, new: Pair | None, rank_by: str | None) -> list[dict[
         "old_seconds": old.mean("seconds") if old else np.nan,
         "new_seconds": new.mean("seconds") if new else np.nan,
         "regression": bool(_faults(new) - _faults(old)),
+        "claims": _changed_claims(old, new) if old and new else "",
     }
     if old and new and not (old.finished or new.finished):
         row["change"] = "none"
@@ -91,7 +93,23 @@ def _metrics(old: Pair, new: Pair, rank_by: str | None) -> list[str]:
 
 def _faults(pair: Pair | None) -> set[str]:
     rows = pair.rows if pair else []
-    return {row[key] for row in rows for key in ("status", "verdict") if row[key] in FAULTS}
+    failures = {row["status"] for row in rows if row["status"] in FAULTS}
+    return failures | {f"claim {name}" for name in (pair.broken_claims if pair else ())}
+
+
+def _changed_claims(old: Pair, new: Pair) -> str:
+    """Each claim whose verdict differs, where there are others than `bound`."""
+    if not (old.claims or new.claims):
+        return ""
+    before, after = (
+        {name: each.verdict for name, each in (pair.claims or {BOUND: pair}).items()}
+        for pair in (old, new)
+    )
+    return "; ".join(
+        f"{name}: {before.get(name, 'no-bound')} → {after.get(name, 'no-bound')}"
+        for name in before | after
+        if before.get(name, "no-bound") != after.get(name, "no-bound")
+    )
 
 
 def _test(old: Pair, new: Pair, metric: str) -> dict[str, Any]:
@@ -135,6 +153,7 @@ def print_comparison(table: pd.DataFrame) -> None:
             "verdict": " → ".join(
                 dict.fromkeys(filter(None, map(_text, (row["old_verdict"], row["new_verdict"]))))
             ),
+            "claims": row["claims"],
             "time": _speed(row["new_seconds"] / row["old_seconds"]),
             "regression": "yes" if row["regression"] else "",
         }

@@ -60,7 +60,9 @@ def described(entry: Entry) -> Description:
     compiled = ", compiled" if getattr(loaded, "compiled", False) else ""
     title = f"{entry.name}: {what}{compiled}, from {entry.distribution}"
     shared = [each.name for each in parameters if each.is_shared]
-    return Description(title, docs.docstring(loaded), Grid("", rows), shared)
+    claims = docs.claim_statements(loaded) if kind == "learners" else []
+    text = "\n\n".join(filter(None, [docs.docstring(loaded), *claims]))
+    return Description(title, text, Grid("", rows), shared)
 
 
 def _of_setting(entry: Entry, setting: Setting) -> Description:
@@ -70,7 +72,9 @@ def _of_setting(entry: Entry, setting: Setting) -> Description:
         )
 
     games = "; ".join(f"{named(a)} against {named(b)}" for a, b, _ in setting.games)
-    text = f"{setting.about}\n\nPlayers: {games}.\n\nComparator: {setting.view.comparator}."
+    text = f"{setting.about}\n\nPlayers: {games}."
+    if any(setting.view.quantity(name).comparator for name in setting.view.table):
+        text += f"\n\nComparator: {setting.view.comparator}."
     rows = [
         {"in the": place, "name": name, "meaning": str(meaning)}
         for place, names in {

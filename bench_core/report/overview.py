@@ -47,6 +47,11 @@ class Overview:
         return sorted(found, key=lambda each: VERDICTS.index(each.verdict))
 
     @cached_property
+    def refuted(self) -> set[str]:
+        """The learners that broke a claim on some sequence."""
+        return {pair.learner for pair in self.pairs if pair.broken_claims}
+
+    @cached_property
     def other_findings(self) -> list[PairVerdict]:
         """Of the pairs that have no fault."""
         return [pair.findings[0] for pair in self.pairs if pair.verdict not in FAULTS]

@@ -2,18 +2,20 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from bench_core.contracts.claims import BOUND
 from bench_core.contracts.setting import View
 from bench_core.errors import InputError
 from bench_core.game.blocks import drawn_rounds
-from bench_core.referee.outcome import PAIR
+from bench_core.referee.outcome import CLAIM_COLUMNS, PAIR
 from bench_core.referee.ratios import ratios, tolerance_of
 from bench_core.referee.statistics import half_width, is_wide
 from bench_core.registry.pairing import setting_named
@@ -32,6 +34,8 @@ VERDICTS = (
 )
 """A run's verdict, or its status if it did not finish: the most urgent first."""
 FAULTS = VERDICTS[:3]
+_OF_A_CLAIM = ("measured", "bound", "bound_tolerance", "ratio")
+_OTHER_CURVES = "its curves are another claim's"
 COLUMN_IN_TEXT = re.compile(r"\{(\w+)\}")
 
 
@@ -102,6 +106,8 @@ class Pair:
     rows: list[dict[str, Any]]
     curves: Curves
     view: View
+    claims: Mapping[str, "Pair"] = field(default_factory=dict)
+    """If it has others than `bound`: the same repeats, with each claim's columns as their own."""
 
     @cached_property
     def finished(self) -> list[dict[str, Any]]:
@@ -130,7 +136,8 @@ class Pair:
         return float(half_width(self.values(column))) if self.has(column) else np.nan
 
     def curve(self, column: str) -> Curve | None:
-        return self.curves.of([row["run_id"] for row in self.finished], column)
+        rows = [r for r in self.finished if column not in _OF_A_CLAIM or not r.get(_OTHER_CURVES)]
+        return self.curves.of([row["run_id"] for row in rows], column)
 
     def curve_names(self) -> list[str]:
         return [name for name in self.curves.names if self.curve(name)]
@@ -164,6 +171,11 @@ class Pair:
         return self.findings[0].reason
 
     @property
+    def broken_claims(self) -> set[str]:
+        each = self.claims or {BOUND: self}
+        return {name for name, pair in each.items() if pair.verdict == "violated"}
+
+    @property
     def lost_a_repeat(self) -> bool:
         return any(row["status"] in FAULTS for row in self.rows)
 
@@ -177,6 +189,12 @@ class Pair:
             }
             found = ratios(means["measured"], bound.mean, tolerance_of(means))
             rounds = bound.rounds.astype(int).tolist()
+        elif self.first("in_expectation") and self.has("bound") and self.first(_OTHER_CURVES):
+            last = {name: np.array([self.mean(name)]) for name in ("measured", "bound")}
+            found, rounds = (
+                ratios(last["measured"], last["bound"], tolerance_of(last)),
+                [self.first("rounds")],
+            )
         else:
             found = self.values("bound_ratio")
             rounds = [row.get("bound_ratio_round") for row in self.finished]
@@ -258,12 +276,41 @@ def pairs_of(results: StoredResults) -> list[Pair]:
         groups[tuple(row[key] for key in PAIR)].append(row)
         horizons[row["sequence"], row["sequence_params"]].add(row["horizon"])
     curves = Curves(results.curves, not results.manifest["suite"].get("checkpoints"))
-    pairs, views = [], _views(results)
+    pairs, views, claims = [], _views(results), defaultdict(list)
+    if (results.claims["claim"] != BOUND).any():
+        for claim in records(results.claims):
+            claims[claim["run_id"]].append(claim)
     for (learner, learner_params, sequence, sequence_params, horizon), rows in groups.items():
         title = printable(rows[0].get("sequence_label") or label(sequence, sequence_params))
         name = printable(rows[0].get("learner_label") or label(learner, learner_params))
         if horizon and len(horizons[sequence, sequence_params]) > 1:
             title += f", horizon {horizon:,}"
         view = next((views[row["setting"]] for row in rows if row["setting"]), View())
-        pairs.append(Pair(name, title, rows, curves, view))
+        pairs.append(_with_claims(Pair(name, title, rows, curves, view), claims))
     return pairs
+
+
+def _with_claims(pair: Pair, claims: Mapping[str, list[dict[str, Any]]]) -> Pair:
+    """Repeats may each describe another claim, so the pair keeps to that of its most urgent."""
+    by_name = defaultdict(list)
+    for row in pair.rows:
+        for claim in claims.get(row["run_id"], ()):
+            own = {
+                "bounded_quantity": claim["quantity"],
+                _OTHER_CURVES: claim["claim"] != row["claim"],
+            }
+            by_name[claim["claim"]].append(row | claim | own)
+    if by_name.keys() <= {BOUND}:
+        return pair
+    shown = min(pair.finished, key=lambda row: VERDICTS.index(row["verdict"]))["claim"]
+    stating = {row["run_id"]: row for row in by_name[shown]}
+    unstated = dict.fromkeys(
+        [*CLAIM_COLUMNS.keys() - {"run_id", "verdict", "reason"}, "bounded_quantity"]
+    )
+    rows = [
+        stating.get(row["run_id"], row | unstated | {_OTHER_CURVES: True})
+        | {key: row[key] for key in ("verdict", "reason", "first_violation")}
+        for row in pair.rows
+    ]
+    each = {name: replace(pair, rows=own) for name, own in by_name.items() if own}
+    return replace(pair, rows=rows, claims=each)

@@ -51,6 +51,8 @@ def notes(contest: Contest) -> list[str]:
         found.append("A range means that the best point was not found exactly: the value is in it.")
     if any(pair.bound_is_trivial for pair in contest.pairs):
         found.append("A trivial bound says nothing: any learner would keep to it here.")
+    if any(pair.first("up_to_constant") for pair in contest.pairs):
+        found.append("The ratio of a rate is the constant that it needs, and may exceed 1.")
     if any(p.first("failure_probability") and p.bound_ratio > 1 for p in contest.pairs):
         found.append(
             "A bound that holds with a probability allows a ratio above 1 in some repeats."
@@ -114,6 +116,8 @@ def _bound(pair: Pair, metric: str) -> str:
     text = plain = pair.written(quantity, value)
     if pair.bound_is_trivial:
         text += " (trivial)"
+    if pair.first("up_to_constant"):
+        text += " (a rate)"
     if quantity != metric:
         text = f"{words(quantity)} ≤ {text}"
     return Number(text, value, says_more=text != plain)
@@ -154,6 +158,7 @@ def ranking_grid(overview: Overview) -> Grid:
             "first on": formatted(each.firsts, "d"),
             "significantly beaten on": formatted(each.significantly_beaten, "d") if tested else "",
             "of those, exactly": formatted(each.exactly_beaten, "d") if has_exact else "",
+            "broke a claim": "yes" if each.learner in overview.refuted else "",
         }
         for each in overview.standings
     ]
@@ -170,6 +175,34 @@ def verdicts_grid(overview: Overview) -> Grid:
     for pair in overview.pairs:
         rows[pair.learner][f"on {pair.sequence}"] = pair.verdict_text
     return Grid("Verdicts", list(rows.values()))
+
+
+def claims_grid(pairs: list[Pair]) -> Grid:
+    """A row for each claim of the learners that state more than a `bound`."""
+    rows = [
+        {
+            "learner": pair.learner,
+            "claim": name,
+            "measured": claim.written(claim.first("quantity"), claim.mean("measured")),
+            "bound": _bound(claim, ""),
+            "ratio": formatted(round(claim.bound_ratio, 3) + 0, ".3f"),
+            "verdict": claim.verdict_text,
+            "rests on": claim.first("rests_on") or "",
+        }
+        for pair in pairs
+        for name, claim in pair.claims.items()
+    ]
+    return Grid(f"{pairs[0].sequence}: each claim", rows)
+
+
+def claim_findings(pairs: list[Pair]) -> list[PairVerdict]:
+    """The reasons of the claims that a pair's own verdict leaves out."""
+    return [
+        claim.findings[0]._replace(learner=f"{pair.learner} (claim {name})")
+        for pair in pairs
+        for name, claim in pair.claims.items()
+        if claim.verdict != "holds" and claim.reason != pair.reason
+    ]
 
 
 def reasons_grid(title: str, findings: list[PairVerdict]) -> Grid:
@@ -190,6 +223,7 @@ def summary_frame(overview: Overview) -> pd.DataFrame:
     """A row for each pair, with means over its repeats and half the width of their intervals."""
     ranks = {pair: rank for contest in overview.contests for pair, rank in contest.ranks.items()}
     ranked = [name for c in overview.contests for name in (c.metric, *c.view.objectives)]
+    shown = [name for contest in overview.contests for name in contest.columns]
     rows = []
     for pair in overview.pairs:
         row: dict[str, Any] = {
@@ -211,7 +245,9 @@ def summary_frame(overview: Overview) -> pd.DataFrame:
                 "bound_ratio_round": pair.bound_ratio_round,
                 "bound_is_trivial": pair.bound_is_trivial,
                 BRACKET: pair.mean(BRACKET),
+                "claim": pair.first("claim"),
             }
+            | {column: pair.mean(column) for column in shown if column not in row}
         )
     return pd.DataFrame(rows).astype(
         {"rank": "Int64", "bound_ratio_round": "Int64"} if rows else {}

@@ -2,17 +2,19 @@
 
 import json
 from collections import defaultdict
+from functools import cache
 from typing import Any
 
 import pandas as pd
 
+from bench_core.registry import catalogue
 from bench_core.report.answer import answer
 from bench_core.report.grids import csv_text
 from bench_core.report.overview import Overview
-from bench_core.report.pairs import PairVerdict, records
+from bench_core.report.pairs import Pair, PairVerdict, records
 from bench_core.report.screen import Screen
 from bench_core.report.sweeps import sequence_sweeps
-from bench_core.report.tables import contest_grid, notes, rates_grid
+from bench_core.report.tables import claim_findings, claims_grid, contest_grid, notes, rates_grid
 from bench_core.text import counted
 
 
@@ -26,11 +28,16 @@ def print_results(overview: Overview, form: str) -> None:
         for note in notes(contest):
             screen.say(note, "dim")
         screen.say()
+        if telling := [pair for pair in contest.in_order() if _has_news(pair)]:
+            screen.show(claims_grid(telling))
+            screen.say()
     for sweep in sequence_sweeps(overview.contests):
         if sweep.is_size:
             screen.show(rates_grid(sweep))
             screen.say()
-    for line in _reasons(overview.other_findings):
+    for line in _reasons(
+        [*overview.other_findings, *claim_findings([*filter(_has_news, overview.pairs)])]
+    ):
         screen.say(line, "dim")
     for each in overview.faults:
         screen.say(f"{each.verdict_text}: {each.learner} on {each.sequence}: {each.reason}", "red")
@@ -39,6 +46,19 @@ def print_results(overview: Overview, form: str) -> None:
     screen.say(overview.question, "bold")
     for sentence in answer(overview):
         screen.say(sentence)
+
+
+def _has_news(pair: Pair) -> bool:
+    """A built-in's further claims are left to the page, unless one is broken."""
+    is_built_in = pair.first("learner") in _built_in()
+    return bool(pair.claims and (pair.broken_claims or not is_built_in))
+
+
+@cache
+def _built_in() -> set[str]:
+    return {
+        each.name for each in catalogue.entries("learners") if each.distribution == "regret-bench"
+    }
 
 
 def _reasons(findings: list[PairVerdict]) -> list[str]:

@@ -25,6 +25,7 @@ class Section(NamedTuple):
     about: str = ""
     facts: str = ""
     notes: tuple[str, ...] = ()
+    claims: Grid | None = None
 
 
 class Badge(NamedTuple):
@@ -59,7 +60,10 @@ def _texts(
         faults=tables.reasons_grid("Violations and failures", overview.faults),
         ranking=ranking,
         verdicts=tables.verdicts_grid(overview),
-        reasons=tables.reasons_grid("Reasons for skips and verdicts", overview.other_findings),
+        reasons=tables.reasons_grid(
+            "Reasons for skips and verdicts",
+            [*overview.other_findings, *tables.claim_findings(overview.pairs)],
+        ),
         contests=contests,
         sweeps=sweeps,
         badges={
@@ -70,6 +74,7 @@ def _texts(
         extras=hooks.call("bench_report_section", results=results),
     )
     grids = [ranking, *(section.grid for section in (*contests, *sweeps))]
+    grids += [section.claims for section in contests]
     filled = [grid for grid in grids if grid and grid.rows]
     return {
         "report.html": page,
@@ -96,9 +101,8 @@ def _contest_sections(overview: Overview, gallery: Gallery) -> list[Section]:
             notes.append(f"Only the first {MOST_DRAWN} sequences are drawn.")
         drawings = gallery.of_contest(contest) if contest in drawn[:MOST_DRAWN] else []
         grid = tables.contest_grid(contest, in_full=True)
-        sections.append(
-            Section(grid.title, drawings, grid, about, facts, tuple(filter(None, notes)))
-        )
+        claims, said = tables.claims_grid(contest.in_order()), tuple(filter(None, notes))
+        sections.append(Section(grid.title, drawings, grid, about, facts, said, claims))
     return sections
 
 

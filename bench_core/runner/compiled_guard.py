@@ -25,7 +25,8 @@ _trials: dict[Hashable, str | None] = {}
 def guarded(run: Run) -> list[str]:
     """The names of the run's classes that ask to be compiled, and are not trusted."""
     classes = (part.cls for spec in (run.learner, run.sequence) for part in spec.parts())
-    return [c.__name__ for c in classes if getattr(c, "compiled", False) and not is_trusted(c)]
+    asking = [c.__name__ for c in classes if getattr(c, "compiled", False) and not is_trusted(c)]
+    return [run.learner.cls.__name__, *asking] if run.tries_compiling else asking
 
 
 def play_guarded(run: Run, play: Play, with_trial: bool) -> Outcome:
@@ -58,7 +59,7 @@ def _remembered_trial(run: Run, play: Play) -> str | None:
     targets = run.learner.target, run.sequence.target
     if not all(isinstance(target, str | type) for target in targets):
         return _difference(trial, play)
-    key = trial.id, *targets
+    key = trial.id, trial.tries_compiling, *targets
     if key not in _trials:
         _trials[key] = _difference(trial, play)
     return _trials[key]

@@ -3,12 +3,13 @@
 import warnings
 import zlib
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from bench_core import clock
-from bench_core.contracts.problem import Setup
+from bench_core.contracts.problem import Problem, Setup
 from bench_core.errors import BenchWarning, CannotPlay, RunsInterpreted, WideBracket, describe
 from bench_core.game.base import Game, Match
 from bench_core.game.luck import Luck
@@ -47,7 +48,8 @@ def match_for(run: Run, allow_compiling: bool = True) -> Match:
     found, luck = pairing.pairing_of(run.learner.cls, run.sequence.cls), Luck()
     match = Match(
         learner_class=run.learner.cls,
-        make_learner=run.learner.build,
+        make_learner=partial(_asking_to_compile, run) if run.tries_compiling else run.learner.build,
+        make_twin=run.learner.theorem.build if run.learner.theorem else None,
         learner_rng=lambda: luck.watch("learner", generator(run, "learner", run.learner)),
         sequence=build_sequence(run, luck),
         rng=luck.watch("order", generator(run, "order", run.sequence)),
@@ -62,6 +64,12 @@ def match_for(run: Run, allow_compiling: bool = True) -> Match:
     )
     clock.begin_game(match.rounds)
     return match
+
+
+def _asking_to_compile(run: Run, problem: Problem) -> Any:
+    learner = run.learner.build(problem)
+    learner.compiled = True
+    return learner
 
 
 def game_for(run: Run) -> Game:
@@ -116,7 +124,7 @@ def _execute(run: Run, allow_compiling: bool) -> Outcome:
 
     with shared_state.restored(run):
         wanted = run.measured | {*game_class.moves} if run.records else run.measured
-        game, columns, tables, history = referee(new_game, wanted, run.records)
-    row = run.identity() | {"setting": found.setting.name} | columns
+        game, outcome = referee(new_game, wanted, run.records, run.claim)
+    row = run.identity() | {"setting": found.setting.name, **outcome.row}
     row |= {name: value for name, value in game.notes().items() if name not in {*COLUMNS, *row}}
-    return Outcome(row, {**tables, **game.tables()}, history=history)
+    return replace(outcome, row=row, tables={**outcome.tables, **game.tables()})

@@ -45,7 +45,7 @@ def run_and_store(
     check_input(missing)
     if missing:
         fingerprints.drop_bytecode()
-    folder.claim([journal.FILE, "runs.parquet", "curves.parquet"])
+    folder.claim([journal.FILE, "runs.parquet", "curves.parquet", "claims.parquet"])
     with (
         closing(journal.Journal(folder.path)) as log,
         progress_bar(suite.name, options.progress) as progress,

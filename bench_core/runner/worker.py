@@ -24,6 +24,7 @@ from bench_core.referee.outcome import Outcome
 from bench_core.runner import guardian, shared_state
 from bench_core.runner.one_run import execute, unfinished
 from bench_core.runner.options import checked_timeout
+from bench_core.sources import plugin_files
 from bench_core.sources.dependencies import CORE
 from bench_core.suite.runs import Run
 
@@ -79,7 +80,7 @@ class Worker:
             self._executor = self._executor or ProcessPoolExecutor(
                 1,
                 initializer=_prepare,
-                initargs=(os.getpid(), self._log),
+                initargs=(os.getpid(), self._log, plugin_files.appended_folders()),
                 env=_ONE_THREAD | _KEEP_MEMORY,
             )
             future = self._executor.submit(_call_in_child, task, self._limit)
@@ -120,8 +121,9 @@ _log: IO[str]
 _guardian: Any
 
 
-def _prepare(parent: int, log: Path) -> None:
+def _prepare(parent: int, log: Path, plugin_folders: set[str]) -> None:
     global _log, _guardian
+    plugin_files.appended_folders().update(plugin_folders)  # it inherits the parent's `sys.path`
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(50_000)  # importing numba makes many objects, and little garbage
     os.dup2(2, 1)  # whatever a plugin prints must stay out of the results on standard output

@@ -1,112 +1,41 @@
 """The search proper: a local search at each size, with the budget shared among the sizes."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
-from bench_core.search import sparring
+from bench_core.search import polishing, sparring
 from bench_core.search.costs import GAME
 from bench_core.search.draws import log_uniform, pick
-from bench_core.search.families import Candidate, Conditions, Family
+from bench_core.search.families import Candidate, Conditions
 from bench_core.search.judge import Judge, Trial
 from bench_core.search.moves import mutated
+from bench_core.search.niches import Niche, SizeRange, Step
 from bench_core.search.programs import Program
 from bench_core.search.writing import Writer
 
-SizeRange = tuple[int, int]
-_WIDTHS = (1, 2, 3, 9, 65, 513, math.inf)
-_HORIZONS = (1, 4, 17, 129, 1025, math.inf)
-"""Where one class of sizes ends and the next begins."""
-_MOST_CELLS = 1_000_000
 _CELLWISE = 400
 """Up to this many cells, changing single ones is worth as much as changing the program."""
 _STARTS, _PATIENCE = 8, 30
 
 
-class Step(NamedTuple):
-    trial: Trial
-    program: Program | None
-    """What wrote its table, unless cells have been changed since."""
-
-
-@dataclass(eq=False)
-class Niche:
-    """One family at one class of sizes."""
-
-    family: Family
-    widths: SizeRange
-    horizons: SizeRange
-    conditions: Sequence[Conditions]
-    """Some under which the theorem applies."""
-    best: Step | None = None
-    best_program: Step | None = None
-    spent: float = 0.0
-    spent_at_gain: float = 0.0
-    """What had been spent when its best score last rose by much."""
-    is_begun: bool = False
-    """Whether its openings have been started on."""
-    lead: Step | None = None
-    """A smaller neighbour's best program, which has not been tried here yet."""
-    steps: Iterator[Trial] = field(init=False)
-
-    @property
-    def score(self) -> float:
-        return self.best.trial.score if self.best else -math.inf
-
-    def follows(self, other: "Niche") -> bool:
-        """Whether it is the next class of sizes, in width or in horizon."""
-        is_wider = (self.widths[0], self.horizons) == (other.widths[1] + 1, other.horizons)
-        is_longer = (self.widths, self.horizons[0]) == (other.widths, other.horizons[1] + 1)
-        return self.family is other.family and (is_wider or is_longer)
-
-    def note(self, step: Step) -> None:
-        if not self.best or step.trial.score > self.best.trial.score:
-            if not self.best or step.trial.score > 1.01 * self.best.trial.score:
-                self.spent_at_gain = self.spent
-            self.best = step
-        rival = self.best_program
-        if step.program and (not rival or step.trial.score > rival.trial.score):
-            self.best_program = step
-
-
-def classes(edges: Sequence[float], low: int, high: int) -> list[SizeRange]:
-    spans = ((max(a, low), min(b - 1, high)) for a, b in pairwise(edges))
-    return [(int(a), int(b)) for a, b in spans if a <= b]
-
-
 class Climb:
-    """Iterate it for an endless series of trials. A width or horizon that is given is kept."""
+    """Iterate it for an endless series of trials."""
 
     def __init__(
-        self,
-        judge: Judge,
-        usable: dict[Family, list[Conditions]],
-        width: int | None,
-        horizon: int | None,
-        max_work_per_game: float,
+        self, judge: Judge, niches: list[Niche], rng: np.random.Generator, sparring_limit: float
     ) -> None:
-        """`max_work_per_game` applies only to sizes that were not asked for."""
-        self.judge, self.rng = judge, np.random.default_rng(judge.seed)
-        self._max_work_per_game = math.inf if width and horizon else max_work_per_game
-        self._sparring_limit = max_work_per_game
-        self.niches: list[Niche] = []
-        for family, conditions in usable.items():
-            search = family.search
-            widest = width or judge.costs[family].widest(judge.is_compiled)
-            niches = [
-                Niche(family, widths, horizons, conditions)
-                for widths in classes(_WIDTHS, width or search.widths[0], widest)
-                for horizons in classes(_HORIZONS, horizon or 1, horizon or search.longest)
-            ]
-            self.niches += niches[:1] + [each for each in niches[1:] if self._is_affordable(each)]
-        for niche in self.niches:
+        """`sparring_limit` is the most work that writing one game's reactions may take."""
+        self.judge, self.niches, self.rng = judge, niches, rng
+        self._sparring_limit = sparring_limit
+        for niche in niches:
             niche.steps = self._steps(niche)
             # Large games wait until the small ones have found something to try on them.
-            niche.spent = 4 * judge.price(niche.family, niche.widths[0], niche.horizons[1])
+            rounds = int(niche.longest(judge, niche.widths[0]))
+            niche.spent = 4 * judge.price(niche.family, niche.widths[0], rounds)
 
     def __iter__(self) -> Iterator[Trial]:
         while True:
@@ -125,12 +54,12 @@ class Climb:
         lead, niche.lead = niche.lead, None
         assert lead and lead.program
         like = lead.trial.candidate
-        width, horizon = self._fitted(niche, like.width, like.horizon)
+        width, horizon = niche.fitted(self.judge, like.width, like.horizon)
         width, horizon = (width, 4 * horizon) if horizon > like.horizon else (2 * width, horizon)
-        width, horizon = self._fitted(niche, width, horizon)
+        width, horizon = niche.fitted(self.judge, width, horizon)
         rows = len(like.table) if niche.family.search.population else horizon
         program = lead.program.resized(rows, pick(self.rng, [0.5, 1]))
-        niche.note(step := self._played(niche, program, like.conditions, width, horizon))
+        niche.note(step := self.played(niche, program, like.conditions, width, horizon))
         if niche.best is step and niche.is_begun:
             niche.steps = chain(self._climbed(niche, step), niche.steps)
         return step.trial
@@ -147,14 +76,8 @@ class Climb:
         """A niche that is near the bound, or still gains, gets more work. None is starved."""
         known = [step.trial for step in (niche.best, niche.lead) if step and step.trial.ratio]
         ratio = max((trial.score for trial in known), default=0.5)
-        return (3 * niche.spent - 2 * niche.spent_at_gain) / (0.25 + min(max(ratio, 0), 1) ** 2)
-
-    def _is_affordable(self, niche: Niche) -> bool:
-        return self._longest(niche, niche.widths[0]) >= niche.horizons[0]
-
-    def _longest(self, niche: Niche, width: int) -> float:
-        each = self.judge.price(niche.family, width, 1) - self.judge.price(niche.family, width, 0)
-        return min(self._max_work_per_game / each, _MOST_CELLS / width, niche.horizons[1])
+        nearness = 0.25 + min(max(ratio, 0), 1) ** 2
+        return (3 * niche.spent - 2 * niche.spent_at_gain) / nearness / niche.weight
 
     def _steps(self, niche: Niche) -> Iterator[Trial]:
         """Episodes: the best of a few starts, or the best so far, climbs until it stalls."""
@@ -178,6 +101,31 @@ class Climb:
             stalled = 0 if gain > 2e-3 * abs(current.trial.score) else stalled + 1
             onwards = current.program if gain > 0 else None
             current = step if gain >= 0 else current
+        if self._is_worth_polishing(niche, current.trial):
+            best = polishing.polished(current.trial, self.judge, lambda: self.judge.spent < 1)
+            niche.note(Step(best, None))
+            yield best
+
+    def _is_worth_polishing(self, niche: Niche, trial: Trial) -> bool:
+        """Polishing takes a game for each cell and step, so it is for a few promising games."""
+        search, cells = niche.family.search, trial.candidate.table.size
+        if search.is_binary or trial.repeats > 1 or cells > polishing.MOST_CELLS:
+            return False
+        is_met = abs(niche.score - 1) < 1e-6 and trial.ratio is not None
+        is_promising = trial.score >= 0.9 * niche.score > 0 and not is_met
+        return is_promising and niche.spent > 10 * cells * self.judge.price(niche.family, 1, 0)
+
+    def opened(self, niche: Niche) -> Iterator[Trial]:
+        """The openings, for a niche that is not climbed."""
+        size = self._size(niche, largest=True)
+        for program in self._openings(niche, size) if not niche.is_begun else ():
+            niche.note(step := self.played(niche, program, niche.conditions[0], *size))
+            yield step.trial
+
+    def _openings(self, niche: Niche, size: SizeRange) -> list[Program]:
+        writer, rows = self._writer(niche, *size), self._rows(niche, size[1])
+        turns = niche.is_long_and_narrow and not niche.family.search.population
+        return [*(writer.reversals(rows) if turns else ()), *writer.openings(rows)]
 
     def _starts(self, niche: Niche) -> Iterator[Step]:
         """Other niches' best programs, the openings and random programs.
@@ -194,7 +142,7 @@ class Climb:
         is_by_lot = not donors or is_first or rng.random() < 0.5
         conditions = drawn if is_by_lot else self._donor(donors).trial.candidate.conditions
         size = self._size(niche, largest=is_first or rng.random() < 0.2)
-        openings = list(self._writer(niche, *size).openings(self._rows(niche, size[1])))
+        openings = self._openings(niche, size)
         for place in range(_STARTS + len(openings) * is_first):
             if donors and place % 3 == 0:
                 donor = self._donor(donors)
@@ -202,14 +150,16 @@ class Climb:
                 program = donor.program.resized(self._rows(niche, size[1]), pick(rng, [0, 0.5, 1]))
                 theirs = donor.trial.candidate.conditions
                 is_kept = is_by_lot and not (is_first and place % 2)
-                yield self._played(niche, program, conditions if is_kept else theirs, *size)
+                yield self.played(niche, program, conditions if is_kept else theirs, *size)
             elif openings and (is_first or place == 1):
                 opening = openings.pop(0 if is_first else rng.integers(len(openings)))
-                yield self._played(niche, opening, conditions, *size)
+                yield self.played(niche, opening, conditions, *size)
             else:
                 other = self._size(niche, largest=rng.random() < 0.2)
-                program = self._writer(niche, *other).program(self._rows(niche, other[1]))
-                yield self._played(niche, program, conditions, *other)
+                writer, rows = self._writer(niche, *other), self._rows(niche, other[1])
+                is_plain = niche.is_long_and_narrow and rng.random() < 0.4
+                program = writer.plain_program(rows) if is_plain else writer.program(rows)
+                yield self.played(niche, program, conditions, *other)
 
     def _donor(self, donors: list[Step]) -> Step:
         return max((donors[i] for i in self.rng.integers(len(donors), size=3)), key=_worth)
@@ -221,9 +171,9 @@ class Climb:
 
     def _at_its_length(self, niche: Niche, program: Program, like: Candidate) -> Step:
         is_drawn = niche.family.search.population
-        size = self._fitted(niche, like.width, like.horizon if is_drawn else program.rounds)
+        size = niche.fitted(self.judge, like.width, like.horizon if is_drawn else program.rounds)
         program = program.resized(len(like.table) if is_drawn else size[1], 1)
-        return self._played(niche, program, like.conditions, *size)
+        return self.played(niche, program, like.conditions, *size)
 
     def _neighbour(self, niche: Niche, step: Step) -> Step:
         rng, candidate, program = self.rng, step.trial.candidate, step.program
@@ -231,7 +181,7 @@ class Climb:
         population, move = niche.family.search.population, rng.random()
         if move < 0.15 and (varied := self._varied(niche, conditions)) != conditions:
             if program:
-                return self._played(niche, program, varied, width, horizon)
+                return self.played(niche, program, varied, width, horizon)
             return Step(self.judge(replace(candidate, conditions=varied)), None)
         cellwise = 0.3 if candidate.table.size <= _CELLWISE and horizon <= 32 else 0.03
         if not program or rng.random() < cellwise:
@@ -242,12 +192,12 @@ class Climb:
         writer = self._writer(niche, width, horizon)
         if move < 0.27 and (size := self._size_near(niche, width, horizon)) != (width, horizon):
             program = program if population else program.resized(size[1], pick(rng, [0, 0.5, 1]))
-            return self._played(niche, program, conditions, *size)
+            return self.played(niche, program, conditions, *size)
         if move > 0.85 and not population:
             return self._at_its_length(niche, writer.stretched(program), candidate)
-        return self._played(niche, writer.rewritten(program), conditions, width, horizon)
+        return self.played(niche, writer.rewritten(program), conditions, width, horizon)
 
-    def _played(
+    def played(
         self, niche: Niche, program: Program, conditions: Conditions, width: int, horizon: int
     ) -> Step:
         table = np.concatenate([phase.rows(width) for phase in program.unrolled()])
@@ -261,7 +211,7 @@ class Climb:
     def _writer(self, niche: Niche, width: int, horizon: int) -> Writer:
         """A reaction to one seed's draws says nothing of the next, so games of chance get none."""
         search, reactions = niche.family.search, []
-        if search.sparring and not any(n.best and n.best.trial.is_chance for n in self.niches):
+        if search.sparring and not any(n.best and n.best.trial.repeats > 1 for n in self.niches):
             reactions = [*search.sparring.reactions, sparring.GREEDY]
             if width * horizon <= _CELLWISE / 4:
                 reactions.append(sparring.LOOK_AHEAD)
@@ -273,22 +223,16 @@ class Climb:
 
     def _size(self, niche: Niche, largest: bool) -> SizeRange:
         if largest:
-            return self._fitted(niche, niche.widths[1], niche.horizons[1])
+            return niche.fitted(self.judge, niche.widths[1], niche.horizons[1])
         width = log_uniform(self.rng, *niche.widths)
         width = pick(self.rng, [width, 1 << (width - 1).bit_length()])
-        return self._fitted(niche, width, log_uniform(self.rng, *niche.horizons))
+        return niche.fitted(self.judge, width, log_uniform(self.rng, *niche.horizons))
 
     def _size_near(self, niche: Niche, width: int, horizon: int) -> SizeRange:
         factor, step = self.rng.lognormal(0, 0.5), pick(self.rng, [-1, 1])
         if self.rng.random() < 0.4:
-            return self._fitted(niche, round(width * factor) + step, horizon)
-        return self._fitted(niche, width, round(horizon * factor) + step)
-
-    def _fitted(self, niche: Niche, width: int, horizon: int) -> SizeRange:
-        width = int(np.clip(width, *niche.widths))
-        while width > niche.widths[0] and self._longest(niche, width) < niche.horizons[0]:
-            width = max(width // 2, niche.widths[0])
-        return width, max(int(min(horizon, self._longest(niche, width))), niche.horizons[0])
+            return niche.fitted(self.judge, round(width * factor) + step, horizon)
+        return niche.fitted(self.judge, width, round(horizon * factor) + step)
 
     def _varied(self, niche: Niche, conditions: Conditions) -> Conditions:
         """With one condition as it is in another game to which the theorem applied."""

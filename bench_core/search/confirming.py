@@ -12,22 +12,23 @@ import numpy as np
 
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.repeats import doubling, needs_repeats
+from bench_core.registry.specs import specify
 from bench_core.search.families import Candidate
-from bench_core.search.judge import COMMON_SEEDS, Judge, Trial, scored
+from bench_core.search.judge import FRESH_SEEDS, Judge, Trial
 from bench_core.search.witness import as_replayed
 
 FALSE_ALARMS = 0.01
 """The chance that a whole search refutes a true bound is at most this."""
-_SCREENING = range(COMMON_SEEDS.stop, COMMON_SEEDS.stop + 16)
 _MOST_DOUBLINGS = 8
 
 
 class Confirmer:
-    def __init__(self, judge: Judge) -> None:
-        self._judge, self._attempts = judge, 0
+    def __init__(self, judge: Judge, false_alarms: float) -> None:
+        self._judge, self._false_alarms, self._attempts = judge, false_alarms, 0
+        self._evidence: dict[Candidate, list[Outcome]] = {}
 
     def screened(self, candidate: Candidate) -> Trial:
-        return self._judge(candidate, _SCREENING)
+        return self._judge(candidate, FRESH_SEEDS)
 
     def confirmed(self, candidate: Candidate, work: float) -> Trial:
         """Doubles the repeats until the referee decides, the excess is gone or the work is spent.
@@ -36,18 +37,39 @@ class Confirmer:
         doublings. The trial's outcome has the verdict, and the seed that gives it.
         """
         judge, self._attempts = self._judge, self._attempts + 1
-        level = FALSE_ALARMS / (self._attempts * (self._attempts + 1)) / _MOST_DOUBLINGS
+        level = self._false_alarms / (self._attempts * (self._attempts + 1)) / _MOST_DOUBLINGS
         sequence, seed = as_replayed(candidate), (judge.seed + self._attempts) % 2**32
         start, play = judge.work, partial(judge.play, candidate, sequence, seed=seed)
         for outcomes, verdict in islice(doubling(play, level), _MOST_DOUBLINGS):
-            trial = scored(candidate, outcomes)
+            trial = judge.scored(candidate, outcomes)
             if trial.is_fault or not all(needs_repeats(each.row) for each in outcomes):
                 return trial
             if verdict["verdict"] == "violated":
+                self._evidence[candidate] = outcomes
                 return replace(trial, outcome=_mean_outcome(outcomes, verdict))
-            if (trial.ratio or 0) <= 1 or 2 * (judge.work - start) > work:
+            if not trial.is_suspect(1) or 2 * (judge.work - start) > work:
                 break
         return trial
+
+    def repeat_in_python(self, trial: Trial) -> None:
+        """Tell the judge whether a fault is the learner's own, if it was compiled unasked."""
+        judge, candidate = self._judge, trial.candidate
+        if not (judge.tries_compiling and trial.is_fault):
+            return
+        outcomes = self._evidence.get(candidate, [trial.outcome])
+        if trial.outcome.failure_probability:  # only the repeats that exceed it count against it
+            outcomes = [each for each in outcomes if each.exceeded_at]
+        sequence = (
+            as_replayed(candidate) if trial.is_chance else specify("sequences", candidate.entry())
+        )
+        for first in (each for each in outcomes if each.compiled or each.status != "ok"):
+            again = judge.play(
+                candidate, sequence, first.repeat, seed=first.seed, tries_compiling=False
+            )
+            is_alike = again.status == first.status and again.verdict == first.verdict
+            if not (is_alike and np.isclose(again.measured or 0, first.measured or 0, 1e-6, 0)):
+                judge.python_agrees = False
+                return
 
 
 def _mean_outcome(outcomes: list[Outcome], verdict: dict[str, object]) -> Outcome:

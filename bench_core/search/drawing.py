@@ -1,33 +1,58 @@
-"""The figure of a found game: the sequence, beside what was measured and its bound."""
+"""The figures of a search: a found game beside its bound, and the constants of a rate."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from bench_core.report.drawings import Axis, Drawing, Mark, Panel
 from bench_core.report.looks import COLOURS, Look
+from bench_core.search.growth import Ladder
 
 _MOST_LINES = 3
 
 
 def game_drawing(
-    title: str, sequence: pd.DataFrame, curve: Mapping[str, np.ndarray], shown: str, label: str
+    title: str,
+    sequence: pd.DataFrame,
+    curve: Mapping[str, np.ndarray],
+    lines: Mapping[str, np.ndarray],
+    label: str,
 ) -> Drawing:
-    """`shown` names the curve to draw. A learner that failed left none."""
+    """`lines` are drawn at the rounds of `curve`. A learner that failed left none."""
     panels = []
     if len(sequence):
-        is_by_round = shown not in curve or len(sequence) == curve["round"][-1]
+        is_by_round = not lines or len(sequence) == curve["round"][-1]
         panels.append(_table(sequence, Axis("round" if is_by_round else "row", is_whole=True)))
-    if shown in curve:
+    if lines:
         rounds = curve["round"]
         looks = [Look(colour, "o" if len(rounds) <= 40 else "") for colour in COLOURS]
-        marks = [Mark("line", rounds, curve[shown], label, looks[0])]
+        marks = [
+            Mark("line", rounds, lines[name], name, look)
+            for name, look in zip(lines, looks, strict=False)
+        ]
         if "bound" in curve:
             bound = np.where(np.isfinite(curve["bound"]), curve["bound"], np.nan)
             marks.append(Mark("line", rounds, bound, "bound", looks[1], dash="dashed"))
         panels.append(Panel(Axis("round", is_whole=True), Axis(label), marks))
     return Drawing(title, panels or [Panel(Axis("round"), Axis(label), [])])
+
+
+def ladder_drawing(title: str, ladders: Sequence[Ladder]) -> Drawing:
+    """A true rate's constants level off, and a wrong power shows as a straight slope."""
+    panels = []
+    for ladder in ladders:
+        sizes, constants = np.array(ladder.sizes, float), np.array(ladder.constants)
+        line = Mark("line", sizes, constants, look=Look(COLOURS[0], "o"))
+        is_log = bool(len(constants) and constants.min() > 0)
+        limits = (
+            (min(constants.min(), constants.max() / 4) / 1.2, constants.max() * 1.5)
+            if is_log
+            else None
+        )
+        across, up = Axis(ladder.along, is_log=True), Axis("worst constant", is_log, limits=limits)
+        panels.append(Panel(across, up, [line], title=ladder.verdict))
+    return Drawing(title, panels)
 
 
 def _table(table: pd.DataFrame, across: Axis) -> Panel:

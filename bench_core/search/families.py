@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.contracts.claims import BOUND, claims_of
 from bench_core.contracts.search import Search
 from bench_core.contracts.setting import Setting
-from bench_core.errors import InputError
+from bench_core.errors import InputError, describe
+from bench_core.referee.hypotheses import StatingOnly
 from bench_core.registry import catalogue, pairing
 from bench_core.registry.parameters import fields_of
 from bench_core.registry.specs import Spec, specify
@@ -82,21 +84,27 @@ class Candidate:
         """As a suite would list it, but that `use` may be the sequence itself."""
         keywords = dict(self.conditions)
         delay = keywords.pop("delay", 0)
-        made = self.family.search.sequence(self.table, **keywords)
+        try:
+            made = self.family.search.sequence(self.table, **keywords)
+        except Exception as error:
+            raise InputError(
+                f"The `Search` of the setting '{self.family.setting.name}' cannot make a game "
+                f"with the `conditions` {keywords}: {describe(error)}"
+            ) from error
         entry = dict(made) if isinstance(made, Mapping) else {"use": made}
         return entry | ({"delay": delay} if delay else {})
 
 
-def families_of(learner: Spec, setting: Setting) -> list[Family]:
-    """Those of a setting's families whose games this learner can play."""
+def families_of(learner: Spec, setting: Setting, claim: str | None = None) -> list[Family]:
+    """Those of a setting's families that this learner can play, with conditions for one claim."""
     found = []
     for search in setting.searches:
         family = Family(setting, search)
         with suppress(AttributeError):  # the conditions ask what only another kind of learner has
-            _choose(family, learner, learner.cls)
+            _choose(family, learner, (learner.theorem or learner).cls)
             sample = family.sample(family.plainest, search.widths[0], 2)
             if pairing.pairing_of(learner.cls, specify("sequences", sample.entry()).cls):
-                _choose(family, learner, _instance(learner, sample))
+                _choose(family, learner, _instance(learner, sample, claim))
                 found.append(family)
     return found
 
@@ -122,9 +130,11 @@ def _choose(family: Family, learner: Spec, theorem: Any) -> None:
             family.choices["delay"] = _DELAYS
 
 
-def _instance(learner: Spec, sample: Candidate) -> Any:
+def _instance(learner: Spec, sample: Candidate, claim: str | None) -> Any:
     """A learner's hypotheses may depend on its parameters. If it cannot be built, its class."""
     sample.note_as_last()
     with suppress(Exception):
-        return game_for(single_run(learner, sample.entry(), sample.horizon)).twin
-    return learner.cls
+        twin = game_for(single_run(learner, sample.entry(), sample.horizon)).twin
+        stated = next((each for each in claims_of(twin) if each.name == claim), None)
+        return StatingOnly(twin, stated) if stated and claim != BOUND else twin
+    return (learner.theorem or learner).cls

@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 
 from bench_core import clock
+from bench_core.contracts.claims import BOUND
+from bench_core.contracts.learners import Learner
 from bench_core.contracts.setting import View
 from bench_core.contracts.usual_columns import COMPARED
-from bench_core.errors import BenchWarning, WideBracket
+from bench_core.errors import BenchWarning, RunsInterpreted, WideBracket
+from bench_core.referee.judging import MEASURE_ONLY
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.ratios import ratios_of_repeats
 from bench_core.referee.repeats import judged_curve, needs_repeats
@@ -27,6 +30,10 @@ CHECKPOINTS = 4
 LONG_GAME = 100
 COMMON_SEEDS = range(3)
 """Every game of chance is played with these repeats, so that luck cancels between two of them."""
+FRESH_SEEDS = range(3, 19)
+_TAIL_REPEATS = 6
+"""A rare failure shows only on new seeds, so under a probability each game has its own."""
+_NO_CLAIM = ""
 _CROSS_CHECKED = 10
 """The first candidates are also played interpreted. If one differs, so are all the rest."""
 
@@ -38,6 +45,12 @@ class Budget:
     work: float = math.inf
     games: float = math.inf
     seconds: float = math.inf
+
+    def times(self, share: float) -> "Budget":
+        return Budget(self.work * share, max(self.games * share, 1), self.seconds * share)
+
+    def is_at_least(self, work: float) -> bool:
+        return min(self.work, self.games * 2 * GAME, self.seconds * 1e6 / 4) >= work
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +69,10 @@ class Trial:
     repeats: int = 1
     long_ratio: float = -math.inf
     """The largest ratio from round `LONG_GAME` on."""
+    share_above: float | None = None
+    """For a bound with a probability: the share of the repeats that exceed it."""
+    beside: Outcome | None = None
+    """The rival's game."""
 
     @property
     def is_fault(self) -> bool:
@@ -67,73 +84,151 @@ class Trial:
     def is_chance(self) -> bool:
         return needs_repeats(self.outcome.row)
 
+    def is_suspect(self, ratio: float) -> bool:
+        """Whether a game of chance seems to break its bound, and to pass this ratio."""
+        if self.is_fault or self.outcome.row.get("up_to_constant"):
+            return False
+        is_too_often = (self.share_above or 0) > (self.outcome.failure_probability or 1)
+        return is_too_often or (self.ratio or 0) > max(ratio, 1 + 1e-9)
+
 
 class Judge:
-    def __init__(self, learner: Spec, seed: int, budget: Budget) -> None:
+    """Scores games by one claim, or by how much better a rival does, or else by their regret."""
+
+    def __init__(
+        self,
+        learner: Spec,
+        seed: int,
+        budget: Budget,
+        claim: str | None = BOUND,
+        rival: Spec | None = None,
+    ) -> None:
         self.learner, self.seed, self.budget = learner, seed, budget
+        self.claim, self.rival = claim, rival
         self.games, self.work = 0, 0.0
         self.costs: dict[Family, Costs] = {}
         self.is_compiled = False
+        owner = next(base for base in learner.cls.__mro__ if "compiled" in vars(base))
+        self.tries_compiling = owner is Learner
+        """Whether to compile a learner whose author has not said either way."""
+        self.python_agrees = True
         self.on_progress: Callable[[float], None] = lambda share: None
         self._may_compile, self._has_warned = True, False
         self._started = clock.now()
 
     @property
+    def seconds(self) -> float:
+        return clock.now() - self._started
+
+    @property
     def spent(self) -> float:
         """The share of the budget that is gone."""
-        seconds, budget = clock.now() - self._started, self.budget
-        return max(self.work / budget.work, self.games / budget.games, seconds / budget.seconds)
+        work, games, seconds = self.budget.work, self.budget.games, self.budget.seconds
+        return max(self.work / work, self.games / games, self.seconds / seconds)
 
     def price(self, family: Family, width: int, horizon: int) -> float:
         overhead = family.search.overhead
         each = self.costs[family].of_round(width)[self.is_compiled] if family in self.costs else 20
         return GAME * (overhead + self.is_compiled) + horizon * (each + (overhead - 1) / 2)
 
-    def __call__(self, candidate: Candidate, repeats: range = COMMON_SEEDS) -> Trial:
-        """One game; or, if the bound is a matter of chance, these repeats of it."""
+    def __call__(self, candidate: Candidate, repeats: range | None = None) -> Trial:
+        """One game; or, if the result is a matter of chance, these repeats of it."""
         sequence = specify("sequences", candidate.entry())
-        outcomes = [self.play(candidate, sequence, repeats[0])]
-        if needs_repeats(outcomes[0].row):
+        if self.rival:
+            return self._beside_rival(candidate, sequence, repeats or COMMON_SEEDS)
+        outcomes = [first := self.play(candidate, sequence, repeats[0] if repeats else 0)]
+        if needs_repeats(first.row):
+            if not repeats:
+                is_tail = first.failure_probability and not first.is_deterministic
+                new = FRESH_SEEDS.stop + self.games
+                repeats = range(new, new + _TAIL_REPEATS) if is_tail else COMMON_SEEDS
             outcomes += [self.play(candidate, sequence, repeat) for repeat in repeats[1:]]
-        return scored(candidate, outcomes)
+        return self.scored(candidate, outcomes)
+
+    def measured_afresh(self, trial: Trial) -> Trial:
+        """On seeds that did not choose it, and as many of them as are affordable."""
+        if not 1 < trial.repeats < len(FRESH_SEEDS) or trial.is_fault:
+            return trial
+        game = trial.candidate
+        affordable = int(1e6 / self.price(game.family, game.width, game.horizon))
+        return self(game, FRESH_SEEDS[: max(affordable, len(COMMON_SEEDS))])
 
     def play(self, candidate: Candidate, sequence: Spec, repeat: int, **changes: Any) -> Outcome:
         run = Run(self.learner, sequence, candidate.horizon, self.seed, repeat, is_drawn=False)
-        run = replace(replace(run, checkpoints=CHECKPOINTS), **changes)
+        usual: dict[str, Any] = {
+            "checkpoints": CHECKPOINTS,
+            "claim": self.claim or _NO_CLAIM,
+            "tries_compiling": self.tries_compiling and self._may_compile,
+        }
+        run = replace(run, **usual | changes)
         candidate.note_as_last(run.seed, repeat)
         outcome = execute(run, self._may_compile, with_trial=self.games < _CROSS_CHECKED)
-        if outcome.status == "ok":
+        if outcome.status == "ok" and changes.keys().isdisjoint({"learner", "tries_compiling"}):
             self._may_compile = self.is_compiled = bool(outcome.compiled)
+        quiet = {outcome.kinds_raised.get(WideBracket)}
         for message in outcome.warnings:
-            if not self._has_warned and message != outcome.kinds_raised.get(WideBracket):
+            is_unasked = run.tries_compiling and RunsInterpreted in outcome.kinds_raised
+            if not (self._has_warned or message in quiet or is_unasked):
                 self._has_warned = True
                 warnings.warn(message, BenchWarning, stacklevel=1)
         self.games += 1
-        rounds = outcome.rounds or 0
-        self.work += self.price(candidate.family, candidate.width, rounds)
+        self.work += self.price(candidate.family, candidate.width, outcome.rounds or 0)
         self.on_progress(self.spent)
         if last_game.current:
             last_game.current.progress = self.spent, self.games
         return outcome
 
+    def _beside_rival(self, candidate: Candidate, sequence: Spec, repeats: range) -> Trial:
+        view, excesses = candidate.family.setting.view, []
+        for repeat in repeats:
+            own = self.play(candidate, sequence, repeat)
+            if own.status != "ok":
+                return Trial(candidate, own, -math.inf)
+            theirs = self.play(
+                candidate, sequence, repeat, learner=self.rival, tries_compiling=False
+            )
+            costs = [ranked_cost(view, each.row, by_rank=True) for each in (own, theirs)]
+            if theirs.status != "ok" or not (costs[0] and costs[1]):
+                skipped = Outcome({**theirs.row, "status": "skipped"})
+                return Trial(candidate, skipped, -math.inf)
+            excesses.append(costs[0][1] - costs[1][1])
+            if own.is_deterministic and theirs.is_deterministic:
+                break
+        return Trial(candidate, own, float(np.mean(excesses)), repeats=len(excesses), beside=theirs)
 
-def scored(candidate: Candidate, outcomes: list[Outcome]) -> Trial:
-    """The trial of one game, or of some repeats of a game of chance."""
-    first = next((each for each in outcomes if each.status == "failed"), outcomes[0])
-    if first.verdict == "no-bound":
-        cost = ranked_cost(candidate.family.setting.view, first.row)
-        return Trial(candidate, first, -math.inf if cost is None else cost[1])
-    if first.status != "ok" or any(each.bound_ratio is None for each in outcomes):
-        return Trial(candidate, first, -math.inf)
-    rounds, ratios = ratios_of(outcomes)
-    if not needs_repeats(first.row):  # its peak may lie between the checkpoints
-        rounds, ratios = np.r_[first.bound_ratio_round, rounds], np.r_[first.bound_ratio, ratios]
-    peak = ratios.argmax() if needs_repeats(first.row) else 0
-    late, long = (
-        ratios[rounds >= least].max(initial=-np.inf) for least in (rounds[-1] / 2, LONG_GAME)
-    )
-    score = ratios[peak] if late == -math.inf and not needs_repeats(first.row) else late
-    return Trial(candidate, first, score, ratios[peak], int(rounds[peak]), len(outcomes), long)
+    def scored(self, candidate: Candidate, outcomes: list[Outcome]) -> Trial:
+        """The trial of one game, or of some repeats of a game of chance."""
+        first = next((each for each in outcomes if each.status == "failed"), outcomes[0])
+        if self.claim == MEASURE_ONLY and first.status == "ok":
+            score = -math.inf if first.measured is None else first.measured
+            return Trial(candidate, replace(first, row={**first.row, "verdict": "no-bound"}), score)
+        if first.verdict == "no-bound":
+            cost = ranked_cost(candidate.family.setting.view, first.row)
+            return Trial(candidate, first, -math.inf if cost is None else cost[1])
+        if first.status != "ok" or any(each.bound_ratio is None for each in outcomes):
+            return Trial(candidate, first, -math.inf)
+        (rounds, ratios), is_chance = ratios_of(outcomes), needs_repeats(first.row)
+        if not is_chance:  # its peak may lie between the checkpoints
+            rounds, ratios = (
+                np.r_[first.bound_ratio_round, rounds],
+                np.r_[first.bound_ratio, ratios],
+            )
+        peak = ratios.argmax() if is_chance else 0
+        late, long = (
+            ratios[rounds >= least].max(initial=-np.inf) for least in (rounds[-1] / 2, LONG_GAME)
+        )
+        score = ratios[peak] if late == -math.inf and not is_chance else late
+        has_share = first.failure_probability and not first.row.get("up_to_constant")
+        share = share_above(outcomes) if has_share else None
+        ratio, at = ratios[peak], int(rounds[peak])
+        return Trial(candidate, first, score, ratio, at, len(outcomes), long, share)
+
+
+def share_above(outcomes: list[Outcome]) -> float:
+    """Of the repeats: at any round if the claim is for all at once, or else at the worst."""
+    if outcomes[0].all_rounds_at_once:
+        return float(np.mean([bool(each.exceeded_at) for each in outcomes]))
+    return float(np.nan_to_num(np.mean([e.curve["exceeded"] for e in outcomes], axis=0)).max())
 
 
 def ratios_of(outcomes: list[Outcome]) -> tuple[np.ndarray, np.ndarray]:
@@ -143,13 +238,15 @@ def ratios_of(outcomes: list[Outcome]) -> tuple[np.ndarray, np.ndarray]:
     return curves[0]["round"], np.where(np.isnan(ratios), -np.inf, ratios)
 
 
-def ranked_cost(view: View, row: Mapping[str, Any]) -> tuple[str, float] | None:
+def ranked_cost(
+    view: View, row: Mapping[str, Any], by_rank: bool = False
+) -> tuple[str, float] | None:
     """What a search climbs if there is no bound: a regret, or else what the setting ranks by.
 
     Returns its name, and its value with the sign that makes more worse.
     """
     regrets = [name for name in (*view.table, *view.quantities) if view.quantity(name).comparator]
-    for name in (*regrets, *view.rank_by, *COMPARED):
+    for name in (*(() if by_rank else regrets), *view.rank_by, *COMPARED):
         if (value := row.get(name)) is not None:
             return name, -value if view.quantity(name).higher_is_better else value
     return None

@@ -103,6 +103,18 @@ class Program:
         )
         return replace(self, phases=tuple(phases))
 
+    def narrowed(self, factor: float) -> "Program":
+        """With the gaps between the groups of each row multiplied by this."""
+
+        def changed(phase: Phase) -> Phase:
+            motif = phase.motif.copy()
+            groups = motif[:, :GROUPS]
+            middle = (groups.max(axis=1, keepdims=True) + groups.min(axis=1, keepdims=True)) / 2
+            motif[:, :GROUPS] = (middle + factor * (groups - middle)).clip(0, 1)
+            return replace(phase, motif=motif)
+
+        return self if factor == 1 else replace(self, phases=tuple(map(changed, self.phases)))
+
     def beyond(self, earlier: "Program") -> "Program | None":
         """As far again in the direction that led here; None if the two differ in structure."""
         shapes = ([phase.motif.shape for phase in each.phases] for each in (self, earlier))

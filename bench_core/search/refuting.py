@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from bench_core.runner.worker import time_limit
-from bench_core.search.counterexamples import Request
-from bench_core.search.isolation import search_isolated
+from bench_core.search.isolation import search_isolated, usual_limit
+from bench_core.search.request import Request
 from bench_core.search.result import WorstCase
+from bench_core.search.whole import searched
 
 
 def refute(
@@ -20,23 +21,32 @@ def refute(
     seed: int = 0,
     progress: Callable[[float], None] | None = None,
     timeout: float | None = None,
+    claim: str | None = None,
+    against: Any = None,
+    theorem: Any = None,
+    jobs: int | None = None,
 ) -> WorstCase:
     """Search for a game on which a learner breaks its bound, or else comes nearest to it.
 
     `learner` is a name, a class, or a dict of `use` and parameters. A size that is not given
     takes many values; `experts` also counts arms and dimensions. The search stops at a violation,
     which it shrinks; or after `games`, or `budget` seconds, or by default a fixed amount of work.
-    `progress` is told the share that is spent. With a `timeout`, in seconds for each game, the
-    search runs in a worker, as `bench worst-case` does. A crash or a hang is then a finding.
+    `progress` is told the share that is spent. With `jobs`, or a `timeout` in seconds for each
+    game, it runs in workers, as `bench worst-case` does. A crash or a hang is then a finding.
+
+    Every claim is attacked, or only `claim`, and the result describes the most urgent. `theorem`
+    is another learner whose claims stand in for this one's. With `against`, a rival, the search
+    is for the game on which the learner does worst beside it.
 
     >>> found = refute("halving", games=100)
     >>> found.verdict, found.ratio
     ('not-refuted', 1.0)
     """
-    request = Request.checked(learner, experts, horizon, setting, games, budget, seed)
-    if limit := time_limit(timeout):
-        return search_isolated(request, limit, progress)
-    return request.search(progress)
+    asked = claim, against, theorem
+    request = Request.checked(learner, experts, horizon, setting, games, budget, seed, *asked)
+    if jobs is not None or timeout is not None:
+        return search_isolated(request, time_limit(timeout) or usual_limit(request), progress, jobs)
+    return searched(request, progress=progress)
 
 
 def worst_case(

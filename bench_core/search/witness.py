@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import tomli_w
 from bench_core.contracts.problem import Setup
 from bench_core.errors import BenchWarning, InputError
 from bench_core.registry import catalogue
-from bench_core.registry.specs import Spec, specify
+from bench_core.registry.specs import THEOREM, Spec, specify
 from bench_core.search.families import Candidate
 from bench_core.sources.dependencies import file_digest
 from bench_core.suite import found_games
@@ -125,7 +125,7 @@ def save(sequence: pd.DataFrame, path: Path) -> None:
 
 
 def suite_text(
-    learner: Mapping[str, Any],
+    learners: Sequence[Mapping[str, Any]],
     sequence: Mapping[str, Any],
     keys: Mapping[str, Any],
     path: Path,
@@ -136,16 +136,15 @@ def suite_text(
     def from_folder(file: Path) -> str:
         return Path(os.path.relpath(file, folder)).as_posix()
 
-    def relocated(entry: Mapping[str, Any]) -> Mapping[str, Any]:
-        if file := catalogue.plugin_file(entry["use"]):
-            return {**entry, "use": f"{from_folder(file)}:{entry['use'].rpartition(':')[2]}"}
-        return entry
+    def relocated(key: str, value: Any) -> Any:
+        if key in ("use", THEOREM) and (file := catalogue.plugin_file(value)):
+            return f"{from_folder(file)}:{value.rpartition(':')[2]}"
+        return value
 
     sequence = {**sequence, "path": from_folder(path)} if "path" in sequence else sequence
-    tables = {"learners": relocated(learner), "sequences": relocated(sequence)}
     parts = [
-        f"[[{kind}]]\n" + "".join(_line(*item) for item in entry.items())
-        for kind, entry in tables.items()
+        f"[[{kind}]]\n" + "".join(_line(key, relocated(key, v)) for key, v in entry.items())
+        for kind, entry in [*(("learners", each) for each in learners), ("sequences", sequence)]
     ]
     return "\n".join([f"{_first_line(path)}\n{tomli_w.dumps(dict(keys))}", *parts])
 

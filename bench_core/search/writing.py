@@ -46,6 +46,29 @@ class Writer:
         programs.append(replace(programs[2], period=1, doubles=True))
         return (each.resized(horizon, 1.0) for each in programs)
 
+    def reversals(self, horizon: int) -> Iterator[Program]:
+        """One action leads, and then another is better for good: by all the range, or by half."""
+        for early, late in [((0, 1), (0.5, 0)), ((0, 1), (1, 0)), ((0, 0.5), (1, 0.5))]:
+            for share in (0.2, 0.04):
+                yield self._constant([(share, early), (1 - share, late)], horizon)
+
+    def plain_program(self, horizon: int) -> Program:
+        """Two or three phases, in each of which nothing changes."""
+        shares = self.rng.dirichlet(np.full(pick(self.rng, [2, 2, 3]), 0.7))
+        values = self.rng.choice([0, 0.5, 1, self.rng.random()], (len(shares), 3))
+        return self._constant(list(zip(shares, values, strict=True)), horizon)
+
+    def _constant(self, phases: Sequence[tuple[float, Any]], horizon: int) -> Program:
+        """Each phase's share of the rounds, and its values: the last is for all the others too."""
+
+        def motif(values: Any) -> np.ndarray:
+            return np.array(
+                [[*np.pad(values, (0, GROUPS - len(values)), "edge"), *[1] * self.extras]], float
+            )
+
+        each = (Phase(max(round(share * horizon), 1), motif(values)) for share, values in phases)
+        return Program(tuple(each)).resized(horizon, 1.0)
+
     def program(self, horizon: int) -> Program:
         lengths = [self._length(horizon) for _ in range(pick(self.rng, [0, 1, 1, 1, 2, 2, 3]))]
         lengths.insert(self.rng.integers(len(lengths) + 1), horizon)

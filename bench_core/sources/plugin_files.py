@@ -39,6 +39,11 @@ def load(file: Path) -> ModuleType:
     return importlib.import_module(_FINDER.adopt(spec))
 
 
+def appended_folders() -> set[str]:
+    """The entries of `sys.path` that are there only for some plugin file."""
+    return _FINDER.appended
+
+
 def file_of(module: str) -> Path | None:
     """The file of one of these modules; None for any other module."""
     return _sources[module][0] if module in _sources and "." not in module else None
@@ -109,7 +114,6 @@ def find_helper(top: str, folders: list[str]) -> machinery.ModuleSpec | None:
 class _Finder(abc.MetaPathFinder):
     def __init__(self) -> None:
         self.appended: set[str] = set()
-        """The entries of `sys.path` that are there only for some plugin file."""
         self._adopted: dict[str, machinery.ModuleSpec] = {}
 
     def adopt(self, spec: machinery.ModuleSpec) -> str:

@@ -7,17 +7,23 @@ import numpy as np
 import pandas as pd
 
 from bench_core.contracts.usual_columns import IN_EVERY_CURVE
-from bench_core.referee.outcome import COLUMNS, PAIR, Outcome
+from bench_core.referee.claims import WAITING
+from bench_core.referee.outcome import COLUMNS, PAIR, Outcome, claims_table
+from bench_core.store.results import CLAIMS_IF_TAKEN
 
 
 def build_frames(outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]:
-    """`runs`, `curves`, and any table that a game left for the report."""
+    """`runs`, `curves`, `claims`, and any table that a game left for the report."""
     finished = list(outcomes)
     rows = [outcome.row for outcome in finished]
     names = dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)])
     runs = pd.DataFrame({name: _column(name, [row.get(name) for row in rows]) for name in names})
     tables = dict.fromkeys(["curves", *(name for outcome in finished for name in outcome.tables)])
-    return {"runs": runs} | {name: _long_table(name, runs, finished) for name in tables}
+    # A claim's own tables are still there if a suite is stopped before its pair is complete.
+    kept = [name for name in tables if not name.startswith(WAITING)]
+    frames = {"runs": runs} | {name: _long_table(name, runs, finished) for name in kept}
+    claims = claims_table((outcome.row, outcome.verdicts) for outcome in finished)
+    return frames | {CLAIMS_IF_TAKEN if "claims" in frames else "claims": claims}
 
 
 def _column(name: str, values: list[Any]) -> "pd.Series[Any]":

@@ -79,7 +79,8 @@ class Journal:
             name: [list(table), len(next(iter(table.values())))]
             for name, table in outcome.tables.items()
         }
-        summary = json.dumps({"row": outcome.row, "tables": shapes, "warnings": outcome.warnings})
+        parts = {"row": outcome.row, "tables": shapes, "warnings": outcome.warnings}
+        summary = json.dumps(parts | {"verdicts": outcome.verdicts})
         columns = (column for table in outcome.tables.values() for column in table.values())
         numbers = b"".join(column.astype("<f8").tobytes() for column in columns)
         texts = outcome.run_id, fingerprint, int(reusable), summary
@@ -148,4 +149,5 @@ def _outcome(text: bytes, numbers: bytes | None) -> Outcome:
         size = len(columns) * length
         tables[name] = dict(zip(columns, rest[:size].reshape(-1, length), strict=True))
         rest = rest[size:]
-    return Outcome(summary["row"], tables, tuple(summary["warnings"]))
+    verdicts = tuple(summary.get("verdicts", ()))
+    return Outcome(summary["row"], tables, tuple(summary["warnings"]), verdicts=verdicts)

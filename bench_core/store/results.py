@@ -12,12 +12,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bench_core.errors import InputError
-from bench_core.referee.outcome import Outcome
+from bench_core.referee.outcome import Outcome, claims_table
 from bench_core.store import journal
 from bench_core.store.folder import Folder, read_manifest
 
 if TYPE_CHECKING:
     import pandas as pd
+
+CLAIMS_IF_TAKEN = "claims_of_runs"
+"""The name of the table of claims, if a setting has a table of its own called `claims`."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,13 @@ class StoredResults:
     folder: Path | None
     tables: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
     """Further tables, such as decision boundaries."""
+    claims: pd.DataFrame = field(default=None, repr=False)  # type: ignore[assignment]
+    """A row for each run and claim."""
+
+    def __post_init__(self) -> None:
+        if self.claims is None:  # an early store, whose runs have one claim each
+            rows = self.runs.astype(object).where(self.runs.notna(), None).to_dict("records")
+            object.__setattr__(self, "claims", claims_table((row, ()) for row in rows))
 
     @property
     def ok(self) -> bool:
@@ -85,4 +95,6 @@ def results_of(
     frames: dict[str, pd.DataFrame], manifest: dict[str, Any], path: Path | None
 ) -> StoredResults:
     others = {name: frame for name, frame in frames.items() if name not in ("runs", "curves")}
-    return StoredResults(frames["runs"], frames["curves"], manifest, path, others)
+    name = CLAIMS_IF_TAKEN if CLAIMS_IF_TAKEN in others else "claims"
+    claims: Any = others.pop(name) if "verdict" in others.get(name, ()) else None
+    return StoredResults(frames["runs"], frames["curves"], manifest, path, others, claims)

@@ -21,6 +21,10 @@ class Run:
     checkpoints: int | str | None = None
     records: bool = False
     is_drawn: bool = True
+    claim: str | None = None
+    """The only claim to judge, if not all."""
+    tries_compiling: bool = False
+    """Compile the learner if numba can, although it does not ask for that."""
 
     @cached_property
     def id(self) -> str:

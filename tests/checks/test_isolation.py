@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from bench_core import refute, run_suite
-from bench_core.search.counterexamples import Request
 from bench_core.search.isolation import usual_limit
+from bench_core.search.request import Request
 from tests.support import BENCH, plugin, wait_until
 
 ENDINGS = [("Vanishes", "EXIT(3)"), ("Segfaults", "SIGSEGV"), ("Hangs", "after 2 s in update")]

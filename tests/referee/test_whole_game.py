@@ -71,7 +71,7 @@ def test_an_undeclared_bound_too_large_to_hold_runs_and_says_what_was_assumed(
 ):
     claim = stating(Hedge, lambda trace: trace.rounds)
     claim.in_expectation = in_expectation
-    suite = {"learners": [claim, "hedge"], "sequences": ["iid-losses"], "repeats": 30}
+    suite = {"learners": [claim, "follow-the-leader"], "sequences": ["iid-losses"], "repeats": 30}
     monkeypatch.setattr("bench_core.limits.WHOLE_GAME_VALUES", 100)
     with blocks_of_at_most(20):
         runs = run_suite(suite, horizon=50).runs

@@ -83,7 +83,7 @@ def test_json_has_the_verdict_the_ratio_and_where(bench):
 
 
 def test_the_default_budget_counts_work_and_not_seconds(monkeypatch):
-    monkeypatch.setattr("bench_core.search.counterexamples.USUAL_WORK", 3e5)
+    monkeypatch.setattr("bench_core.search.request.USUAL_WORK", 3e5)
     usual = refute("hedge")
     hours = iter(range(0, 10**12, 3600))
     monkeypatch.setattr("bench_core.clock.now", lambda: next(hours))

@@ -71,8 +71,6 @@ class BanditTrace(Trace):
     reward: np.ndarray
     realised_regret: np.ndarray
     pulls: np.ndarray
-    gaps: np.ndarray | None
-    means: np.ndarray | None
     family: str | None
     noise: float | None
     has_uniform_prior: bool

@@ -50,7 +50,9 @@ class BanditGame(GameWithArms):
         turns = self.match.rng.random(shape[0]), arms, expected, chances, plays
         if self.is_adaptive:
             rewards = np.empty(shape)
-            self.play(_play_adversary, start, rewards, self._last_pull, self.twin.may_draw, *turns)
+            self.play(
+                _play_adversary, start, rewards, self._last_pull, self.learner.may_draw, *turns
+            )
         else:
             block = checked_block(self.sequence.block(start, stop), start, *shape)
             rewards = block if self._pays_rewards else 1 - block

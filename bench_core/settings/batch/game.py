@@ -56,7 +56,7 @@ class BatchGame(Game):
 
     @property
     def is_compiled(self) -> bool:
-        return bool(self.twin.compiled)
+        return bool(self.learner.compiled)
 
     def checkpoints(self) -> None:
         return None

@@ -17,6 +17,7 @@ from bench_core import CannotPlay, NotApplicable, Problem, Trace, accelerated
 from bench_core.game import (
     Block,
     Columns,
+    FinalBound,
     Game,
     Match,
     NotFinite,
@@ -111,9 +112,7 @@ class ClassificationGame(Game):
         rows = np.c_[dense(self._features), np.ones((len(self._labels), int(self.twin.bias)))]
         return np.linalg.lstsq(rows, separator.margins * self._labels)[0]
 
-    def choose_comparator(
-        self, final_bound: Callable[[Trace], tuple[float, set[str]]]
-    ) -> Callable[[Trace], Trace] | None:
+    def for_claim(self, final_bound: FinalBound) -> Callable[[Block], Block] | None:
         """Of the comparators tried, the one whose bound after the last pass is least."""
         if not (best := self._separator) or self.twin.bounded_quantity == "regret":
             return None
@@ -128,7 +127,8 @@ class ClassificationGame(Game):
         others = [best._replace(margins=0 * best.margins, norm=0.0, separates=False)]
         if best.separates:
             others.append(self._separator_for(insist_on_margin=False))
-        return partial(self._against, min(best, *others, key=lambda s: after_last_pass(s)[0]))
+        chosen = min(best, *others, key=lambda separator: after_last_pass(separator)[0])
+        return lambda block: block._replace(trace=self._against(chosen, block.trace))
 
     def _separator_for(self, insist_on_margin: bool) -> Separator:
         examples, theorem = (self._features, self._labels), self.twin

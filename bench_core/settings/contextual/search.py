@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core import Search
-from bench_core.settings.contextual.contracts import RecordedContexts
+from bench_core import Search, Setup
+from bench_core.settings.contextual.contracts import ContextualSequence, RecordedContexts
 from bench_core.settings.experts.search import named
 
 
@@ -29,6 +29,28 @@ def _linear(table: np.ndarray, noise: float, scale: float) -> RecordedContexts:
     game = RecordedContexts(contexts, contexts[:, :, 0])
     game.weights, game.weight_norm, game.noise = np.eye(game.dimension)[0], 1.0, noise
     return game
+
+
+class BasisArms(ContextualSequence):
+    """The lower bound's construction: each arm has a feature of its own, and pays 1 or 0."""
+
+    noise = 0.5
+    weight_norm = 1.0
+    context_norm = 1.0
+    weights: np.ndarray
+
+    def __init__(self, setup: Setup, means: list[float]) -> None:
+        self.arms = self.dimension = len(means)
+        self.weights, self.rng = np.array(means), setup.rng
+
+    def block(self, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
+        rewards = self.rng.random((stop - start, self.arms)) < self.weights
+        return np.tile(np.eye(self.arms), (stop - start, 1, 1)), rewards.astype(float)
+
+
+def _basis(table: np.ndarray, gaps: float) -> dict[str, Any]:
+    means = (1 - gaps) / 2 + gaps * (1 - table[0])
+    return {"use": BasisArms, "means": (means / max(np.linalg.norm(means) + 1e-12, 1)).tolist()}
 
 
 def _saved(game: RecordedContexts) -> dict[str, np.ndarray]:
@@ -63,4 +85,5 @@ SEARCHES = [
         widths=(2, 32),
         population=1,
     ),
+    Search(_basis, conditions=lambda _: {"gaps": [1.0, 0.3, 0.1]}, widths=(2, 32), population=1),
 ]

@@ -14,10 +14,11 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from bench_core import Problem, Trace, accelerated
+from bench_core import NotApplicable, Problem, Trace, accelerated, claims_of
 from bench_core.game import (
     Block,
     Columns,
+    FinalBound,
     FoulPlay,
     Game,
     Match,
@@ -57,6 +58,7 @@ class ConvexGame(Game):
 
     moves: ClassVar[tuple[str, ...]] = ("plays", "paid", "gradients")
     on_demand = ("dynamic_regret", "path_length")
+    knows_every_round = True
     sequence_settles_lowest = True
     """`lowest` does not depend on what the learner played."""
 
@@ -121,8 +123,7 @@ class ConvexGame(Game):
         sums = {name: RunningSum() for name in (*_SUMS, "lowest_loss")}
         largest, squares = RunningMax(), np.zeros(self.dimension)
         checkpoints = self.checkpoints().astype(int)
-        if self.twin.bounded_quantity == "dynamic_regret" and not self.has_path:
-            self.failed_hypothesis = "the sequence gives no comparator path"
+        needs_lowest = any(claim.in_expectation for claim in claims_of(self.twin))
         path = Path() if self.match.measured & {*self.on_demand} else None
         for start, stop in spans(self.horizon, self.dimension):
             marks = checkpoints[(checkpoints > start) & (checkpoints <= stop)] - start - 1
@@ -140,7 +141,7 @@ class ConvexGame(Game):
             increments = zip(_SUMS, (paid, abs(paid), squared_norms, squared_ranges), strict=True)
             values = {name: sums[name](increment) for name, increment in increments}
             values |= {"rounds": round_numbers(start, stop), "largest_gradient": largest(norms)}
-            if self.twin.in_expectation:
+            if needs_lowest:
                 values["lowest_loss"] = sums["lowest_loss"](self.lowest(gradients, paid))
                 if self.sequence_settles_lowest:
                     values["avoidable_loss"] = values["loss"] - values["lowest_loss"]
@@ -159,8 +160,15 @@ class ConvexGame(Game):
             )
             if isinstance(self.sequence, ConvexProblem):
                 reported |= self.sequence.extra_curves(trace)
-            is_sparse = "uncertainty" in values or self.twin.bounded_quantity == "gap"
-            yield Block(trace, reported, marks if is_sparse else None)
+            yield Block(trace, reported, marks if "uncertainty" in values else None)
+
+    def for_claim(self, final_bound: FinalBound) -> Callable[[Block], Block] | None:
+        quantity = self.twin.bounded_quantity
+        if quantity == "dynamic_regret" and not self.has_path:
+            raise NotApplicable("the sequence gives no comparator path")
+        if quantity in ("gap", "last_gap") and not self.risk:
+            raise NotApplicable("the theorem needs i.i.d. rounds with a known risk")
+        return _at_checkpoints if quantity in ("gap", "last_gap") else None
 
     def _play_through(
         self, start: int, stop: int, marks: np.ndarray, plays: np.ndarray
@@ -195,12 +203,6 @@ class ConvexGame(Game):
         if self.risk:
             width = self.risk.upper - self.risk.lower
             values["gap_uncertainty"] = np.full(len(values["loss"]), width)
-        if self.twin.bounded_quantity == "gap":
-            if self.risk:
-                values["uncertainty"] = values["gap_uncertainty"]
-                values["absolute_loss"] = values["absolute_loss"] / values["rounds"]
-            else:
-                self.failed_hypothesis = "the theorem needs i.i.d. rounds with a known risk"
         return reported
 
     def _loss_spread(self) -> float:
@@ -224,6 +226,16 @@ class ConvexGame(Game):
                 f"the theorem needs gradients of norm at most {self.lipschitz:g}, "
                 f"and round {first_round(too_large, start)} has {norms[too_large][0]:g}"
             )
+
+
+def _at_checkpoints(block: Block) -> Block:
+    """A gap is known only at checkpoints, and is a mean over the rounds where a regret is a sum."""
+    trace = block.trace
+    own = {
+        "uncertainty": trace.gap_uncertainty,
+        "absolute_loss": trace.absolute_loss / trace.rounds,
+    }
+    return Block(trace.extended_by(own), block.reported, np.flatnonzero(~np.isnan(trace.gap)))
 
 
 def _running_squares(earlier: np.ndarray, gradients: np.ndarray) -> np.ndarray:

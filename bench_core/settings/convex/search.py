@@ -123,6 +123,7 @@ SEARCHES = [
         widths=(1, 1024),
         overhead=1.5,
         sparring=_AgainstPoints,
+        smoothest={"shape": "ball"},
     ),
     _EXAMPLES,
     replace(

@@ -36,6 +36,8 @@ class ExpertsSequence(Sequence):
     options: ClassVar[type | None] = DelayOption
     loss_range: tuple[float, float] | None = (0.0, 1.0)
     """What the sequence promises of its losses, which `bench check` tests."""
+    mean_losses: np.ndarray | None = None
+    """Each expert's mean loss, if the rounds are i.i.d. A theorem reads it as `trace.means`."""
 
     @abstractmethod
     def block(self, start: int, stop: int) -> np.ndarray:

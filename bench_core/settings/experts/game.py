@@ -1,11 +1,22 @@
 """Prediction with expert losses: the learner shows a distribution and pays its expected loss."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from bench_core import accelerated, two_expert_minimax
-from bench_core.game import LedgerGame, as_vector, note, read_only, record, uncounted, weighted_mean
+from bench_core.game import (
+    Block,
+    LedgerGame,
+    as_vector,
+    checked_block,
+    note,
+    read_only,
+    record,
+    uncounted,
+    weighted_mean,
+)
 from bench_core.settings.experts.contracts import RecordedLosses
 
 
@@ -25,6 +36,16 @@ class ExpertsGame(LedgerGame):
             losses = self.checked_losses(self.sequence.block(start, stop), start, stop)
             self.play(_play_losses, start, losses, paid, plays)
         return {"losses": losses, "paid": paid, "plays": plays}
+
+    def blocks(self) -> Iterator[Block]:
+        means = getattr(self.sequence, "mean_losses", None)
+        means = None if means is None else checked_block(means, 0, self.dimension)
+        known = {
+            "means": lambda: means,
+            "gaps": lambda: None if means is None else means - means.min(),
+        }
+        for block in super().blocks():
+            yield block._replace(trace=block.trace.extended_by({}, constants=known))
 
     def totals(self) -> dict[str, Any]:
         if self.dimension == 2 and 0 <= self.loss_range.lowest <= self.loss_range.highest <= 1:

@@ -117,3 +117,13 @@ SEARCH = Search(
     grids=[(0.0, 0.5, 1.0), (0.0, 1.0)],
     sparring=_AgainstWeights,
 )
+INDEPENDENT = Search(
+    lambda table: {
+        "use": "iid-losses",
+        "experts": table.shape[1],
+        "gap": round(0.5 * 0.01 ** float(table[0, 0]), 6),
+    },
+    widths=(2, 512),
+    population=1,
+    last_resort=True,
+)

@@ -135,7 +135,7 @@ class ForecastGame(Game):
         """A new copy of the learner plays a series. `rivals` are contenders that already have."""
         rounds = max(int(np.isfinite(series.outcomes).sum()), 1)
         problem = replace(self.problem, horizon=rounds)
-        contenders = getattr(self.twin, "contenders", ())
+        contenders = getattr(self.match.learner_class, "contenders", ())
         if not contenders:
             return self._played(self.match.make_learner, problem, series, start)
         played = [

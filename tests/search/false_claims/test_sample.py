@@ -28,6 +28,6 @@ def test_a_false_claim_is_refuted_and_its_suite_replays(name, tmp_path):
     assert found.verdict == "violated"
     found.save(table := tmp_path / "witness.csv")
     learner = {"use": f"{claim.__module__}:{name}"}
-    suite = witness.suite_text(learner, found.replay, found.suite_keys, table, tmp_path)
+    suite = witness.suite_text([learner], found.replay, found.suite_keys, table, tmp_path)
     (tmp_path / "replay.toml").write_text(suite)
     assert set(run_suite(tmp_path / "replay.toml").runs.verdict) == {"violated"}

@@ -2,8 +2,9 @@ import math
 
 import numpy as np
 
-from bench_core import BanditLearner, BanditTrace, Problem
+from bench_core import BanditLearner, BanditTrace, NotApplicable, Problem, claim
 from bench_core.maths import normalise, smallest
+from bench_plugins.learners.lemmas import FURTHER
 
 
 class TsallisINF(BanditLearner):
@@ -56,10 +57,23 @@ class TsallisINF(BanditLearner):
         normalise(self.chances)
 
     def bound(self, trace: BanditTrace) -> np.ndarray:
+        """The smaller of the two, where both apply."""
+        try:
+            return np.minimum(self.adversarial(trace), self.stochastic(trace))
+        except NotApplicable:
+            return self.adversarial(trace)
+
+    @claim(**FURTHER)
+    def adversarial(self, trace: BanditTrace) -> np.ndarray:
+        """E regret ≤ 4 √(K t) + 1, whatever the rewards."""
+        return 4 * np.sqrt(len(self.costs) * trace.rounds) + 1
+
+    @claim(**FURTHER)
+    def stochastic(self, trace: BanditTrace) -> np.ndarray:
+        """On i.i.d. arms, E regret ≤ Σ (4 ln t + 12) / Δ + 4 ln t + 2 / min Δ + 1.5 √K + 8."""
         arms = len(self.costs)
-        adversarial = 4 * np.sqrt(arms * trace.rounds) + 1
         if trace.gaps is None or arms == 1 or np.count_nonzero(trace.gaps) < arms - 1:
-            return adversarial
+            raise NotApplicable("the theorem needs i.i.d. arms with a single best one")
         gaps, logs = trace.gaps[trace.gaps > 0], 4 * np.log(trace.rounds)
         constant = 2 / gaps.min() + 1.5 * math.sqrt(arms) + 8
-        return np.minimum(adversarial, np.sum(1 / gaps) * (logs + 12) + logs + constant)
+        return np.sum(1 / gaps) * (logs + 12) + logs + constant

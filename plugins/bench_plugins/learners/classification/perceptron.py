@@ -1,7 +1,8 @@
 import numpy as np
 
-from bench_core import Classifier, Problem, Trace
+from bench_core import Classifier, Problem, Trace, claim
 from bench_core.maths import add_scaled, dot
+from bench_plugins.learners.lemmas import COSTLY
 
 
 def perceptron_bound(trace: Trace) -> np.ndarray:
@@ -17,6 +18,9 @@ class Perceptron(Classifier):
 
     Theorem: for every u with total hinge loss H, mistakes ≤ H + a²/2 + a √(a²/4 + H), where
     a = X ‖u‖ and ‖x‖ ≤ X. On separable data H = 0, which leaves Novikoff's (X / margin)².
+
+    Lemma: a mistake adds at most ‖x‖² to ‖w‖², so ‖w‖² is at most the sum of ‖x‖² over the
+    mistakes. Each also adds at least the margin to w · u, and the two together limit their number.
 
     Hypotheses: none.
 
@@ -46,3 +50,14 @@ class Perceptron(Classifier):
 
     def bound(self, trace: Trace) -> np.ndarray:
         return perceptron_bound(trace)
+
+    @claim("squared_norm", **COSTLY)
+    def lemma(self, trace: Trace) -> np.ndarray:
+        """‖w‖² is at most the sum of ‖x‖² over the mistakes so far."""
+        return np.cumsum(trace.paid * ((trace.features**2).sum(axis=1) + self.bias))
+
+    def squared_norm(self, trace: Trace) -> np.ndarray:
+        """Of the sum of y x over the mistakes that the referee saw."""
+        steps = trace.paid * trace.targets
+        weights = np.cumsum(steps[:, None] * trace.features, axis=0)
+        return (weights**2).sum(axis=1) + self.bias * np.cumsum(steps) ** 2

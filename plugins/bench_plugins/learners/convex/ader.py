@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from bench_core import ConvexLearner, InputError, Positive, Problem, Trace
+from bench_core import ConvexLearner, InputError, Positive, Problem, Trace, claim
 from bench_core.maths import add_scaled, dot, softmin
 from bench_plugins.learners.convex.ogd import OnlineGradientDescent
+from bench_plugins.learners.lemmas import FURTHER
 
 
 class Ader(ConvexLearner):
@@ -22,8 +23,9 @@ class Ader(ConvexLearner):
 
     Hypotheses: convex losses, a domain of diameter D, and gradients of norm at most G.
 
-    Source: after Zhang, Lu and Zhou (2018), "Adaptive online learning in dynamic environments",
-    in the form that needs one gradient a round.
+    Source: the rule is that of Zhang, Lu and Zhou (2018), "Adaptive online learning in dynamic
+    environments", in the form that needs one gradient a round. This bound is derived here, in
+    docs/derivations.md.
 
     >>> from bench_core import play
     >>> outcome = play("ader", "shifting-gradients", horizon=1000)
@@ -67,7 +69,15 @@ class Ader(ConvexLearner):
             add_scaled(self.point, self.weights[i], self.copies[i].predict())
 
     def bound(self, trace: Trace) -> np.ndarray:
-        path = trace.path_length if self.bounded_quantity == "dynamic_regret" else 0.0
+        is_dynamic = self.bounded_quantity == "dynamic_regret"
+        return self.limit(trace, trace.path_length if is_dynamic else 0.0)
+
+    @claim(**FURTHER)
+    def fixed_comparator(self, trace: Trace) -> np.ndarray | None:
+        """The same with P = 0 limits the regret, also where a path is given."""
+        return self.limit(trace, 0.0) if self.bounded_quantity == "dynamic_regret" else None
+
+    def limit(self, trace: Trace, path: np.ndarray | float) -> np.ndarray:
         travel, largest = self.diameter * (self.diameter + 2 * path), self.lipschitz
         each = [
             travel / (2 * step) + step * largest * largest * trace.rounds / 2 + cost / self.rate

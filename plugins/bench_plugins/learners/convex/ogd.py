@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from bench_core import ConvexLearner, InputError, NotApplicable, Positive, Problem, Trace
+from bench_core import ConvexLearner, InputError, NotApplicable, Positive, Problem, Trace, claim
+from bench_core.maths import norms
+from bench_plugins.learners.lemmas import COSTLY, FURTHER
 
 
 class OnlineGradientDescent(ConvexLearner):
@@ -15,15 +17,18 @@ class OnlineGradientDescent(ConvexLearner):
 
     Theorem: regret ≤ (D² / 2c + c G²) √t, which by default is √2 D G √t. With a fixed step,
     regret ≤ min(D, ‖u‖)² / 2η + η G² t / 2 for the best point u. If the sequence gives a path of
-    length P, dynamic regret ≤ (D² + 2 D P) / 2η + η G² t / 2 is checked in its place. Under a
-    `delay` d, G² (1 + 2d) stands for G² in the first bound and in c. In the others t + 2 O stands
-    for t, where O sums each round's outstanding feedback.
+    length P, `bound` is on the dynamic regret, (D² + 2 D P) / 2η + η G² t / 2, and the regret's is
+    the claim `fixed_comparator`. Under a `delay` d, G² (1 + 2d) stands for G² in the first bound
+    and in c. In the others t + 2 O stands for t, where O sums each round's outstanding feedback.
+
+    Lemma: for every u of the domain, a step at the rate η from w to w' has
+    g · (w - u) ≤ (‖w - u‖² - ‖w' - u‖²) / 2η + η ‖g‖² / 2. Over the rounds the distances telescope.
 
     Hypotheses: convex losses, a domain of diameter D, and gradients of norm at most G.
 
     Source: Zinkevich (2003), "Online convex programming and generalized infinitesimal gradient
-    ascent"; for delays, after Quanrud and Khashabi (2015), "Online learning with adversarial
-    delays".
+    ascent". The bounds under a delay are derived here, in docs/derivations.md, by the method of
+    Quanrud and Khashabi (2015), "Online learning with adversarial delays".
 
     >>> from bench_core import play
     >>> outcome = play("ogd", "orthogonal", horizon=100)
@@ -68,12 +73,39 @@ class OnlineGradientDescent(ConvexLearner):
         diameter = self.domain.diameter
         if not self.is_fixed:
             return self.constant(diameter) * np.sqrt(trace.rounds)
+        if self.bounded_quantity == "dynamic_regret":
+            return self.fixed_step_bound(trace, diameter**2 + 2 * diameter * trace.path_length)
+        return self.fixed_step_bound(trace, np.minimum(diameter, trace.comparator_norm) ** 2)
+
+    @claim(**FURTHER)
+    def fixed_comparator(self, trace: Trace) -> np.ndarray | None:
+        """With a fixed step, regret ≤ min(D, ‖u‖)² / 2η + η G² t / 2, with a path too."""
+        if self.bounded_quantity != "dynamic_regret":
+            return None
+        distance = np.minimum(self.domain.diameter, trace.comparator_norm)
+        return self.fixed_step_bound(trace, distance**2)
+
+    @claim("excess_over_progress", reads=["point"], **COSTLY)
+    def lemma(self, trace: Trace) -> np.ndarray:
+        """g · (w - u) exceeds the step's progress towards u by at most η ‖g‖² / 2."""
+        steps, sizes = self.steps(trace), norms(trace.gradients)
+        reach = norms(trace.state["point"]) + norms(trace.comparator) + steps * sizes
+        rounding = 1e-13 * reach / steps * reach  # of the progress, a difference of squares
+        return np.append((steps * sizes * sizes / 2 + rounding)[:-1], np.inf)
+
+    def excess_over_progress(self, trace: Trace) -> np.ndarray:
+        """For the best point u. The last round has no next point."""
+        away = trace.state["point"] - trace.comparator
+        squares = (away**2).sum(axis=1)
+        progress = -np.diff(squares, append=squares[-1]) / (2 * self.steps(trace))
+        return (trace.gradients * away).sum(axis=1) - progress
+
+    def steps(self, trace: Trace) -> np.ndarray:
+        return self.scale / (trace.rounds**0 if self.is_fixed else np.sqrt(trace.rounds))
+
+    def fixed_step_bound(self, trace: Trace, travel: np.ndarray) -> np.ndarray:
         if self.lipschitz is None:
             raise NotApplicable("the theorem needs bounded gradients")
-        if self.bounded_quantity == "dynamic_regret":
-            travel = diameter**2 + 2 * diameter * trace.path_length
-        else:
-            travel = np.minimum(diameter, trace.comparator_norm) ** 2
         rounds = trace.rounds + 2 * trace.total_outstanding
         return travel / (2 * self.scale) + self.scale * self.lipschitz * self.lipschitz * rounds / 2
 

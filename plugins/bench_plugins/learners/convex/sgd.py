@@ -2,8 +2,9 @@ import math
 
 import numpy as np
 
-from bench_core import Positive, Problem, Trace
+from bench_core import Positive, Problem, Trace, claim
 from bench_plugins.learners.convex.ogd import OnlineGradientDescent
+from bench_plugins.learners.lemmas import FURTHER
 
 
 class SGD(OnlineGradientDescent):
@@ -42,3 +43,8 @@ class SGD(OnlineGradientDescent):
         if not self.in_expectation:
             return super().bound(trace)
         return self.constant(self.distance) / np.sqrt(trace.rounds)
+
+    @claim(in_expectation=False, handles_delay=False, **FURTHER)
+    def any_sequence(self, trace: Trace) -> np.ndarray | None:
+        """The regret bound of `ogd`, which holds on i.i.d. rounds too."""
+        return super().bound(trace) if self.in_expectation else None

@@ -2,9 +2,10 @@ import math
 
 import numpy as np
 
-from bench_core import ExpertsLearner, NotApplicable, Problem, Trace
-from bench_core.maths import decay, leaders, normalise, smallest, tied
+from bench_core import ExpertsLearner, NotApplicable, Problem, Trace, claim
+from bench_core.maths import decay, leaders, normalise, smallest, squares, tied
 from bench_plugins.learners.experts.totals import log_experts
+from bench_plugins.learners.lemmas import COSTLY, FURTHER
 
 
 class AdaHedge(ExpertsLearner):
@@ -16,9 +17,9 @@ class AdaHedge(ExpertsLearner):
     Theorem: regret ≤ √(Σ s² ln N) + S (4/3 ln N + 2), where s is a round's range of losses and
     S the largest. Also regret ≤ 2 √(U ln N) + S (16/3 ln N + 2), where
     U = S (L⁺ - m)(m - L⁻) / (L⁺ - L⁻), and L⁺ and L⁻ sum each round's highest and lowest loss.
-    The smaller is checked. Both follow from regret ≤ 2 √(V ln N) + S (4/3 ln N + 2), where V sums
-    the variance of each round's losses under p. `variance = true` checks that one, for which the
-    referee must hold the whole game.
+    `bound` is the smaller. Both follow from regret ≤ 2 √(V ln N) + S (4/3 ln N + 2), where V sums
+    the variance of each round's losses under p. That is the claim `second_order`. `variance = true`
+    makes it `bound`, in a game of any size.
 
     Hypotheses: none.
 
@@ -76,13 +77,32 @@ class AdaHedge(ExpertsLearner):
         return least - temperature * math.log(mass / len(self.total))
 
     def bound(self, trace: Trace) -> np.ndarray:
-        scale, log = trace.largest_range, self.log_experts
         if self.checks_variance:
-            variance = np.cumsum(_variances(trace, self.plays_on))
-            return 2 * np.sqrt(variance * log) + scale * (4 / 3 * log + 2)
-        worst_case = np.sqrt(trace.squared_range * log) + scale * (4 / 3 * log + 2)
-        first_order = 2 * np.sqrt(spread(trace) * log) + scale * (16 / 3 * log + 2)
-        return np.minimum(worst_case, first_order)
+            return self.from_variances(trace, _variances(trace, self.plays_on))
+        return np.minimum(self.worst_case(trace), self.first_order(trace))
+
+    @claim(**FURTHER)
+    def worst_case(self, trace: Trace) -> np.ndarray:
+        """regret ≤ √(Σ s² ln N) + S (4/3 ln N + 2)."""
+        log = self.log_experts
+        return np.sqrt(trace.squared_range * log) + trace.largest_range * (4 / 3 * log + 2)
+
+    @claim(**FURTHER)
+    def first_order(self, trace: Trace) -> np.ndarray:
+        """regret ≤ 2 √(U ln N) + S (16/3 ln N + 2)."""
+        log = self.log_experts
+        return 2 * np.sqrt(spread(trace) * log) + trace.largest_range * (16 / 3 * log + 2)
+
+    @claim(reads=["weights"], **COSTLY)
+    def second_order(self, trace: Trace) -> np.ndarray:
+        """regret ≤ 2 √(V ln N) + S (4/3 ln N + 2)."""
+        weights = trace.state["weights"]
+        deviations = trace.losses - (weights * trace.losses).sum(axis=1, keepdims=True)
+        return self.from_variances(trace, (weights * squares(deviations)).sum(axis=1))
+
+    def from_variances(self, trace: Trace, variances: np.ndarray) -> np.ndarray:
+        log = self.log_experts
+        return 2 * np.sqrt(np.cumsum(variances) * log) + trace.largest_range * (4 / 3 * log + 2)
 
 
 def spread(trace: Trace) -> np.ndarray:

@@ -2,9 +2,10 @@ import math
 
 import numpy as np
 
-from bench_core import Problem, Trace, accelerated
+from bench_core import Problem, Trace, accelerated, claim
 from bench_core.maths import dot, leaders
 from bench_plugins.learners.experts.adahedge import AdaHedge, spread
+from bench_plugins.learners.lemmas import COSTLY
 
 PHI, ALPHA = 2.37, 1.243
 
@@ -19,8 +20,8 @@ class FlipFlop(AdaHedge):
     Theorem: regret ≤ 5.64 F + 4.64 S, where F is the regret of Follow the Leader and S the
     largest range of a round's losses. Also, with the U of `adahedge`,
     regret ≤ 5.64 √(U ln N) + S (35.53 ln N + 7.78 √(ln N) + 7.54). The smaller is checked. F is
-    taken at its limit, S for each round in which a leader falls. `leader_regret = true` takes F
-    itself, for which the referee must hold the whole game.
+    taken at its limit, S for each round in which a leader falls. The claim `against_the_leader`
+    takes F itself, and so does `bound` with `leader_regret = true`.
 
     Hypotheses: none.
 
@@ -57,6 +58,11 @@ class FlipFlop(AdaHedge):
         constant = 35.53 * log + 7.78 * math.sqrt(log) + 7.54
         hedging = 5.64 * np.sqrt(spread(trace) * log) + scale * constant
         return np.minimum(5.64 * leader + 4.64 * scale, hedging)
+
+    @claim(**COSTLY)
+    def against_the_leader(self, trace: Trace) -> np.ndarray:
+        """regret ≤ 5.64 F + 4.64 S, with the regret F that Follow the Leader really has."""
+        return 5.64 * _leader_regret(trace) + 4.64 * trace.largest_range
 
 
 def _leader_regret(trace: Trace) -> np.ndarray:

@@ -2,8 +2,9 @@ import math
 
 import numpy as np
 
-from bench_core import ExpertsLearner, Positive, Problem, Trace
+from bench_core import ExpertsLearner, Positive, Problem, Trace, claim
 from bench_core.maths import add_scaled, softmin
+from bench_plugins.learners.lemmas import COSTLY
 from bench_plugins.learners.prior import prior_weights
 
 
@@ -17,6 +18,9 @@ class Hedge(ExpertsLearner):
     horizon; √(t ln N / 2) is not a bound at earlier rounds. Under a `delay`, t + 2 O stands for
     t in the bound and for T in the rate, where O sums each round's outstanding feedback. With
     a prior, the regret to each expert i has ln(1 / π_i) for ln N.
+
+    Lemma: each round's loss exceeds the mix loss, -ln(Σ p_i exp(-η ℓ_i)) / η, by at most η / 8.
+    The mix losses sum to at most the best expert's loss plus ln N / η, which proves the theorem.
 
     Hypotheses: losses in [0, 1].
 
@@ -57,3 +61,18 @@ class Hedge(ExpertsLearner):
         if self.prior_costs is not None:
             return self.prior_costs / self.eta + self.eta / 8 * rounds[:, None]
         return math.log(len(self.total)) / self.eta + self.eta / 8 * rounds
+
+    @claim("mixability_gap", **COSTLY)
+    def lemma(self, trace: Trace) -> float:
+        """Hoeffding's lemma: each round's loss exceeds its mix loss by at most η / 8."""
+        return self.eta / 8
+
+    def mixability_gap(self, trace: Trace) -> np.ndarray:
+        """The mix loss is that of the rule's weights, which come from the referee's own record."""
+        costs = self.eta * (trace.expert_loss - trace.losses)
+        costs += 0.0 if self.prior_costs is None else self.prior_costs
+        weights = np.exp(costs.min(axis=1, keepdims=True) - costs)
+        shrinking = (weights * np.expm1(-self.eta * trace.losses)).sum(axis=1) / weights.sum(axis=1)
+        # Where nearly all the weight is lost, so are the digits, and a lower gap is safe.
+        log_mix = np.log1p(np.where(shrinking > 1e-4 - 1, shrinking, np.nan))
+        return np.fmax(trace.paid + log_mix / self.eta, -1)

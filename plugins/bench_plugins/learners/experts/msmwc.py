@@ -20,9 +20,8 @@ class MsMwC(ExpertsLearner):
     Hypotheses: losses in [0, 1].
 
     Source: Chen, Luo and Wei (2021), "Impossible tuning made possible: a new expert algorithm
-    and its applications". The paper gives the order, Λ + √(Λ V_i). The constants come from its
-    proof: the divergences sum to 64 ln N + Λ (1 / η_i - 64), the corrections to
-    32 ∫ η_i dV_i + 1/2, and the least weight costs 3/2.
+    and its applications". The paper gives the order, Λ + √(Λ V_i). The constants are derived
+    from its proof, in docs/derivations.md.
 
     >>> from bench_core import play
     >>> play("msmwc", "shifting-experts", horizon=1000).verdict

@@ -2,9 +2,10 @@ import math
 
 import numpy as np
 
-from bench_core import Positive, Problem, Trace
+from bench_core import Positive, Problem, Trace, claim
 from bench_core.maths import softmin
 from bench_plugins.learners.experts.totals import TotalLossLearner
+from bench_plugins.learners.lemmas import FURTHER
 from bench_plugins.settings.matrix_game import MatrixProblem
 
 
@@ -18,7 +19,7 @@ class OptimisticHedge(TotalLossLearner):
     matrix. So the duality gap shrinks as 1 / t.
 
     Hypotheses: none for the first, which holds for every rate and for losses of any scale. The
-    second needs η W ≤ 1/2, and is then the one that is judged.
+    second needs η W ≤ 1/2, and is then `bound`, with the first as the claim `own_regret`.
 
     Source: after Rakhlin and Sridharan (2013), and for games Syrgkanis, Agarwal, Luo and Schapire
     (2015), "Fast Convergence of Regularized Learning in Games". η W² / 2 pays for the first hint.
@@ -57,4 +58,12 @@ class OptimisticHedge(TotalLossLearner):
     def bound(self, trace: Trace) -> np.ndarray | float:
         if self.bounded_quantity == "joint_regret":
             return self.joint_limit
+        return self.regret_limit(trace)
+
+    @claim(**FURTHER)
+    def own_regret(self, trace: Trace) -> np.ndarray | None:
+        """In a game against itself, each player's regret still keeps the first bound."""
+        return self.regret_limit(trace) if self.bounded_quantity == "joint_regret" else None
+
+    def regret_limit(self, trace: Trace) -> np.ndarray:
         return math.log(len(self.total)) / self.eta + self.eta / 8 * trace.squared_change_range

@@ -19,6 +19,7 @@ class FairCoins(ExpertsSequence):
 
     def __init__(self, setup: Setup, experts: Dimension = 10) -> None:
         self.dimension, self.rng = experts, setup.rng
+        self.mean_losses = np.full(experts, 0.5)
 
     def block(self, start: int, stop: int) -> np.ndarray:
         return coins(self.rng, stop - start, np.full(self.dimension, 0.5))

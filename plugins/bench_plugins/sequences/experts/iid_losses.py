@@ -16,6 +16,7 @@ class IIDLosses(ExpertsSequence):
         self.dimension, self.rng = experts, setup.rng
         self.chances = np.full(experts, 0.5)
         self.chances[setup.rng.integers(experts)] -= gap
+        self.mean_losses = self.chances
 
     def block(self, start: int, stop: int) -> np.ndarray:
         return coins(self.rng, stop - start, self.chances)

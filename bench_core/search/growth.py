@@ -1,0 +1,74 @@
+"""Whether the constant that a rate needs keeps growing."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Any
+
+STEP = 4
+"""Each rung of a ladder is this many times the one before."""
+_A_POWER = {"horizon": 0.12, "size": 0.25}
+"""Slopes that are taken for a power. A lost ln T has 0.10 from 4,096 rounds to 65,536, and √T in
+place of T^(2/3) has 0.17. Sizes stay small, where logarithms are steeper."""
+_HIGH_ENOUGH = {"horizon": 16_384, "size": 32}
+"""Below these, true rates too still rise, since a regret cannot outgrow the number of rounds."""
+_A_RISE = 0.04
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """The largest constant that was needed in the second half of a game, at each of some sizes."""
+
+    along: str
+    """What grows from rung to rung: "horizon", or "size" for experts, arms or dimensions."""
+    sizes: Sequence[int]
+    constants: Sequence[float]
+
+    @property
+    def slopes(self) -> list[float]:
+        """Of the last two steps, on logarithmic axes.
+
+        Each constant is only the worst that was found, so a dip counts as a game that was missed.
+        """
+        top = list(accumulate(self.constants[-5:], max))[-3:]
+        if len(top) < 3 or min(top) <= 0:
+            return []
+        return [math.log(after / before, STEP) for before, after in pairwise(top)]
+
+    @property
+    def slope(self) -> float | None:
+        return sum(self.slopes) / 2 if self.slopes else None
+
+    def is_rising(self, at_all: bool = False) -> bool:
+        """At its top it grows like a power, in both steps; or else `at_all`."""
+        if at_all:
+            return (self.slope or 0) >= _A_RISE
+        least = _A_POWER[self.along]
+        return (self.slope or 0) >= least and min(self.slopes) >= 0.6 * least
+
+    @property
+    def verdict(self) -> str:
+        if self.is_rising() and self.sizes[-1] >= _HIGH_ENOUGH[self.along]:
+            return "doubtful"
+        if len(self.sizes) < 3 or self.is_rising(at_all=True):
+            return "undecided"
+        return "not-refuted"
+
+    def __str__(self) -> str:
+        if len(self.sizes) < 3:
+            return f"too few values of the {self.along} could be played to see a trend"
+        span = f"{self.constants[-3]:.3g} at {self.sizes[-3]:,}"
+        span += f" and {self.constants[-1]:.3g} at {self.sizes[-1]:,}"
+        if self.verdict == "not-refuted":
+            return f"the constant does not keep growing with the {self.along}: {span}"
+        growth = f"the constant grows like the {self.along} to the power {self.slope:.2f}: {span}"
+        if self.verdict == "doubtful":
+            return growth
+        if self.is_rising():
+            return f"{growth}, but games this small cannot show that it lasts"
+        return f"{growth}, which may be a missing logarithm or a slow rise to a limit"
+
+    def as_dict(self) -> dict[str, Any]:
+        names = ("along", "sizes", "constants", "slope", "verdict")
+        return {name: getattr(self, name) for name in names}

@@ -1,0 +1,105 @@
+"""Finding, on a few tiny games of each family, where a claim applies."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bench_core.contracts.claims import declarations
+from bench_core.errors import InputError
+from bench_core.search.families import Conditions, Family, families_of, settings_for
+from bench_core.search.judge import Judge, Trial
+from bench_core.search.request import Request
+
+_SURVEYED = 40
+"""How many conditions of each family are tried."""
+Usable = dict[Family, list[Conditions]]
+
+
+class _Plot(NamedTuple):
+    setting: str
+    place: int
+    choices: Mapping[str, Sequence[Any]]
+    conditions: list[Conditions]
+
+
+@dataclass(frozen=True)
+class Ground:
+    """The families and conditions that are worth a search, in a form that a worker can be sent."""
+
+    plots: Sequence[_Plot]
+    applies: bool
+    """If the claim applied nowhere, these are just some games that the learner can play."""
+    is_rate: bool
+    is_costly: bool
+    is_chance: bool
+
+    def usable(self, request: Request) -> Usable:
+        return {family_at(request, *plot[:3]): plot.conditions for plot in self.plots}
+
+
+def family_at(
+    request: Request, setting: str, place: int, choices: Mapping[str, Sequence[Any]]
+) -> Family:
+    found = next(s for s in settings_for(request.learner, request.setting) if s.name == setting)
+    return Family(found, found.searches[place], choices)
+
+
+class Survey:
+    """Iterate it for its trials, and then read its `ground`."""
+
+    def __init__(self, request: Request, judge: Judge) -> None:
+        self._request, self._judge = request, judge
+        self._applying: Usable = {}
+        self._played: Usable = {}
+        self._is_chance = False
+
+    def __iter__(self) -> Iterator[Trial]:
+        request, judge, is_stated = self._request, self._judge, False
+        for setting in settings_for(request.learner, request.setting):
+            for family in families_of(request.learner, setting, judge.claim):
+                if family.search.last_resort and (self._applying or not is_stated):
+                    continue
+                for trial in self._trials(family):
+                    conditions = trial.candidate.conditions
+                    is_stated |= trial.outcome.verdict not in (None, "no-bound")
+                    self._is_chance |= trial.is_chance or trial.repeats > 1
+                    if trial.outcome.checked_rounds:
+                        self._applying.setdefault(family, []).append(conditions)
+                    elif trial.outcome.status == "ok" and not self._played:
+                        self._played[family] = [conditions]
+                    yield replace(trial, score=-math.inf, ratio=None)  # its size was not asked for
+                    if self._played and not judge.claim:
+                        return
+            if self._applying or (self._played and not is_stated):
+                return
+        if not judge.games:
+            raise InputError(
+                f"'{request.learner.name}' plays no game of the {request.setting} setting."
+            )
+
+    @property
+    def ground(self) -> Ground:
+        learner, claim = self._request.learner, self._judge.claim
+        declared = declarations((learner.theorem or learner).cls, claim) if claim else {}
+        plots = [
+            _Plot(family.setting.name, family.place, family.choices, conditions)
+            for family, conditions in (self._applying or self._played).items()
+        ]
+        is_rate = bool(self._applying and declared.get("up_to_constant"))
+        is_costly = bool(declared.get("largest_game"))
+        return Ground(plots, bool(self._applying), is_rate, is_costly, self._is_chance)
+
+    def _trials(self, family: Family) -> Iterator[Trial]:
+        request, (narrowest, widest) = self._request, family.search.widths
+        rng, horizon = np.random.default_rng(request.seed), request.horizon
+        combinations = math.prod(map(len, family.choices.values()))
+        games = request.budget.games / len(request.claims)
+        for attempt in range(int(min(_SURVEYED, 4 * combinations, max(games / 20, 4)))):
+            conditions = family.drawn(rng) if attempt else family.plainest
+            width = request.width or min(narrowest + attempt % 2, widest)
+            rounds = min(horizon or 24, 24 if attempt % 4 < 2 else 3)
+            rounds = horizon if horizon and not attempt else rounds
+            yield self._judge(family.sample(conditions, width, rounds, attempt), range(1))

@@ -1,0 +1,87 @@
+"""A whole search: its lanes in their order, and one answer from all that they found."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from bench_core.errors import InputError
+from bench_core.search.lane import Found, carried_out
+from bench_core.search.request import Lane, Request
+from bench_core.search.result import WorstCase
+
+Progress = Callable[[float], None]
+Runner = Callable[[Sequence[Lane], Progress], dict[int, Found]]
+"""Carries lanes out. It may leave out any that an earlier one has made needless."""
+_URGENCY = ("failed", "violated", "doubtful", "undecided", "not-refuted", "not-applicable")
+_FIRST_LOOKS = 0.1
+"""Their share of the progress."""
+
+
+def is_needless(place: int, lanes: Sequence[Lane], found: dict[int, Found]) -> bool:
+    """An earlier lane broke the same claim, or made the learner fail."""
+    return any(
+        each.worst.is_fault
+        and (each.worst.verdict == "failed" or lanes[other].claim == lanes[place].claim)
+        and not is_needless(other, lanes, found)
+        for other, each in found.items()
+        if other < place
+    )
+
+
+def in_this_process(lanes: Sequence[Lane], progress: Progress) -> dict[int, Found]:
+    found: dict[int, Found] = {}
+    for place, lane in enumerate(lanes):
+        if not is_needless(place, lanes, found):
+            found[place] = carried_out(lane, lambda s: progress((place + min(s, 1)) / len(lanes)))  # noqa: B023
+    return found
+
+
+def searched(
+    request: Request, run: Runner = in_this_process, jobs: int = 1, progress: Progress | None = None
+) -> WorstCase:
+    """The most urgent finding, with that of every claim in its `claims`."""
+    by_claim: dict[str | None, list[Found]] = {}
+
+    def carry_out(lanes: Sequence[Lane], start: float, share: float) -> None:
+        found = run(lanes, lambda done: progress(start + share * done) if progress else None)
+        for place in sorted(found):
+            if not is_needless(place, lanes, found):
+                by_claim.setdefault(lanes[place].claim, []).append(found[place])
+
+    carry_out(request.first_looks(), 0, _FIRST_LOOKS)
+    if all(first.worst.verdict != "failed" for (first,) in by_claim.values()):
+        lanes = [
+            lane
+            for claim, (first,) in by_claim.items()
+            if (ground := first.ground) and ground.plots
+            if ground.applies or claim == request.claims[0]
+            for lane in request.lanes(claim, ground, jobs)
+        ]
+        carry_out(lanes, _FIRST_LOOKS, 1 - _FIRST_LOOKS)
+    claims = [_merged(each) for each in by_claim.values()]
+    stated = [each for each in claims if each.verdict != "no-bound"]
+    worst = min(stated or claims, key=_urgency)
+    if worst.outcome.status == "skipped":
+        raise InputError(
+            f"'{worst.outcome.learner}' cannot play these games: {worst.outcome.reason}"
+        )
+    return replace(worst, tried=sum(each.tried for each in claims), claims=tuple(stated))
+
+
+def _urgency(found: WorstCase) -> int:
+    return (*_URGENCY, found.verdict).index(found.verdict)
+
+
+def _merged(lanes: Sequence[Found]) -> WorstCase:
+    """One claim's. Its first look comes first."""
+    best, all_found = max(lanes, key=lambda each: each.rank).worst, [each.worst for each in lanes]
+    tried = sum(each.tried for each in all_found)
+    if best.is_fault:
+        return replace(best, tried=tried)
+    long_ratios = [each.long_ratio for each in all_found if each.long_ratio is not None]
+    return replace(
+        best,
+        tried=tried,
+        long_ratio=max(long_ratios, default=None),
+        grid=best.grid if all(each.grid for each in all_found) else None,
+        ladders=tuple(ladder for each in all_found for ladder in each.ladders),
+    )
