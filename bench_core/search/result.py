@@ -117,7 +117,7 @@ class WorstCase:
     def reason(self) -> str | None:
         """Why the verdict is not `not-refuted`."""
         if self.is_fault or self.ratio is None:
-            return None if self.outcome.claim == MEASURE_ONLY else self.outcome.reason
+            return None if self.outcome.row.get("claim") == MEASURE_ONLY else self.outcome.reason
         return None if self.verdict == "not-refuted" else self.finding
 
     def as_dict(self) -> dict[str, Any]:
@@ -203,7 +203,7 @@ class WorstCase:
         if outcome.verdict != "no-bound":
             which = "a theorem" if self.claim == BOUND else f"a claim, `{self.claim}`,"
             why = f"has {which} that never applied ({outcome.reason})"
-        if outcome.claim == MEASURE_ONLY:
+        if outcome.row.get("claim") == MEASURE_ONLY:
             why += f"; its {words(outcome.bounded_quantity)} reaches {outcome.measured:.6g}"
         elif self.ranked_by and self.claim in (None, BOUND):
             why += f"; its {words(self.ranked_by)} reaches {outcome.row[self.ranked_by]:.6g}"
