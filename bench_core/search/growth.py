@@ -27,25 +27,25 @@ class Ladder:
 
     @property
     def slopes(self) -> list[float]:
-        """Of the last two steps, on logarithmic axes.
+        """Of the last steps, at most four, on logarithmic axes.
 
         Each constant is only the worst that was found, so a dip counts as a game that was missed.
         """
-        top = list(accumulate(self.constants[-5:], max))[-3:]
-        if len(top) < 3 or min(top) <= 0:
-            return []
+        top = [each for each in accumulate(self.constants[-5:], max) if each > 0]
         return [math.log(after / before, STEP) for before, after in pairwise(top)]
 
     @property
     def slope(self) -> float | None:
-        return sum(self.slopes) / 2 if self.slopes else None
+        """Over the last two steps."""
+        return sum(self.slopes[-2:]) / 2 if len(self.slopes) > 1 else None
 
     def is_rising(self, at_all: bool = False) -> bool:
-        """At its top it grows like a power, in both steps; or else `at_all`."""
-        if at_all:
-            return (self.slope or 0) >= _A_RISE
-        least = _A_POWER[self.along]
-        return (self.slope or 0) >= least and min(self.slopes) >= 0.6 * least
+        """At its top it grows like a power, and not by one jump; or else `at_all`."""
+        least = _A_RISE if at_all else _A_POWER[self.along]
+        if at_all or (self.slope or 0) < least:
+            return (self.slope or 0) >= least
+        *earlier, before_last, last = (each >= 0.6 * least for each in self.slopes)
+        return last and (before_last or earlier == [True, True])
 
     @property
     def verdict(self) -> str:

@@ -15,12 +15,16 @@ SAMPLE = [
     "OptimisticOgdVariationAlone",
     "VawDiagonal",
     "SwapRegretOfOneCopy",
+    "Exp3OnGainsWithoutExploring",
+    "EliminationThatPeeks",
+    "LinUcbWithoutTheDimension",
 ]
 
 
 @pytest.mark.filterwarnings("ignore::bench_core.BenchWarning")
 @pytest.mark.parametrize(
-    "name", some_slow(SAMPLE, lambda name: name.startswith(("Winnow", "Opt", "Eps")))
+    "name",
+    some_slow(SAMPLE, lambda name: name.startswith(("Winnow", "Opt", "Eps", "Exp", "Eli", "Lin"))),
 )
 def test_a_false_claim_is_refuted_and_its_suite_replays(name, tmp_path):
     claim = CLAIMS[name]
