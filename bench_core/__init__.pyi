@@ -19,6 +19,7 @@ from .contracts.layout import Layout as Layout
 from .contracts.learners import Learner as Learner
 from .contracts.learners import LearnerFactory as LearnerFactory
 from .contracts.losses import Loss as Loss
+from .contracts.parameters import Candidates as Candidates
 from .contracts.parameters import Count as Count
 from .contracts.parameters import Dimension as Dimension
 from .contracts.parameters import Fraction as Fraction
@@ -64,6 +65,8 @@ from .report.comparison import compare as compare
 from .report.notebook import Results as Results
 from .report.notebook import load_results as load_results
 from .report.plotting import plot as plot
+from .reviewing.result import Review as Review
+from .reviewing.steps import review as review
 from .runner.own_loop import load_learner as load_learner
 from .runner.single import play as play
 from .search.refuting import refute as refute

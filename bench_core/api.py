@@ -42,7 +42,7 @@ def run_suite(
 
     The arguments are the flags of `bench run`. Without `out`, nothing is kept on disk.
     """
-    overrides = {"horizon": horizon, "repeats": repeats, "seed": seed}
+    overrides: dict[str, Any] = {"horizon": horizon, "repeats": repeats, "seed": seed}
     plan = load_suite(suite, _listed(learners), _listed(sequences), **overrides)
     if report and out is None:
         raise InputError("A report needs a folder: give `out`.")
@@ -65,7 +65,12 @@ def run_plan(
         if options.report:
             folder.require_free(["report.html"])
             figures = stack.enter_context(FigureFiles(folder, options.figure_formats, options.jobs))
-        stored = run_and_store(plan, folder, options, figures.warm_up if figures else None)
+        choices: list[dict[str, Any]] = []
+        if plan.tunings:
+            from bench_core.tuning import tuned
+
+            plan, choices = tuned(plan, folder, options)
+        stored = run_and_store(plan, folder, options, figures.warm_up if figures else None, choices)
         return _presented(stored, folder, figures, show)
 
 

@@ -23,6 +23,7 @@ CHECKS: dict[str, Sequence[Callable[[Spec], str | None]]] = {
     "sequences": sequences.CHECKS,
     "losses": losses.CHECKS,
 }
+LOST = "An earlier check crashed or hung."
 
 
 class Finding(NamedTuple):
@@ -127,7 +128,7 @@ def run_isolated(cases: Iterable[Case], timeout: float | None) -> Generator[Find
         for case in cases:
             finding = partial(Finding, case.component, case.check)
             if case.component in lost:
-                yield finding("skipped", "An earlier check crashed or hung.")
+                yield finding("skipped", LOST)
                 continue
             try:
                 yield worker.call(case.run)

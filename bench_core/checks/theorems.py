@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -175,4 +175,4 @@ def _repeat(run: Run, repeat: int) -> Outcome:
     return execute(replace(run, repeat=repeat))
 
 
-CHECKS = [bound_holds, blockwise_bound, survives_search]
+CHECKS: list[Callable[[Spec], str | None]] = [bound_holds, blockwise_bound, survives_search]

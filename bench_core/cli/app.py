@@ -13,7 +13,7 @@ from typing import Annotated, Any
 
 import typer
 
-from bench_core.cli import check, combine, compare, info, listing, new_plugin, report, run
+from bench_core.cli import check, combine, compare, info, listing, new_plugin, report, review, run
 from bench_core.cli import worst_case as worst
 from bench_core.errors import BenchWarning, InputError
 
@@ -25,6 +25,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 _COMMANDS: dict[str, Any] = {
+    "review": review.review,
     "run": run.run,
     "list": listing.listing,
     "info": info.info,

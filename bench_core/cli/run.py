@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -42,7 +42,7 @@ def run(
     from bench_core.suite.plan import load_suite
 
     with common.printing_results(common.print_overview, form) as show:
-        overrides = {"horizon": horizon, "repeats": repeats, "seed": seed}
+        overrides: dict[str, Any] = {"horizon": horizon, "repeats": repeats, "seed": seed}
         plan = load_suite(suite, learner or (), sequence or (), **overrides)
         formats = figure_formats or ()
         options = RunOptions(jobs, timeout, scheduler, fresh, not no_report, formats, progress=True)

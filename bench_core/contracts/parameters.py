@@ -1,6 +1,6 @@
 """Annotations that give a parameter its range. Any `annotated_types` constraint works too."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from annotated_types import Ge, Gt, Le, Lt
 
@@ -13,3 +13,10 @@ Fraction = Annotated[float, Gt(0), Lt(1)]
 Count = Annotated[int, Ge(1)]
 Natural = Annotated[int, Ge(0)]
 Dimension = Annotated[int, Ge(1), Le(limits.DIMENSION)]
+
+
+class Candidates:
+    """The values that tuning tries for a parameter: `eta: Annotated[float, Candidates(0.1, 1)]`."""
+
+    def __init__(self, *values: Any) -> None:
+        self.values = values

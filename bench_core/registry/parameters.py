@@ -13,6 +13,7 @@ import numpy as np
 from bench_core.contracts.kernels import Kernel
 from bench_core.contracts.learners import Learner, LearnerFactory
 from bench_core.contracts.losses import Loss
+from bench_core.contracts.parameters import Candidates
 from bench_core.contracts.sequences import Sequence
 from bench_core.errors import InputError
 
@@ -56,6 +57,20 @@ class Parameter:
     def takes_list(self) -> bool:
         collections = (list, tuple, set, frozenset, abc.Sequence)
         return any((get_origin(each) or each) in collections for each in self.alternatives)
+
+    @property
+    def takes_table(self) -> bool:
+        return any((get_origin(each) or each) in (dict, abc.Mapping) for each in self.alternatives)
+
+    @property
+    def candidates(self) -> tuple[Any, ...]:
+        """The values that its annotation offers for tuning."""
+        marks = (
+            mark
+            for each in (self.annotation, *_union(self.annotation))
+            for mark in getattr(each, "__metadata__", ())
+        )
+        return next((mark.values for mark in marks if isinstance(mark, Candidates)), ())
 
     @property
     def default_paths(self) -> bool:

@@ -25,6 +25,7 @@ def answer(overview: Overview) -> list[str]:
         *map(_exponents, sweeps[:_MOST_SWEEPS]),
         _leads(overview),
         *_other_objectives(overview),
+        _tuned(overview),
         _adaptive(overview),
         _worst_cases(overview),
         _tightest(overview),
@@ -141,6 +142,13 @@ def _winners(contests: list[Contest]) -> str:
         f"{who} on {listed(where) if len(where) < 3 else counted(len(where), 'sequence')}"
         for who, where in wins.items()
     )
+
+
+def _tuned(overview: Overview) -> str | None:
+    if not (records := overview.results.manifest.get("tuning")):
+        return None
+    said = f"Other seeds chose the parameters of {listed([each['learner'] for each in records])}."
+    return " ".join(filter(None, [said, overview.seen_in_tuning]))
 
 
 def _adaptive(overview: Overview) -> str | None:

@@ -88,6 +88,15 @@ class Overview:
         ]
 
     @property
+    def seen_in_tuning(self) -> str | None:
+        records = self.results.manifest.get("tuning")
+        if not (fixed := records and records[0]["fixed_data"]):
+            return None
+        return (
+            f"The data of {listed(fixed)} are fixed, so the tuned learners' choices have seen them."
+        )
+
+    @property
     def is_whole(self) -> bool:
         return bool(len(self.results.runs) >= self.results.manifest["planned_runs"])
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import util
+from pathlib import Path
 from typing import Literal
 
 from bench_core.errors import InputError
@@ -20,6 +21,8 @@ class RunOptions:
     report: bool = False
     figure_formats: Sequence[str] = ()
     progress: bool = False
+    shared_journal: Path | None = None
+    """A folder in which installed learners' runs are kept for other suites too."""
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:

@@ -40,6 +40,7 @@ def provenance(suite: Suite) -> dict[str, Any]:
         "learners": {spec.name: learner_statement(spec.cls) for spec in suite.learners},
         "sequences": {spec.name: statement(spec.cls) for spec, _ in suite.sequences},
         "sequence_defaults": {spec.name: _defaults(spec) for spec, _ in suite.sequences},
+        "tags": dict(suite.tags),
         "views": {setting.name: setting.view.stored() for setting in suite.settings},
         "packages": {name: _version(name) for name in sorted({*_LIBRARIES, *plugins})},
         "commit": _commit(),

@@ -1,16 +1,18 @@
 """A whole suite: reuse what is stored, run the rest, and store each run as it ends."""
 
+import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import chain
 from types import MappingProxyType
+from typing import Any
 
 from bench_core.errors import InputError
 from bench_core.referee.collector import RepeatCollector
 from bench_core.referee.outcome import LABELS, Outcome
-from bench_core.registry import hooks, pairing
+from bench_core.registry import catalogue, hooks, pairing
 from bench_core.runner.one_run import unfinished
 from bench_core.runner.options import RunOptions
 from bench_core.runner.preflight import check_input
@@ -19,8 +21,10 @@ from bench_core.runner.provenance import provenance
 from bench_core.store import journal
 from bench_core.store.folder import Folder
 from bench_core.store.results import StoredResults, save
+from bench_core.store.shared import SharedJournal
 from bench_core.suite.fingerprints import Fingerprints
 from bench_core.suite.plan import Suite
+from bench_core.suite.recipe import recipe
 from bench_core.suite.runs import Run
 
 _SECONDS_BETWEEN_SAVES = 10.0
@@ -35,12 +39,19 @@ def run_and_store(
     folder: Folder,
     options: RunOptions,
     while_playing: Callable[[], None] | None = None,
+    tuning: Sequence[Any] = (),
 ) -> StoredResults:
-    """Run a suite into a locked folder. `while_playing` is called once any games have started."""
+    """Run a suite into a locked folder. `while_playing` is called once any games have started.
+
+    `tuning` records how its parameters were chosen.
+    """
     runs, fingerprints = {run.id: run for run in suite.runs()}, Fingerprints()
     wanted = {run_id: fingerprints.of(run) for run_id, run in runs.items()}
     stored = [] if options.fresh else _stored(folder, wanted)
     done = {outcome.run_id for outcome in stored}
+    shared = SharedJournal(options.shared_journal)
+    borrowed = shared.reusable({run_id: f for run_id, f in wanted.items() if run_id not in done})
+    stored, done = stored + borrowed, done | {outcome.run_id for outcome in borrowed}
     missing = [run for run in runs.values() if run.id not in done]
     check_input(missing)
     if missing:
@@ -48,12 +59,20 @@ def run_and_store(
     folder.claim([journal.FILE, "runs.parquet", "curves.parquet", "claims.parquet"])
     with (
         closing(journal.Journal(folder.path)) as log,
+        closing(shared),
         progress_bar(suite.name, options.progress) as progress,
     ):
         log.plan(wanted.items())
         log.forget(run.id for run in missing)
+        for outcome in borrowed:
+            log.add(outcome, wanted[outcome.run_id], reusable=True)
+        _write_recipe(suite, folder)
         folder.describe(
-            **provenance(suite), planned_runs=len(runs), running=True, tables=["runs", "curves"]
+            **provenance(suite),
+            tuning=list(tuning),
+            planned_runs=len(runs),
+            running=True,
+            tables=["runs", "curves"],
         )
         progress.begin(len(stored), len(runs))
         collector = RepeatCollector(suite.repeats)
@@ -78,6 +97,8 @@ def run_and_store(
                         while_playing()
                 for outcome, reusable in outcomes:
                     log.add(outcome, wanted[outcome.run_id], reusable)
+                    if reusable and catalogue.plugin_file(outcome.learner) is None:
+                        shared.add(outcome, wanted[outcome.run_id])
                     announce([each for each in collector.add(outcome) if each.run_id not in done])
                     progress.advance()
                     saves.if_due()
@@ -86,6 +107,22 @@ def run_and_store(
             write(ended=True)
             raise
         return write(ended=True)
+
+
+def _write_recipe(suite: Suite, folder: Folder) -> None:
+    """Where the user's own suite or plugins lie in the folder, they are its recipe already."""
+    files = recipe(suite)
+    if any(
+        name not in folder.manifest["files"] and os.path.lexists(folder.path / name)
+        for name in files
+    ):
+        files = {}
+    paths = {name: folder.path / name for name in files}
+    # A folder that is run in place must not touch the plugins that it is playing.
+    folder.write(
+        {n: files[n] for n, p in paths.items() if not p.is_file() or p.read_bytes() != files[n]}
+    )
+    folder.describe(recipe=list(files))
 
 
 def _stored(folder: Folder, wanted: dict[str, str]) -> list[Outcome]:

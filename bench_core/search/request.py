@@ -106,9 +106,12 @@ class Request:
         elif claim != self.claims[0]:
             count, share = (1, share / 8) if ground.is_costly else (count // 2, share / 2)
         parts = _PARTS[count]
-        if ground.is_rate and not (self.width and self.horizon):
-            ladders: dict[Part, Any] = {"horizons": self.horizon, "sizes": self.width}
-            parts = tuple(part for part, is_fixed in ladders.items() if not is_fixed)
+        is_free: dict[Part, bool] = {
+            "horizons": not self.horizon,
+            "sizes": ground.has_sizes and not self.width,
+        }
+        if ground.is_rate and any(is_free.values()):
+            parts = tuple(filter(is_free.__getitem__, is_free))
             share = share if budget.work == math.inf or self.is_brief else 1
         each = budget.times(share / len(parts))
         return [

@@ -73,9 +73,9 @@ class WorstCase:
         """As PNG: the sequence beside the quantity and its bound, or else a rate's constants."""
         from bench_core.report.canvas import rendered
 
-        return rendered(self._drawing(), ["png"])[0]
+        return rendered(self.drawing(), ["png"])[0]
 
-    def _drawing(self) -> Drawing:
+    def drawing(self) -> Drawing:
         if self.ladders:
             return ladder_drawing(f"{self.learner}: the rate `{self.claim}`", self.ladders)
         title, curve = f"{self.learner} with {self.where}", self.outcome.curve

@@ -35,6 +35,7 @@ class Ground:
     is_rate: bool
     is_costly: bool
     is_chance: bool
+    has_sizes: bool
 
     def usable(self, request: Request) -> Usable:
         return {family_at(request, *plot[:3]): plot.conditions for plot in self.plots}
@@ -90,7 +91,8 @@ class Survey:
         ]
         is_rate = bool(self._applying and declared.get("up_to_constant"))
         is_costly = bool(declared.get("largest_game"))
-        return Ground(plots, bool(self._applying), is_rate, is_costly, self._is_chance)
+        has_sizes = any(len(set(family.search.widths)) > 1 for family in self._applying)
+        return Ground(plots, bool(self._applying), is_rate, is_costly, self._is_chance, has_sizes)
 
     def _trials(self, family: Family) -> Iterator[Trial]:
         request, (narrowest, widest) = self._request, family.search.widths

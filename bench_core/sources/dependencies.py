@@ -24,9 +24,11 @@ _CANNOT_CHANGE_A_RUN = {
     "combining",
     "dashboard",
     "report",
+    "reviewing",
     "scaffold",
     "search",
     "store",
+    "tuning.py",
 }
 RESULTS_LOCK = ".bench.lock"
 _CORE_LIBRARIES = ("numpy", "scipy", "numba")

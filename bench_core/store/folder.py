@@ -122,7 +122,7 @@ class Folder:
 
     def _replace(self, name: str, content: bytes) -> None:
         target = self.path / name
-        target.parent.mkdir(exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(f".{target.name}.bench-partial")
         try:
             with partial.open("wb") as file:

@@ -62,7 +62,7 @@ def save(folder: Folder, outcomes: Iterable[Outcome], ended: bool) -> StoredResu
         for name, frame in frames.items()
     }
     folder.write(files)
-    folder.keep_only([*files, journal.FILE])
+    folder.keep_only([*files, journal.FILE, *folder.manifest.get("recipe", ())])
     folder.describe(tables=list(frames), stored_runs=len(frames["runs"]), running=not ended)
     return results_of(frames, folder.manifest, folder.path)
 

@@ -1,13 +1,14 @@
 """A suite: its question, and every learner against every sequence."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product, starmap
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -17,10 +18,11 @@ from bench_core.contracts.parameters import Count
 from bench_core.contracts.setting import Setting
 from bench_core.contracts.usual_columns import IN_EVERY_SUMMARY
 from bench_core.errors import InputError, suggestion
+from bench_core.registry import catalogue
 from bench_core.registry.pairing import pairing_of
-from bench_core.registry.parameters import Parameter
+from bench_core.registry.parameters import Parameter, checked_value, parameters_of
 from bench_core.registry.specs import Spec, specify, split_entry
-from bench_core.suite import files, found_games
+from bench_core.suite import entries, files, found_games
 from bench_core.suite.runs import Run
 from bench_core.suite.sweeps import combinations, size_of
 from bench_core.text import label
@@ -34,12 +36,23 @@ KEYS = {
     "rank_by": str,
     "checkpoints": Annotated[int, Ge(2), Le(limits.CHECKPOINTS)] | Literal["all"],
 }
+Entry = tuple[str, dict[str, Any], Path]
+"""A table of the suite, with its place for messages and the folder of its files."""
 _PARAMETERS = {name: Parameter(name, annotation) for name, annotation in KEYS.items()}
 
 
 def checked(key: str, value: Any) -> Any:
     """The value of a suite's top-level key, or of the flag or argument that overrides it."""
     return _PARAMETERS[key].coerce(value)
+
+
+class Tuning(NamedTuple):
+    """A learner whose parameters are still to be chosen. The suite lists its first candidate."""
+
+    candidates: list[Spec]
+    keys: list[str]
+    is_written_out: bool
+    """The suite gives the values, and not the learner's own annotations."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,12 @@ class Suite:
     checkpoints: int | str | None = None
     is_as_written: bool = True
     """No flag changed who plays or on what, so the description applies."""
+    tunings: Sequence[Tuning] = ()
+    tags: Mapping[str, str] = field(default_factory=dict)
+    """What kind of data each sequence is, by its name and parameters."""
+
+    def tag_of(self, sequence: Spec) -> str | None:
+        return self.tags.get(f"{sequence.name} {sequence.params_json}")
 
     @cached_property
     def settings(self) -> list[Setting]:
@@ -80,9 +99,13 @@ def load_suite(
     source: str | Path | Mapping[str, Any],
     learners: Sequence[str] = (),
     sequences: Sequence[str] = (),
+    sequences_in: Path | None = None,
     **overrides: Any,
 ) -> Suite:
-    """Read and check a suite. Named learners or sequences replace its own; see `_select`."""
+    """Read and check a suite. Named learners or sequences replace its own; see `_select`.
+
+    `sequences_in` is the folder of the sequences' files, if that is not the suite's own.
+    """
     overrides = {
         key: value for key, value in overrides.items() if value is not None and np.size(value)
     }
@@ -104,23 +127,32 @@ def load_suite(
         horizons = _horizons(document.get("horizon"))
 
     learner_entries = _select("learners", document, learners, folder, origin)
-    sequence_entries = []
-    for place, entry, base in _select("sequences", document, sequences, folder, origin):
+    sequence_entries, tags = [], {}
+    for place, entry, base in _select(
+        "sequences", document, sequences, sequences_in or folder, origin
+    ):
         with _within(place):
             if isinstance(use := entry.get("use"), str) and use == found_games.USE:
                 learner_classes = [split_entry("learners", *e[1:])[0].cls for e in learner_entries]
                 entry = found_games.rebuilt(entry, learner_classes, base)
             own = _horizons(entry.pop("horizon")) if "horizon" in entry else horizons
+            if (tag := entries.popped(entries.TAG, "sequences", entry, base)) is not None:
+                tags[place] = checked_value(entries.TAG, str, tag)
         sequence_entries.append(((place, entry, base), horizons if "horizon" in overrides else own))
+    learner_entries = _with_whole_field(learner_entries, [each for each, _ in sequence_entries])
+    grids = [_grid(*each) for each in learner_entries]
     total = (
-        sum(_size("learners", *each) for each in learner_entries)
+        sum(
+            _size("learners", *each) * math.prod(map(len, values.values()))
+            for each, (values, _) in zip(learner_entries, grids, strict=True)
+        )
         * sum(_size("sequences", *each) * len(lengths) for each, lengths in sequence_entries)
         * settings.get("repeats", 1)
     )
     with _within(origin):
         limits.require_at_most(total, limits.RUNS, "The number of runs")
 
-    learner_specs = _distinct([s for each in learner_entries for s in _specs("learners", *each)])
+    learner_specs, tunings = _learners(learner_entries, grids)
     swept = [(s, lengths) for each, lengths in sequence_entries for s in _specs("sequences", *each)]
     sequence_specs = [
         (spec, horizon)
@@ -129,15 +161,74 @@ def load_suite(
     ]
     suite = Suite(
         name,
-        list({(spec.name, spec.params_json): spec for spec in learner_specs}.values()),
+        learner_specs,
         list({(spec.name, spec.params_json, h): (spec, h) for spec, h in sequence_specs}.values()),
         **settings,
         is_as_written=not (learners or sequences),
+        tunings=tunings,
+        tags={
+            f"{spec.name} {spec.params_json}": tags[each[0]]
+            for each, _ in sequence_entries
+            if each[0] in tags
+            for spec in _specs("sequences", *each)
+        },
     )
     if suite.rank_by and suite.rank_by not in (choices := rank_choices(suite.settings)):
         hint = suggestion(suite.rank_by, choices)
         raise InputError(f"{origin}: 'rank_by' cannot be '{suite.rank_by}' here. {hint}")
     return suite
+
+
+def _with_whole_field(learners: list[Entry], sequences: list[Entry]) -> list[Entry]:
+    """`all` stands for the installed learners that the suite does not name itself."""
+    if not any(entries.means_all(entry) for _, entry, _ in learners):
+        return learners
+    classes = []
+    for place, entry, base in sequences:
+        with _within(place):
+            classes.append(split_entry("sequences", entry, base)[0].cls)
+    named = {name for _, entry, _ in learners for name in _names(entry)}
+    field = [name for name in entries.whole_field(classes) if name not in named]
+    expanded = []
+    for place, entry, base in learners:
+        if not entries.means_all(entry):
+            expanded.append((place, entry, base))
+            continue
+        if other := entry.keys() - {"use", entries.TUNE}:
+            raise InputError(f"{place}: 'all' takes no key but 'tune', and has '{min(other)}'.")
+        for name in field:
+            has_candidates = entries.declared_candidates(
+                parameters_of(catalogue.find("learners", name).load())
+            )
+            expanded.append((place, {**(entry if has_candidates else {}), "use": name}, base))
+    if not expanded:
+        raise InputError(f"{learners[0][0]}: no installed learner can play these sequences.")
+    return expanded
+
+
+def _grid(place: str, entry: dict[str, Any], folder: Path) -> tuple[dict[str, list[Any]], bool]:
+    """The values to tune among, and whether the entry itself lists any."""
+    with _within(place):
+        written = set(entry)
+        values = entries.tuned_values(entry, folder)
+        return values, bool(written & values.keys())
+
+
+def _learners(
+    listed: list[Entry], grids: list[tuple[dict[str, list[Any]], bool]]
+) -> tuple[list[Spec], list[Tuning]]:
+    """A sweep beside tuning gives a learner for each swept value, each with its own choice."""
+    rows: list[tuple[list[Spec], Any]] = []
+    for (place, entry, base), grid in zip(listed, grids, strict=True):
+        columns = [_specs("learners", place, each, base) for each in entries.grid(entry, grid[0])]
+        rows += [(list(row), grid) for row in zip(*columns, strict=True)]
+    firsts = _distinct([candidates[0] for candidates, _ in rows])
+    specs, tunings = {}, []
+    for first, (candidates, (values, is_written)) in zip(firsts, rows, strict=True):
+        specs[first.name, *(each.params_json for each in candidates)] = first
+        if len(candidates) > 1:
+            tunings.append(Tuning([first, *candidates[1:]], list(values), is_written))
+    return list(specs.values()), tunings
 
 
 def rank_choices(settings: Iterable[Setting]) -> list[str]:
@@ -188,15 +279,14 @@ def _horizons(value: Any) -> list[int | None]:
 
 def _select(
     kind: str, document: Mapping[str, Any], names: Sequence[str], folder: Path, origin: str
-) -> list[tuple[str, dict[str, Any], Path]]:
-    """Entries, each with its place and the folder of its files.
-
-    A name keeps the suite's entries that use it, or else adds that component with its defaults.
-    """
+) -> list[Entry]:
+    """A name keeps the suite's entries that use it, or else adds it with its defaults."""
     written = document.get(kind, [])
+    if kind == "learners" and isinstance(written, str) and written == entries.ALL:
+        written = [written]
     if not isinstance(written, list) or not (written or names):
         raise InputError(f"{origin}: '{kind}' must be one or more [[{kind}]] tables.")
-    entries = [
+    own = [
         (
             f"{origin}, [[{kind}]] {number}",
             dict(entry) if isinstance(entry, Mapping) else {"use": entry},
@@ -206,9 +296,9 @@ def _select(
     ]
     chosen = []
     for name in names:
-        matching = [entry for entry in entries if name in _names(entry[1])]
+        matching = [entry for entry in own if name in _names(entry[1])]
         chosen += matching or [(f"--{kind.removesuffix('s')}", {"use": name}, Path())]
-    return chosen or entries
+    return chosen or own
 
 
 def _names(entry: Mapping[str, Any]) -> list[str]:

@@ -49,6 +49,12 @@ WRONG = [
     *((name, "ln t alone") for name in ("universal-portfolio", "vovk-azoury-warmuth")),
     ("exponentiated-gradient", "t^1/4"),
 ]
+STRIPPED = [
+    *((name, "√t") for name in ("hedge", "anytime-hedge", "doubling-hedge")),
+    *((name, "√(n t)") for name in ("exp3", "tsallis-inf", "moss")),
+    ("ogd", "√t alone"),
+]
+"""True rates, as papers abbreviate these bounds."""
 
 
 def with_rate(name, rate):
@@ -76,9 +82,9 @@ def with_rate(name, rate):
 
 
 def main(part, first=0, step=1):
-    """`true` takes every built-in bound, with its constant changed."""
+    """`true` takes the stripped rates, and every built-in bound with its constant changed."""
     bounded = pd.read_csv("docs/best_ratios.csv").dropna(subset="ratio")["learner"]
-    cases = WRONG if part == "wrong" else [(name, None) for name in bounded]
+    cases = WRONG if part == "wrong" else [*STRIPPED, *((name, None) for name in bounded)]
     verdicts = []
     for name, rate in cases[int(first) :: int(step)]:
         started = time.process_time()

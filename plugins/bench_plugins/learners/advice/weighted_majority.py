@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import AdviceLearner, Fraction, Problem, Trace
+from bench_core import AdviceLearner, Candidates, Fraction, Problem, Trace
 from bench_core.maths import dot, softmin, tied
 
 
@@ -29,7 +30,9 @@ class WeightedMajority(AdviceLearner):
     bounded_quantity = "mistakes"
     blockwise_bound = True
 
-    def __init__(self, problem: Problem, beta: Fraction = 0.5) -> None:
+    def __init__(
+        self, problem: Problem, beta: Annotated[Fraction, Candidates(0.1, 0.5, 0.8, 0.95)] = 0.5
+    ) -> None:
         self.beta = beta
         self.errors = np.zeros(problem.dimension)
         self.weights = np.zeros(problem.dimension)

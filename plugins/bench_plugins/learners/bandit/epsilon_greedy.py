@@ -1,9 +1,10 @@
 import math
 from bisect import bisect_left
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import BanditLearner, BanditTrace, Probability, Problem
+from bench_core import BanditLearner, BanditTrace, Candidates, Probability, Problem
 from bench_plugins.learners.bandit.hypotheses import positive_gaps
 
 
@@ -32,7 +33,11 @@ class EpsilonGreedy(BanditLearner):
     in_expectation = True
     blockwise_bound = True
 
-    def __init__(self, problem: Problem, epsilon: Probability = 0.1) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        epsilon: Annotated[Probability, Candidates(0.01, 0.03, 0.1, 0.3)] = 0.1,
+    ) -> None:
         self.epsilon, self.horizon = epsilon, problem.horizon
         self.pulls, self.totals = np.zeros(problem.dimension), np.zeros(problem.dimension)
         self.means, self.chances = np.full(problem.dimension, np.inf), np.zeros(problem.dimension)

@@ -4,7 +4,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Gt, Le
 
-from bench_core import BanditLearner, BanditTrace, NotApplicable, Problem
+from bench_core import BanditLearner, BanditTrace, Candidates, NotApplicable, Problem
 from bench_core.maths import softmin
 
 
@@ -35,7 +35,9 @@ class Exp3(BanditLearner):
     blockwise_bound = True
 
     def __init__(
-        self, problem: Problem, gamma: Annotated[float, Gt(0), Le(1)] | None = None
+        self,
+        problem: Problem,
+        gamma: Annotated[float, Gt(0), Le(1), Candidates(0.01, 0.03, 0.1, 0.3)] | None = None,
     ) -> None:
         arms = problem.dimension
         self.costs, self.chances = np.zeros(arms), np.full(arms, 1 / arms)

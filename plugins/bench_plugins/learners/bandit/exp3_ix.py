@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import BanditLearner, BanditTrace, Fraction, Positive, Problem
+from bench_core import BanditLearner, BanditTrace, Candidates, Fraction, Positive, Problem
 from bench_core.maths import softmin
 
 
@@ -31,7 +32,10 @@ class Exp3IX(BanditLearner):
     blockwise_bound = True
 
     def __init__(
-        self, problem: Problem, eta: Positive | None = None, delta: Fraction = 0.05
+        self,
+        problem: Problem,
+        eta: Annotated[Positive, Candidates(0.003, 0.01, 0.03, 0.1)] | None = None,
+        delta: Fraction = 0.05,
     ) -> None:
         arms = problem.dimension
         self.costs, self.chances = np.zeros(arms), np.full(arms, 1 / arms)

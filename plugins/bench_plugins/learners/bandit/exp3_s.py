@@ -1,10 +1,12 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
 from bench_core import (
     BanditLearner,
     BanditTrace,
+    Candidates,
     Natural,
     NotApplicable,
     Positive,
@@ -45,7 +47,7 @@ class Exp3S(BanditLearner):
     def __init__(
         self,
         problem: Problem,
-        eta: Positive | None = None,
+        eta: Annotated[Positive, Candidates(0.003, 0.01, 0.03, 0.1)] | None = None,
         alpha: Probability | None = None,
         switches: Natural | None = None,
     ) -> None:

@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import BanditLearner, BanditTrace, Count, Problem
+from bench_core import BanditLearner, BanditTrace, Candidates, Count, Problem
 from bench_plugins.learners.bandit.hypotheses import positive_gaps
 
 
@@ -29,7 +30,9 @@ class ExploreThenCommit(BanditLearner):
     in_expectation = True
     blockwise_bound = True
 
-    def __init__(self, problem: Problem, pulls: Count | None = None) -> None:
+    def __init__(
+        self, problem: Problem, pulls: Annotated[Count, Candidates(10, 30, 100, 300)] | None = None
+    ) -> None:
         usual = math.ceil((problem.horizon / problem.dimension) ** (2 / 3))
         self.pulls = min(pulls or usual, problem.horizon + 1)
         self.totals = np.zeros(problem.dimension)

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from bench_core import Iterate, Kernel, Positive, Problem
+from bench_core import Candidates, Iterate, Kernel, Positive, Problem
 from bench_plugins.kernels.linear import Linear
 from bench_plugins.kernels.polynomial import Polynomial
 from bench_plugins.kernels.rbf import RBF
@@ -36,7 +36,7 @@ class LibsvmSVM(SoftMarginSolver):
     def __init__(
         self,
         problem: Problem,
-        C: Positive = 1.0,
+        C: Annotated[Positive, Candidates(0.1, 1.0, 10.0, 100.0)] = 1.0,
         kernel: Kernel | None = None,
         tolerance: Tolerance = 1e-3,
         cache_megabytes: Positive = 1000,

@@ -1,10 +1,11 @@
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from bench_core import (
+    Candidates,
     Count,
     Iterate,
     Kernel,
@@ -48,7 +49,7 @@ class Pegasos(Solver):
     def __init__(
         self,
         problem: Problem,
-        penalty: Positive | None = None,
+        penalty: Annotated[Positive, Candidates(0.001, 0.01, 0.1)] | None = None,
         kernel: Kernel | None = None,
         iterations: Count | None = None,
     ) -> None:

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from bench_core import Iterate, Kernel, NonNegative, Positive, Problem
+from bench_core import Candidates, Iterate, Kernel, NonNegative, Positive, Problem
 from bench_plugins.learners.batch.soft_margin import SoftMarginSolver, Tolerance
 from bench_plugins.learners.batch.svm_dual import Dual
 from bench_plugins.learners.batch.svm_gram import Gram
@@ -37,7 +37,7 @@ class SVM(SoftMarginSolver):
     def __init__(
         self,
         problem: Problem,
-        C: Positive = 1.0,
+        C: Annotated[Positive, Candidates(0.1, 1.0, 10.0, 100.0)] = 1.0,
         kernel: Kernel | None = None,
         tolerance: Tolerance = 1e-3,
         screening: bool = True,

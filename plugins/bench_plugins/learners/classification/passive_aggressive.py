@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import NotApplicable, Positive, Problem, Trace
+from bench_core import Candidates, NotApplicable, Positive, Problem, Trace
 from bench_core.maths import add_scaled, dot
 from bench_plugins.learners.classification.perceptron import Perceptron
 
@@ -28,7 +29,11 @@ class PassiveAggressive(Perceptron):
     blockwise_bound = True
 
     def __init__(
-        self, problem: Problem, C: Positive = 1.0, capped: bool = True, bias: bool = False
+        self,
+        problem: Problem,
+        C: Annotated[Positive, Candidates(0.01, 0.1, 1.0, 10.0)] = 1.0,
+        capped: bool = True,
+        bias: bool = False,
     ) -> None:
         super().__init__(problem, bias)
         self.cap = C if capped else math.inf

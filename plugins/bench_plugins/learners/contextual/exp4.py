@@ -1,9 +1,11 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
 from bench_core import (
     BanditTrace,
+    Candidates,
     ContextualLearner,
     ContextualProblem,
     Matrix,
@@ -37,7 +39,11 @@ class Exp4(ContextualLearner):
     bounded_quantity = "best_expert_regret"
     blockwise_bound = True
 
-    def __init__(self, problem: ContextualProblem, eta: Positive | None = None) -> None:
+    def __init__(
+        self,
+        problem: ContextualProblem,
+        eta: Annotated[Positive, Candidates(0.01, 0.03, 0.1, 0.3)] | None = None,
+    ) -> None:
         arms, experts = problem.arms, problem.dimension
         self.costs, self.weights = np.zeros(experts), np.full(experts, 1 / experts)
         self.advice, self.chances = np.zeros((arms, experts)), np.zeros(arms)

@@ -1,8 +1,16 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import ContextualLearner, ContextualProblem, Fraction, Matrix, NonNegative
+from bench_core import (
+    Candidates,
+    ContextualLearner,
+    ContextualProblem,
+    Fraction,
+    Matrix,
+    NonNegative,
+)
 from bench_core.maths import LeastSquares, dot, tied
 
 
@@ -27,7 +35,10 @@ class LinearThompson(ContextualLearner):
     reward_range = None
 
     def __init__(
-        self, problem: ContextualProblem, delta: Fraction = 0.05, scale: NonNegative | None = None
+        self,
+        problem: ContextualProblem,
+        delta: Fraction = 0.05,
+        scale: Annotated[NonNegative, Candidates(0.03, 0.1, 0.3, 1.0)] | None = None,
     ) -> None:
         problem.require_room_for_matrix()
         self.fit, self.weights = LeastSquares(problem.dimension, 1.0), np.zeros(problem.dimension)

@@ -1,9 +1,11 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
 from bench_core import (
     BanditTrace,
+    Candidates,
     ContextualLearner,
     ContextualProblem,
     Fraction,
@@ -47,7 +49,7 @@ class LinUCB(ContextualLearner):
         problem: ContextualProblem,
         penalty: Positive | None = None,
         delta: Fraction = 0.05,
-        beta: NonNegative | None = None,
+        beta: Annotated[NonNegative, Candidates(0.1, 0.3, 1.0, 3.0)] | None = None,
     ) -> None:
         problem.require_room_for_matrix()
         self.knows_limits = None not in (problem.noise, problem.weight_norm, problem.context_norm)

@@ -1,8 +1,16 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import ContextualLearner, ContextualProblem, Matrix, NonNegative, Positive
+from bench_core import (
+    Candidates,
+    ContextualLearner,
+    ContextualProblem,
+    Matrix,
+    NonNegative,
+    Positive,
+)
 from bench_core.maths import LeastSquares, dot, tied
 
 
@@ -27,7 +35,10 @@ class SquareCB(ContextualLearner):
     reward_range = None
 
     def __init__(
-        self, problem: ContextualProblem, gamma: NonNegative | None = None, penalty: Positive = 1.0
+        self,
+        problem: ContextualProblem,
+        gamma: Annotated[NonNegative, Candidates(30.0, 100.0, 300.0, 1000.0)] | None = None,
+        penalty: Positive = 1.0,
     ) -> None:
         problem.require_room_for_matrix()
         self.gamma = math.sqrt(problem.arms * problem.horizon) if gamma is None else gamma

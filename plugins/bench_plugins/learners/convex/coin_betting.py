@@ -1,6 +1,8 @@
+from typing import Annotated
+
 import numpy as np
 
-from bench_core import Positive, Problem, Trace
+from bench_core import Candidates, Positive, Problem, Trace
 from bench_core.maths import add_scaled, dot, set_scaled
 from bench_plugins.learners.convex.overflow import keep_finite
 from bench_plugins.learners.convex.projected import ProjectedLearner
@@ -32,7 +34,9 @@ class CoinBetting(ProjectedLearner):
 
     blockwise_bound = True
 
-    def __init__(self, problem: Problem, wealth: Positive = 1.0) -> None:
+    def __init__(
+        self, problem: Problem, wealth: Annotated[Positive, Candidates(0.1, 1.0, 10.0)] = 1.0
+    ) -> None:
         super().__init__(problem)
         self.lipschitz = problem.require_lipschitz()
         self.wealth = wealth

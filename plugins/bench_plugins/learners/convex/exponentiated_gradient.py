@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import Box, CannotPlay, ConvexLearner, Positive, Problem, Simplex, Trace
+from bench_core import Box, Candidates, CannotPlay, ConvexLearner, Positive, Problem, Simplex, Trace
 from bench_core.maths import add_scaled, softmin
 
 
@@ -26,7 +27,9 @@ class ExponentiatedGradient(ConvexLearner):
     compiled = True
     blockwise_bound = True
 
-    def __init__(self, problem: Problem, eta: Positive | None = None) -> None:
+    def __init__(
+        self, problem: Problem, eta: Annotated[Positive, Candidates(0.01, 0.1, 1.0)] | None = None
+    ) -> None:
         domain, size = problem.require_domain(), problem.dimension
         self.on_simplex = isinstance(domain, Simplex)
         if not (self.on_simplex or isinstance(domain, Box) or size == 1):

@@ -1,10 +1,19 @@
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from bench_core import ConvexLearner, InputError, NotApplicable, Positive, Problem, Trace, claim
+from bench_core import (
+    Candidates,
+    ConvexLearner,
+    InputError,
+    NotApplicable,
+    Positive,
+    Problem,
+    Trace,
+    claim,
+)
 from bench_core.maths import norms
 from bench_plugins.learners.lemmas import COSTLY, FURTHER
 
@@ -41,7 +50,10 @@ class OnlineGradientDescent(ConvexLearner):
     blockwise_bound = True
 
     def __init__(
-        self, problem: Problem, scale: Positive | None = None, step: Positive | None = None
+        self,
+        problem: Problem,
+        scale: Annotated[Positive, Candidates(0.03, 0.1, 0.3, 1.0, 3.0)] | None = None,
+        step: Positive | None = None,
     ) -> None:
         self.domain = problem.require_domain()
         self.point, self.round = self.domain.start(), 0

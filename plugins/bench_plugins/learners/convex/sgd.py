@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import Positive, Problem, Trace, claim
+from bench_core import Candidates, Positive, Problem, Trace, claim
 from bench_plugins.learners.convex.ogd import OnlineGradientDescent
 from bench_plugins.learners.lemmas import FURTHER
 
@@ -31,7 +32,11 @@ class SGD(OnlineGradientDescent):
     handles_delay = False
     blockwise_bound = True
 
-    def __init__(self, problem: Problem, eta: Positive | None = None) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        eta: Annotated[Positive, Candidates(0.003, 0.01, 0.03, 0.1)] | None = None,
+    ) -> None:
         self.distance = problem.optimum_distance or math.inf
         if problem.stochastic:
             self.bounded_quantity, self.in_expectation = "gap", True

@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import ConvexLearner, Fraction, Problem, Trace
+from bench_core import Candidates, ConvexLearner, Fraction, Problem, Trace
 from bench_core.maths import normalise
 from bench_plugins.learners.convex.markets import require_market
 
@@ -27,7 +28,9 @@ class SoftBayes(ConvexLearner):
     compiled = True
     blockwise_bound = True
 
-    def __init__(self, problem: Problem, eta: Fraction | None = None) -> None:
+    def __init__(
+        self, problem: Problem, eta: Annotated[Fraction, Candidates(0.01, 0.1, 0.5)] | None = None
+    ) -> None:
         require_market(problem)
         size = problem.dimension
         odds = math.sqrt(math.log(max(size, 2)) / (size * problem.horizon))

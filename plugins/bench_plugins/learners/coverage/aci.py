@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import CoverageProblem, CoverageTrace, InputError, Positive, Probability
+from bench_core import Candidates, CoverageProblem, CoverageTrace, InputError, Positive, Probability
 from bench_plugins.learners.coverage.ranked import Ranked
 from bench_plugins.learners.coverage.thresholds import ThresholdLearner
 
@@ -35,7 +36,7 @@ class ACI(ThresholdLearner):
     def __init__(
         self,
         problem: CoverageProblem,
-        gamma: Positive = 0.005,
+        gamma: Annotated[Positive, Candidates(0.001, 0.005, 0.02, 0.1)] = 0.005,
         start: Probability | None = None,
         calibration: list[float] | None = None,
     ) -> None:

@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import CoverageProblem, CoverageTrace, Positive
+from bench_core import Candidates, CoverageProblem, CoverageTrace, Positive
 from bench_core.maths import tied
 from bench_plugins.learners.coverage.thresholds import ThresholdLearner
 
@@ -35,7 +36,10 @@ class QuantileTracking(ThresholdLearner):
     blockwise_bound = True
 
     def __init__(
-        self, problem: CoverageProblem, eta: Positive | None = None, start: float = 0.0
+        self,
+        problem: CoverageProblem,
+        eta: Annotated[Positive, Candidates(0.01, 0.1, 1.0)] | None = None,
+        start: float = 0.0,
     ) -> None:
         super().__init__(problem, start)
         self.start, self.limit = start, problem.score_limit or 0.0

@@ -1,8 +1,10 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
 from bench_core import (
+    Candidates,
     CannotPlay,
     ExpertsLearner,
     NotApplicable,
@@ -41,7 +43,9 @@ class BlumMansour(ExpertsLearner):
     compiled = True
     bounded_quantity = "swap_regret"
 
-    def __init__(self, problem: Problem, eta: Positive | None = None) -> None:
+    def __init__(
+        self, problem: Problem, eta: Annotated[Positive, Candidates(0.03, 0.3, 3.0)] | None = None
+    ) -> None:
         size = problem.dimension
         if size > _MOST_EXPERTS:
             raise CannotPlay(f"needs at most {_MOST_EXPERTS} experts, since a round costs N³")

@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import ExpertsLearner, Natural, Positive, Probability, Problem, Trace
+from bench_core import Candidates, ExpertsLearner, Natural, Positive, Probability, Problem, Trace
 from bench_core.maths import add_scaled, softmin
 from bench_plugins.learners.prior import prior_weights
 
@@ -38,7 +39,7 @@ class FixedShare(ExpertsLearner):
     def __init__(
         self,
         problem: Problem,
-        eta: Positive | None = None,
+        eta: Annotated[Positive, Candidates(0.1, 0.3, 1.0, 3.0)] | None = None,
         alpha: Probability | None = None,
         switches: Natural | None = None,
         prior: list[Positive] | None = None,

@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import Positive, Problem, Trace
+from bench_core import Candidates, Positive, Problem, Trace
 from bench_core.maths import decay, normalise, smallest
 from bench_plugins.learners.experts.totals import TotalLossLearner
 
@@ -27,7 +28,11 @@ class FollowThePerturbedLeader(TotalLossLearner):
 
     blockwise_bound = True
 
-    def __init__(self, problem: Problem, eta: Positive | None = None) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        eta: Annotated[Positive, Candidates(0.03, 0.1, 0.3, 1.0)] | None = None,
+    ) -> None:
         from scipy.special import roots_sh_legendre
 
         problem.require_room_for_matrix()

@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import ExpertsLearner, Positive, Problem, Trace, claim
+from bench_core import Candidates, ExpertsLearner, Positive, Problem, Trace, claim
 from bench_core.maths import add_scaled, softmin
 from bench_plugins.learners.lemmas import COSTLY
 from bench_plugins.learners.prior import prior_weights
@@ -39,7 +40,10 @@ class Hedge(ExpertsLearner):
     blockwise_bound = True
 
     def __init__(
-        self, problem: Problem, eta: Positive | None = None, prior: list[Positive] | None = None
+        self,
+        problem: Problem,
+        eta: Annotated[Positive, Candidates(0.03, 0.1, 0.3, 1.0, 3.0)] | None = None,
+        prior: list[Positive] | None = None,
     ) -> None:
         self.total, self.weights = np.zeros(problem.dimension), np.zeros(problem.dimension)
         self.delay = min(problem.delay, problem.horizon)

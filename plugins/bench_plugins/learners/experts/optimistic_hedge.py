@@ -1,8 +1,9 @@
 import math
+from typing import Annotated
 
 import numpy as np
 
-from bench_core import Positive, Problem, Trace, claim
+from bench_core import Candidates, Positive, Problem, Trace, claim
 from bench_core.maths import softmin
 from bench_plugins.learners.experts.totals import TotalLossLearner
 from bench_plugins.learners.lemmas import FURTHER
@@ -33,7 +34,9 @@ class OptimisticHedge(TotalLossLearner):
     loss_range = None
     blockwise_bound = True
 
-    def __init__(self, problem: Problem, eta: Positive = 0.5) -> None:
+    def __init__(
+        self, problem: Problem, eta: Annotated[Positive, Candidates(0.03, 0.1, 0.5, 2.0)] = 0.5
+    ) -> None:
         super().__init__(problem)
         self.eta = eta
         self.expected = np.zeros(problem.dimension)

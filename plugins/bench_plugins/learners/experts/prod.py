@@ -4,7 +4,7 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Gt, Le
 
-from bench_core import Problem, Trace
+from bench_core import Candidates, Problem, Trace
 from bench_core.maths import softmin
 from bench_plugins.learners.experts.totals import TotalLossLearner
 
@@ -28,7 +28,11 @@ class Prod(TotalLossLearner):
 
     blockwise_bound = True
 
-    def __init__(self, problem: Problem, eta: Annotated[float, Gt(0), Le(0.5)] = 0.25) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        eta: Annotated[float, Gt(0), Le(0.5), Candidates(0.03, 0.1, 0.25, 0.5)] = 0.25,
+    ) -> None:
         super().__init__(problem)
         self.eta = eta
 

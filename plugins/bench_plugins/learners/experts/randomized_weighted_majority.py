@@ -1,10 +1,10 @@
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from bench_core import Fraction, InputError, NonNegative, NotApplicable, Problem, Trace
+from bench_core import Candidates, Fraction, InputError, NonNegative, NotApplicable, Problem, Trace
 from bench_core.maths import leaders, softmin
 from bench_plugins.learners.experts.totals import TotalLossLearner
 
@@ -34,7 +34,7 @@ class RandomizedWeightedMajority(TotalLossLearner):
     def __init__(
         self,
         problem: Problem,
-        epsilon: Fraction | None = None,
+        epsilon: Annotated[Fraction, Candidates(0.03, 0.1, 0.3, 0.7)] | None = None,
         best_loss: NonNegative | None = None,
     ) -> None:
         super().__init__(problem)

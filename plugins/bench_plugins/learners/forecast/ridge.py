@@ -1,6 +1,8 @@
+from typing import Annotated
+
 import numpy as np
 
-from bench_core import ForecastLearner, Positive, Problem
+from bench_core import Candidates, ForecastLearner, Positive, Problem
 from bench_core.maths import LeastSquares
 from bench_plugins.learners.prior import prior_weights
 
@@ -26,7 +28,10 @@ class Ridge(ForecastLearner):
     handles_sleepers = False
 
     def __init__(
-        self, problem: Problem, penalty: Positive = 1.0, prior: list[Positive] | None = None
+        self,
+        problem: Problem,
+        penalty: Annotated[Positive, Candidates(0.01, 1.0, 100.0)] = 1.0,
+        prior: list[Positive] | None = None,
     ) -> None:
         problem.require_room_for_matrix()
         self.fit = LeastSquares(problem.dimension, penalty, centre=prior_weights(prior, problem))

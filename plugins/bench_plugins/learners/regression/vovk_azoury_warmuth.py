@@ -1,6 +1,8 @@
+from typing import Annotated
+
 import numpy as np
 
-from bench_core import Positive, Problem, Regressor, Trace
+from bench_core import Candidates, Positive, Problem, Regressor, Trace
 from bench_core.maths import LeastSquares, Span
 
 
@@ -23,7 +25,9 @@ class VovkAzouryWarmuth(Regressor):
     compiled = True
     blockwise_bound = True
 
-    def __init__(self, problem: Problem, penalty: Positive = 1.0) -> None:
+    def __init__(
+        self, problem: Problem, penalty: Annotated[Positive, Candidates(0.1, 1.0, 10.0)] = 1.0
+    ) -> None:
         problem.require_room_for_matrix()
         self.penalty = penalty
         self.span = Span(problem.dimension, problem.horizon)

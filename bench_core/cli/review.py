@@ -1,0 +1,65 @@
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from bench_core.cli import common
+from bench_core.errors import InputError
+
+
+def review(
+    name: Annotated[str, Argument(help="A learner, or file.py:Class.")],
+    settings: common.Settings = None,
+    tune: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=A,B,C", help="Choose a parameter among these values. Repeatable."),
+    ] = None,
+    sequence: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="Play this in place of the standard set: a name, or a suite's table such as "
+            """'{use="loss-table", path="my.csv"}'. Repeatable.""",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="[default: results/review-NAME]")
+    ] = None,
+    jobs: common.Jobs = None,
+    seed: Annotated[int, Option(metavar="N", help="The seed of every stream.")] = 0,
+    form: common.TextOrJson = common.Prose.text,
+) -> None:
+    """Check a learner, attack its claims, and say where it stands in the field."""
+    from bench_core.reviewing import page, steps
+
+    out = out or Path("results", "review-" + re.sub(r"\W+", "-", Path(name).name).strip("-"))
+    sequences = [common.parsed([f"entry={each}"])["entry"] for each in sequence or []]
+    try:
+        with common.plugins_print_to_stderr():
+            found = steps.review(
+                {"use": name} | common.parsed(settings),
+                tune=dict(map(_values, tune or [])),
+                sequences=sequences,
+                out=out,
+                jobs=jobs,
+                seed=seed,
+                progress=lambda part: common.tell(f"{part}…"),
+            )
+    except KeyboardInterrupt:
+        common.tell(f"Stopped. What was done is in {out}, and the same command reuses its runs.")
+        raise Exit(130) from None
+    if form == "json":
+        print(json.dumps(found.as_dict(), indent=2, ensure_ascii=False))
+    else:
+        page.print_review(found)
+    common.tell(f"\nReview: {out / page.FILE}")
+    raise Exit(1 if not found.ok else 2 if found.has_bad_input else 0)
+
+
+def _values(text: str) -> tuple[str, list[Any]]:
+    key, equals, values = text.partition("=")
+    if not (equals and values.strip()):
+        raise InputError(f"--tune takes a parameter and its values, as in eta=0.1,1,10: not {text}")
+    return key.strip(), [common.parsed([f"value={each}"])["value"] for each in values.split(",")]

@@ -1,0 +1,139 @@
+"""The sentences of a review."""
+
+from bench_core.contracts.claims import BOUND
+from bench_core.reviewing.result import Review
+from bench_core.reviewing.standing import Defeat, Standing
+from bench_core.text import counted, duration, listed, number, words
+from bench_core.tuning import edge_warning
+
+
+def summary(review: Review) -> list[str]:
+    """Faults, then the claims, the standing, and the defeats."""
+    sentences = [_faults(review), _claims(review)]
+    if standing := review.standing:
+        sentences += [_standing(standing, review.ok), _defeats(standing)]
+    sentences += [f"Not done. {each}" for each in review.omissions]
+    return [each for each in sentences if each]
+
+
+def _faults(review: Review) -> str | None:
+    """A check that only repeats a broken claim is left to the sentence on the claims."""
+    is_refuted = (review.claims["verdict"] == "violated").any()
+    failed = [each for each in review.findings if each.status == "failed"]
+    failed = [each for each in failed if not (is_refuted and each.check == "bound-holds")]
+    if failed:
+        names = listed([each.check for each in failed])
+        return f"{review.learner} fails {names}: {failed[0].message.rstrip('.')}."
+    if review.attack and review.attack.verdict == "failed":
+        return f"{review.learner} {review.attack.finding}."
+    if review.standing and (failures := review.standing.own_failures):
+        where = listed([each.sequence for each in failures])
+        return f"{review.learner} fails on {where}: {failures[0].reason}."
+    return None
+
+
+def _claims(review: Review) -> str | None:
+    claims = review.claims[review.claims["verdict"] != "failed"]
+    if claims.empty:
+        is_unknown = review.omissions or review.attack
+        return None if is_unknown else f"{review.learner} states no theorem."
+    order = ["violated", "doubtful", "undecided", "not-applicable", "not-refuted"]
+    rows = sorted(claims.to_dict("records"), key=lambda row: order.index(row["verdict"]))
+    rates = {each.claim for each in (review.attack.claims if review.attack else ()) if each.is_rate}
+    trivial = any("is trivial" in each.message for each in review.findings)
+    clauses = []
+    for row in rows:
+        name = "bound" if row["claim"] == BOUND else f"claim `{row['claim']}`"
+        slack = f"the worst game found reaches {row['ratio']:.2f} of it"
+        if row["claim"] in rates:
+            slack = f"it needs a constant of {row['ratio']:.3g}"
+        elif row["long_ratio"] < row["ratio"] - 0.005:
+            slack += f", and {row['long_ratio']:.2f} from round 100 on"
+        where = row["where"] if row["finding"].startswith("violates it as") else None
+        said = {
+            "violated": f"is false: it fails on {where or 'a game with ' + row['where']}",
+            "doubtful": "is doubtful, since the constant that it needs keeps growing",
+            "undecided": "is undecided",
+            "not-applicable": "applied to no game of the search",
+            "not-refuted": f"was not refuted ({slack})",
+        }
+        clauses.append(f"{name} {said[row['verdict']]}")
+    caution = " A check found a bound trivial: no learner could break it." if trivial else ""
+    return f"For {review.learner}, the {'; the '.join(clauses)}.{caution}"
+
+
+def _standing(standing: Standing, is_sound: bool) -> str:
+    ranks, name = standing.overall, standing.learner
+    if not standing.contests:
+        return "It finished no sequence that is the same for every learner, so it has no rank."
+    sequences = counted(len(standing.contests), "sequence")
+    if len(ranks) < 2:
+        return f"No rival played all of its {sequences}, so it has no overall rank."
+    metrics = listed(list(dict.fromkeys(words(each.metric) for each in standing.contests)))
+    own = next(each for each in ranks if each.learner == name)
+    spread = f" ± {own.interval:.1f}" if own.interval > 0 else ""
+    place = standing.place_in(ranks)
+    said = f"By {metrics} on {sequences}, {name} is number {place} of {len(ranks)}"
+    said += f", with a mean rank of {own.mean:.1f}{spread}"
+    if rival := next((each for each in ranks if each.learner == standing.strongest_rival), None):
+        said += f" against {rival.mean:.1f} for its strongest rival, {rival.learner}"
+    places = {kind: standing.place_in(each) for kind, each in standing.by_kind.items()}
+    if len(set(places.values())) > 1:
+        best, worst = (choose(places, key=places.__getitem__) for choose in (min, max))
+        said += f"; it is number {places[best]} on {best} data, and {places[worst]} on {worst} data"
+    return f"{said}." + ("" if is_sound or place > 1 else " With its faults, that is no win.")
+
+
+def _defeats(standing: Standing) -> str | None:
+    if len(standing.overview.learners) < 2 or not standing.contests:
+        return None
+    if not (defeats := standing.defeats):
+        if not any(each.can_tell for each in standing.contests):
+            return "These games cannot show whether any difference is significant."
+        return "No rival is significantly better on any of them."
+    contest, own, rivals = max(defeats, key=_severity)
+    rival = next((each for each in rivals if each.learner not in standing.discredited), rivals[0])
+    return (
+        f"Some rival is significantly or exactly better on {len(defeats)} of them. The most are on "
+        f"{contest.title}, where its {words(contest.metric)} is {own.written(contest.metric)} "
+        f"and that of {rival.learner} is {rival.written(contest.metric)}."
+    )
+
+
+def _severity(defeat: Defeat) -> float:
+    """Sequences have units of their own, so it is the share of the field that wins."""
+    return len(defeat.rivals) / len(defeat.contest.ranked)
+
+
+def on_tuning(standing: Standing) -> str:
+    if not (record := standing.tuning):
+        return (
+            "It was not tuned, although its rivals were. `Candidates` on a parameter, or "
+            "`--tune KEY=A,B,C`, gives it the same chance, and shows how much the choice matters."
+        )
+    spreads = {
+        title: (min(known), max(known))
+        for title, values in record["values"].items()
+        if (known := [each for each in values if each is not None])
+    }
+    said = f"Of {len(record['candidates'])} candidates, other seeds chose {record['learner']}."
+    if spreads:
+        title = max(spreads, key=lambda each: spreads[each][1] - spreads[each][0])
+        low, high = map(number, spreads[title])
+        said += f" The choice matters most on {title}, where results range from {low} to {high}."
+    if record["at_edge"]:
+        said += f" However, {edge_warning(record)}"
+    return said
+
+
+def on_cost(standing: Standing) -> str | None:
+    if standing.learner not in standing.costs:
+        return None
+    seconds, is_compiled = standing.costs[standing.learner]
+    said = f"A round costs {duration(seconds)}{'' if is_compiled else ', interpreted'}"
+    if rival := standing.strongest_rival:
+        theirs, rival_is_compiled = standing.costs[rival]
+        said += f", and one of {rival} {duration(theirs)}"
+        if rival_is_compiled and not is_compiled:
+            said += ", compiled. `compiled = True` would make that a fair comparison"
+    return f"{said}."
