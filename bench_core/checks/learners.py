@@ -179,7 +179,7 @@ def _require_same_answers(
             raise Fault(f"{place} changes {circumstance}")
 
 
-CHECKS = [
+CHECKS: list[Callable[[Spec], str | None]] = [
     valid_predictions,
     predict_is_pure,
     inputs_unchanged,

@@ -1,15 +1,18 @@
 """The suite of a review: a learner and all its rivals, each tuned, on a standard set."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from operator import eq
 from pathlib import Path
 from typing import Any
 
 from bench_core.checks.opponents import standard_sequences
 from bench_core.errors import InputError
 from bench_core.registry import catalogue, pairing
+from bench_core.registry.parameters import parameters_of
 from bench_core.registry.specs import Spec, parameters_for, split_entry
 from bench_core.suite import files
-from bench_core.suite.entries import ALL, TUNE, declared_candidates
+from bench_core.suite.entries import TUNE, declared_candidates, whole_field
 from bench_core.suite.plan import Suite, load_suite
 
 _REPEATS = 10
@@ -37,10 +40,32 @@ def field_suite(
         "question": f"Where does {learner.name} stand?",
         "description": "",
         "seed": seed,
-        "learners": [own, {"use": ALL, TUNE: True}],
+        "learners": [
+            own,
+            *_rivals(learner, [c for c, why in zip(classes, refusals, strict=True) if not why]),
+        ],
         "sequences": playable,
     }
-    return load_suite(document, sequences_in=folder)
+    suite = load_suite(document, sequences_in=folder)
+    # The review itself says where a choice lies at the edge of its grid.
+    return replace(suite, tunings=[each._replace(is_written_out=False) for each in suite.tunings])
+
+
+def _rivals(learner: Spec, sequences: list[Any]) -> list[dict[str, Any]]:
+    """Those of the whole field that play the same game, and so are told as much as it is."""
+    own = [each for each in sequences if each.setting == learner.cls.setting] or sequences
+
+    def settings(cls: Any) -> list[str | None]:
+        return [f.setting.name if (f := pairing.pairing_of(cls, each)) else None for each in own]
+
+    rivals = []
+    for name in whole_field(own):
+        cls = catalogue.find("learners", name).load()
+        if name != learner.name and any(map(eq, settings(cls), settings(learner.cls))):
+            rivals.append(
+                {"use": name} | ({TUNE: True} if declared_candidates(parameters_of(cls)) else {})
+            )
+    return rivals
 
 
 def _standard_set(learner: Spec) -> tuple[dict[str, Any], Path]:

@@ -94,9 +94,10 @@ def _defeats(standing: Standing) -> str | None:
     contest, own, rivals = max(defeats, key=_severity)
     rival = next((each for each in rivals if each.learner not in standing.discredited), rivals[0])
     return (
-        f"Some rival is significantly or exactly better on {len(defeats)} of them. The most are on "
-        f"{contest.title}, where its {words(contest.metric)} is {own.written(contest.metric)} "
-        f"and that of {rival.learner} is {rival.written(contest.metric)}."
+        f"Some rival is significantly or exactly better on {len(defeats)} of them. "
+        f"It fares worst on {contest.title}, where its {words(contest.metric)} is "
+        f"{own.written(contest.metric)} and that of {rival.learner} is "
+        f"{rival.written(contest.metric)}."
     )
 
 

@@ -10,6 +10,7 @@ from bench_core.report.looks import COLOURS, Look
 from bench_core.search.growth import Ladder
 
 _MOST_LINES = 3
+_MOST_ROWS, _MOST_COLUMNS = 400, 32
 
 
 def game_drawing(
@@ -58,8 +59,11 @@ def ladder_drawing(title: str, ladders: Sequence[Ladder]) -> Drawing:
 def _table(table: pd.DataFrame, across: Axis) -> Panel:
     rows = np.arange(1.0, len(table) + 1)
     if table.shape[1] > _MOST_LINES:
-        cells = Mark("cells", rows, table.to_numpy(float).T)
-        return Panel(across, Axis("", names=list(table.columns)), [cells])
+        step = len(table) // _MOST_ROWS | 1  # an odd step keeps a zigzag
+        part = table.iloc[::step, :_MOST_COLUMNS]
+        cells = Mark("cells", rows[::step], part.to_numpy(float).T)
+        title = "" if part.shape == table.shape else "part of the table"
+        return Panel(across, Axis("", names=list(part.columns)), [cells], title)
     # Points, since a line through a long zigzag is a solid block.
     size = 9 if len(rows) <= 60 else 4
     marks = [

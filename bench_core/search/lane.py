@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ from bench_core.search.surveying import Ground, Survey, Usable
 _EXHAUSTIVE_PER_SECOND = 600
 """A grid is searched whole if it has at most this many sequences for each second of budget."""
 _WORTH_COMPILING = 2e6
-_EARLY = 100
+_EARLY, _LATE = 100, 1_000
 _MOST_LANES = 5
 """Of one claim. They share its chance of a false alarm."""
 
@@ -89,7 +89,10 @@ class LaneSearch:
             return Found(self._reported(best, tried, long_ratio), _rank(best), self.ground)
         best = self._shrunk(best)
         self.confirmer.repeat_in_python(best)
-        return Found(self._with_long_games(self._reported(best, tried, -math.inf)), _rank(best))
+        return Found(
+            self._with_long_games(self._reported(best, tried, -math.inf), best.candidate),
+            _rank(best),
+        )
 
     def _trials(self) -> Iterator[Trial]:
         if not self.ground:
@@ -186,7 +189,7 @@ class LaneSearch:
 
         return shrunk(trial, play, lambda: judge.work < end and judge.seconds < deadline)
 
-    def _with_long_games(self, found: WorstCase) -> WorstCase:
+    def _with_long_games(self, found: WorstCase, game: Candidate) -> WorstCase:
         """After a violation in the first rounds: how the claim fares late in long games."""
         request, judge = self.request, self.judge
         is_early = (found.outcome.first_violation or _EARLY) < _EARLY
@@ -198,7 +201,9 @@ class LaneSearch:
             self.ground = survey.ground
             self._settle()
         best, end = None, judge.work + request.effort / 10
-        for trial in self._climb("late"):
+        kin = {f: c for f, c in self.usable.items() if f.search is game.family.search}
+        self.usable = kin or self.usable
+        for trial in chain(map(judge, _lengthened(game)), self._climb("late")):
             is_late = trial.candidate.horizon >= 2 * _EARLY and trial.ratio is not None
             if is_late and (not best or trial.score > best.score):
                 best = judge.measured_afresh(trial) if trial.score > CLEARLY else trial
@@ -237,6 +242,16 @@ class LaneSearch:
             if (outcome.status, again.is_fault) == (first.status, trial.is_fault) and is_as_near:
                 return again, {"checkpoints": count} if count else {}
         return trial, {"checkpoints": CHECKPOINTS}
+
+
+def _lengthened(game: Candidate) -> list[Candidate]:
+    """A short game made long: each round repeated, the whole repeated, or its last round held."""
+    table, times = game.table, math.ceil(_LATE / game.horizon)
+    if game.family.search.population:
+        return [replace(game, horizon=times * game.horizon)]
+    held = np.pad(table, ((0, (times - 1) * len(table)), (0, 0)), "edge")
+    longer = np.repeat(table, times, axis=0), np.tile(table, (times, 1)), held
+    return [game.with_table(each) for each in longer]
 
 
 def _long_ratio(trial: Trial) -> float:

@@ -178,7 +178,8 @@ class WorstCase:
             return f"{found} of the bound, so more than a small additive term is wrong"
         if self.late_ratio > 1:
             return f"{found} of the bound, which a missing additive term could explain"
-        return f"{found} of the bound at most, so the leading constant was not shown to be wrong"
+        found += " of the bound. That is the most that a short search found"
+        return f"{found}, so the leading constant was not shown to be wrong"
 
     @property
     def _finding_on_rate(self) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from bench_core import combine, run_suite
+from bench_core import combine, review, run_suite
 from bench_core.combining import output
 from tests.support import plugin, some_slow
 
@@ -62,6 +62,17 @@ def opened(browser, tmp_path):
         f"file://{tmp_path}/alone.html"
     ]
     assert events == []
+
+
+def test_a_review_draws_its_witness_and_its_curves(opened, tmp_path, monkeypatch):
+    monkeypatch.setattr("bench_core.reviewing.steps.USUAL_WORK", 4e5)
+    monkeypatch.setattr("bench_core.reviewing.steps.cache_folder", lambda: tmp_path / "cache")
+    review("aci", sequences=[{"use": "iid-scores", "horizon": 200}], out=tmp_path / "out", jobs=1)
+    shutil.copy(tmp_path / "out" / "review.html", tmp_path / "out" / "report.html")
+    figures = opened(tmp_path / "out", 1200).locator("figure").all()
+    assert len(figures) == 3
+    for figure in figures:
+        first_panel(figure)
 
 
 def first_panel(section):

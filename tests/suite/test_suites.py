@@ -1,3 +1,6 @@
+import hashlib
+import tomllib
+
 import pandas as pd
 import pytest
 
@@ -6,9 +9,10 @@ from bench_core.registry import catalogue
 from bench_core.report.overview import Overview
 from bench_core.report.tables import contest_grid
 from bench_core.suite.plan import load_suite
-from tests.support import FIXTURES, ROOT
+from tests.support import FIXTURES, ROOT, some_slow
 
 BUNDLED = sorted(path.parent.name for path in (ROOT / "suites").glob("*/suite.toml"))
+STANDARD = [name for name in BUNDLED if name.startswith("standard-")]
 RELEASED = pd.read_csv(FIXTURES / "released_losses.csv", dtype={"run_id": str})
 """What each run paid when its suite was released. Rows are added, and never changed."""
 RELEASED_RUNS = pd.read_parquet(FIXTURES / "released_runs.parquet")
@@ -48,6 +52,19 @@ def test_the_main_suite_pays_as_released_at_its_own_horizon():
     assert_pays_as_released("agnostic", run_suite("agnostic", repeats=1, jobs=1).runs)
 
 
+@pytest.mark.usefixtures("in_process")
+@pytest.mark.parametrize("name", some_slow(STANDARD, lambda name: name != "standard-coverage"))
+def test_the_field_plays_a_standard_set_with_no_fault_and_no_twins(name):
+    overview = Overview(run_suite(name, horizon=200, repeats=2))
+    assert overview.faults == [] and overview.twins == []
+
+
+def test_the_standard_sets_never_change():
+    sets = [tomllib.loads((ROOT / "suites" / name / "suite.toml").read_text()) for name in STANDARD]
+    assert all("tag" in entry for each in sets for entry in each["sequences"])
+    assert hashlib.sha256(repr(sets).encode()).hexdigest()[:12] == "HASH"
+
+
 def test_every_bundled_suite_has_its_entry_point():
     assert [
         e.name for e in catalogue.entries("suites") if e.distribution == "regret-bench"
@@ -55,7 +72,7 @@ def test_every_bundled_suite_has_its_entry_point():
 
 
 @pytest.mark.usefixtures("in_process")
-@pytest.mark.parametrize("name", BUNDLED)
+@pytest.mark.parametrize("name", [name for name in BUNDLED if name not in STANDARD])
 def test_a_short_version_answers_its_question_with_no_fault(name):
     overview = Overview(run_suite(name, horizon=120, repeats=1))
     assert_pays_as_released(name, overview.results.runs)

@@ -40,6 +40,10 @@ function bandOutline(x, [low, high]) {
 }
 
 function tracesOf(mark, panel, across, up, isDark) {
+  if (mark.kind === "cells") {
+    const y = mark.y.map((_, row) => up(row));
+    return [{ type: "heatmap", x: mark.x.map(across), y, z: mark.y, colorscale: "Viridis", colorbar: { thickness: 10 } }];
+  }
   const colour = colourOf(mark.look, isDark);
   const symbol = MARKERS[mark.look[1]]?.[0];
   const size = mark.size * PIXELS_PER_POINT;

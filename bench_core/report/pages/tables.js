@@ -30,7 +30,7 @@ for (const table of document.querySelectorAll(".table")) {
   });
 }
 
-document.querySelector("nav select").addEventListener("change", ({ target }) => {
+document.querySelector("nav select")?.addEventListener("change", ({ target }) => {
   if (target.value) location.assign(`#${target.value}`);
   document.getElementById(target.value)?.scrollIntoView();
   target.value = "";

@@ -1,0 +1,67 @@
+"""Plays every standard set, and writes leaderboard.md. Its runs are kept in results/."""
+
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+from bench_core import run_suite
+from bench_core.registry import catalogue
+from bench_core.report.grids import Grid
+from bench_core.report.overview import Overview
+from bench_core.report.rankings import Contest
+from bench_core.reviewing.standing import kind_of, mean_ranks
+
+PAGE = Path(__file__).with_name("leaderboard.md")
+OPENING = """# Leaderboard
+
+Which learner to pick for which data. `python docs/make_leaderboard.py` writes this page from the
+[standard sets](review.md#the-standard-sets). Each row gives the three best mean ranks, among the
+learners that finished all of that row's sequences. Parameters were tuned once for the whole set,
+on other seeds. Adversaries that answer each learner are left out.
+
+A rank ignores how large a difference is. Greedy learners rank well since most of these sequences
+are easy, and can lose heavily on the rest. So the last row of each table names the learners whose
+worst rank is best. With so few sequences, neighbours may well change places.
+"""
+
+
+def row(title: str, contests: list[Contest]) -> dict[str, str]:
+    best = [f"{each.learner}: {each.mean:.1f}" for each in mean_ranks(contests)[:3]]
+    return {"data": title, **dict(zip(("first", "second", "third"), best, strict=False))}
+
+
+def section(suite: str) -> str:
+    setting = suite.removeprefix("standard-")
+    overview = Overview(run_suite(suite, out=Path("results", suite), progress=True))
+    if overview.faults:
+        raise SystemExit(f"{suite} has a fault: {overview.faults[0]}")
+    played = [each for each in overview.contests if not each.is_adaptive]
+    own = [c for c in played if any(pair.first("setting") == setting for pair in c.pairs)]
+    if not own:
+        return ""
+    # Learners of other settings play some of these sequences too, but are told more, or less.
+    names = {p.learner for c in own for p in c.pairs if p.first("setting") == setting}
+    contests = [replace(c, pairs=[p for p in c.pairs if p.learner in names]) for c in own]
+    everywhere = [each.learner for each in mean_ranks(contests)]
+    alike = [replace(c, pairs=[p for p in c.pairs if p.learner in everywhere]) for c in contests]
+    kinds = dict.fromkeys(kind_of(each, overview) for each in contests)
+    rows = [row(f"all {len(contests)} sequences", alike)]
+    rows += [row(k, [c for c in contests if kind_of(c, overview) == k]) for k in kinds]
+    worst = {
+        name: max(rank for c in alike for pair, rank in c.ranks.items() if pair.learner == name)
+        for name in everywhere
+    }
+    safest = [f"{name}: {worst[name]}" for name in sorted(worst, key=worst.__getitem__)[:3]]
+    rows.append(
+        {"data": "worst rank", **dict(zip(("first", "second", "third"), safest, strict=False))}
+    )
+    return Grid(f"{setting}, by {contests[0].metric.replace('_', ' ')}", rows).markdown()
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    names = [
+        each.name for each in catalogue.entries("suites") if each.distribution == "regret-bench"
+    ]
+    sections = [section(name) for name in names if name.startswith("standard-")]
+    PAGE.write_text("\n".join([OPENING, *filter(None, sections)]), encoding="utf-8")

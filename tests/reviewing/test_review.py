@@ -1,0 +1,57 @@
+import json
+
+import pytest
+
+from bench_core import review, run_suite
+from tests.support import plugin
+
+SEQUENCES = [{"use": "iid-scores", "horizon": 300}, {"use": "just-above", "horizon": 300}]
+
+
+@pytest.fixture(autouse=True)
+def _brief(monkeypatch, tmp_path):
+    monkeypatch.setattr("bench_core.reviewing.steps.USUAL_WORK", 4e5)
+    monkeypatch.setattr("bench_core.reviewing.steps.cache_folder", lambda: tmp_path / "cache")
+
+
+def test_the_standings_are_those_of_the_suite_in_its_folder(tmp_path, in_process):
+    found = review({"use": "aci", "gamma": 0.0001}, sequences=SEQUENCES, out=tmp_path / "out")
+    assert found.ok and found.claims.verdict.tolist() == ["not-refuted"]
+    assert "failed" not in set(found.checks.status)
+    runs = run_suite(tmp_path / "out").runs
+    means = runs[runs.sequence == "iid-scores"].groupby("learner").coverage_gap.mean()
+    shown = found.standings[~found.standings.adaptive].sort_values("learner")
+    assert shown.value.tolist() == pytest.approx(means.tolist())
+    assert shown["rank"].tolist() == means.rank().tolist()
+    assert "just-above" not in " ".join(found.defeats.sequence)
+    assert "on 1 sequence" in found.summary[1]
+    assert "Adversaries" in (tmp_path / "out" / "tables" / "review.md").read_text()
+
+    in_process.clear()
+    review({"use": "aci", "gamma": 0.5}, sequences=SEQUENCES, out=tmp_path / "other")
+    assert {run.learner.name for run in in_process} == {"aci"}
+
+
+def test_a_false_claim_comes_first_and_a_defeat_names_the_rival(bench, tmp_path):
+    trap = '{use="leader-trap", horizon=100}'
+    done = bench("review", plugin("paper", "Boaster"), "--sequence", trap, "--format", "json")
+    found = json.loads(done.stdout)
+    assert done.returncode == 1
+    assert "claim `never_loses` is false" in found["summary"][0]
+    (defeat,) = found["defeats"]
+    assert defeat["rival_value"] == min(row["value"] for row in found["standings"])
+    assert defeat["value"] > defeat["rival_value"]
+    (page,) = tmp_path.glob("results/review-*/review.html")
+    assert "never_loses" in page.read_text() and (page.parent / "paper.py").is_file()
+
+
+def test_a_bad_sequence_leaves_the_other_parts(bench):
+    done = bench("review", "aci", "--sequence", "iid-score")
+    assert done.returncode == 2
+    assert "Did you mean 'iid-scores'" in done.stdout and "was not refuted" in done.stdout
+
+
+@pytest.mark.usefixtures("in_process")
+def test_with_no_rival_it_says_so():
+    found = review("vovk-azoury-warmuth", sequences=[{"use": "linear-targets", "horizon": 50}])
+    assert found.ok and found.defeats.empty and "No rival" in found.summary[1]
