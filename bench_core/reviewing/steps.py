@@ -27,6 +27,7 @@ from bench_core.suite.plan import checked
 from bench_core.text import label
 
 _SECONDS_PER_RUN = 120
+_AFTER_A_HANG = "The other parts: it hangs or ends its process, so they were not tried."
 _LEFT_TO_THE_SEARCH = "survives-search"
 
 
@@ -89,9 +90,10 @@ class _Steps:
         if progress:
             progress(title)
         try:
-            if self._hangs:
-                raise InputError("it hangs or ends its process, so this was not tried.")
-            part()
+            if not self._hangs:
+                part()
+            elif _AFTER_A_HANG not in self._found.omissions:
+                self._found.omissions.append(_AFTER_A_HANG)
         except InputError as error:
             self._found.omissions.append(f"{title}: {error}")
         self.ended.append(title)

@@ -39,7 +39,7 @@ def ranks_grid(standing: Standing, most: int | None = None) -> Grid:
             row |= {kind: formatted(means[name], ".1f") for kind, means in kinds.items()}
             row["a round"] = duration(standing.costs[name][0])
             rows.append(row | {"fault": "yes" if name in standing.discredited else ""})
-    return Grid("Mean ranks, overall and by kind of data", rows)
+    return Grid("Mean ranks, overall and by kind of data", rows if len(rows) > 1 else [])
 
 
 def results_grid(standing: Standing, contests: list[Contest], title: str) -> Grid:

@@ -67,6 +67,8 @@ def _standing(standing: Standing, is_sound: bool) -> str:
     if not standing.contests:
         return "It finished no sequence that is the same for every learner, so it has no rank."
     sequences = counted(len(standing.contests), "sequence")
+    if len(standing.overview.learners) < 2:
+        return f"No rival is installed that plays the same game. It played {sequences} alone."
     if len(ranks) < 2:
         return f"No rival played all of its {sequences}, so it has no overall rank."
     metrics = listed(list(dict.fromkeys(words(each.metric) for each in standing.contests)))
@@ -108,9 +110,10 @@ def _severity(defeat: Defeat) -> float:
 
 def on_tuning(standing: Standing) -> str:
     if not (record := standing.tuning):
+        has_others = standing.overview.results.manifest.get("tuning")
         return (
-            "It was not tuned, although its rivals were. `Candidates` on a parameter, or "
-            "`--tune KEY=A,B,C`, gives it the same chance, and shows how much the choice matters."
+            f"It was not tuned{', although some rivals were' if has_others else ''}. `Candidates` "
+            "on a parameter, or `--tune KEY=A,B,C`, tunes it and shows how much the choice matters."
         )
     spreads = {
         title: (min(known), max(known))

@@ -55,3 +55,26 @@ def test_a_bad_sequence_leaves_the_other_parts(bench):
 def test_with_no_rival_it_says_so():
     found = review("vovk-azoury-warmuth", sequences=[{"use": "linear-targets", "horizon": 50}])
     assert found.ok and found.defeats.empty and "No rival" in found.summary[1]
+
+
+def test_a_learner_that_ends_its_process_gets_a_review_that_says_so(bench, tmp_path):
+    (tmp_path / "ends.py").write_text(
+        "import os\nfrom bench_core import CoverageLearner\n\nclass Ends(CoverageLearner):\n"
+        "    def predict(self):\n        os._exit(3)\n\n"
+        "    def update(self, score):\n        pass\n"
+    )
+    done = bench("review", "ends.py:Ends")
+    assert done.returncode == 1
+    assert "worker process died" in done.stdout and "were not tried" in done.stdout
+    assert (tmp_path / "results" / "review-ends-py-Ends" / "review.html").is_file()
+
+
+def test_an_interrupted_review_keeps_the_parts_that_ended(tmp_path):
+    def interrupt(part):
+        if part.startswith("Playing"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        review("aci", out=tmp_path / "out", progress=interrupt)
+    page = (tmp_path / "out" / "review.html").read_text()
+    assert "was not refuted" in page and "Playing the field: interrupted" in page
