@@ -30,14 +30,16 @@ class Confirmer:
     def screened(self, candidate: Candidate) -> Trial:
         return self._judge(candidate, FRESH_SEEDS)
 
-    def confirmed(self, candidate: Candidate, work: float) -> Trial:
+    def confirmed(self, candidate: Candidate, work: float, is_last: bool = False) -> Trial:
         """Doubles the repeats until the referee decides, the excess is gone or the work is spent.
 
-        Attempt n may raise a false alarm with chance 1 / n(n + 1) of the total, shared among its
-        doublings. The trial's outcome has the verdict, and the seed that gives it.
+        Attempt n may raise a false alarm with chance 1 / 2n(n + 1) of the total, and the one that
+        `is_last` with half of it. Each shares that among its doublings. The trial's outcome has the
+        verdict, and the seed that gives it.
         """
         judge, self._attempts = self._judge, self._attempts + 1
-        level = self._false_alarms / (self._attempts * (self._attempts + 1)) / _MOST_DOUBLINGS
+        share = 1 if is_last else 1 / (self._attempts * (self._attempts + 1))
+        level = self._false_alarms * share / 2 / _MOST_DOUBLINGS
         sequence, seed = as_replayed(candidate), (judge.seed + self._attempts) % 2**32
         start, play = judge.work, partial(judge.play, candidate, sequence, seed=seed)
         for outcomes, verdict in islice(doubling(play, level), _MOST_DOUBLINGS):

@@ -71,6 +71,8 @@ class Trial:
     """The largest ratio from round `LONG_GAME` on."""
     share_above: float | None = None
     """For a bound with a probability: the share of the repeats that exceed it."""
+    late_ratio: float = -math.inf
+    """The largest ratio in the game's second half."""
     beside: Outcome | None = None
     """The rival's game."""
 
@@ -220,8 +222,10 @@ class Judge:
         score = ratios[peak] if late == -math.inf and not is_chance else late
         has_share = first.failure_probability and not first.row.get("up_to_constant")
         share = share_above(outcomes) if has_share else None
+        if share and score > 1:  # past the bound, it is how often that counts, and not how far
+            score = 1 + share
         ratio, at = ratios[peak], int(rounds[peak])
-        return Trial(candidate, first, score, ratio, at, len(outcomes), long, share)
+        return Trial(candidate, first, score, ratio, at, len(outcomes), long, share, late)
 
 
 def share_above(outcomes: list[Outcome]) -> float:

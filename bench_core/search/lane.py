@@ -83,6 +83,13 @@ class LaneSearch:
                 self.grid = None
                 break
         assert best is not None
+        if (
+            self.lane.ground
+            and self.request.budget.work < math.inf
+            and best.is_chance
+            and best.is_suspect(1)
+        ):
+            best = self._settled(best)
         tried = self.judge.games
         if not best.is_fault:
             best = self.judge.measured_afresh(best)
@@ -174,6 +181,28 @@ class LaneSearch:
             self.climb.correct(trial)
         return trial
 
+    def _settled(self, suspect: Trial) -> Trial:
+        """A last effort for a game of chance that seems to break its bound.
+
+        Of the same game at several lengths, it takes the one that tells most for its cost.
+        """
+        game, judge = suspect.candidate, self.judge
+        lengths = () if self.horizon else (game.horizon // 8, game.horizon // 3, 4 * game.horizon)
+        others = [_at_length(game, rounds) for rounds in lengths if rounds]
+
+        def price(each: Candidate) -> float:
+            return judge.price(each.family, each.width, each.horizon)
+
+        def promise(trial: Trial) -> float:
+            allowed = trial.outcome.failure_probability
+            excess = (trial.share_above or 0) - allowed if allowed else (trial.ratio or 1) - 1
+            return float(excess**2 / price(trial.candidate)) if trial.is_suspect(1) else 0.0
+
+        affordable = (each for each in others if 60 * price(each) < self.request.effort)
+        chosen = max([suspect, *map(self.confirmer.screened, affordable)], key=promise)
+        settled = self.confirmer.confirmed(chosen.candidate, self.request.effort, is_last=True)
+        return settled if settled.is_fault or chosen is suspect else suspect
+
     def _shrunk(self, trial: Trial) -> Trial:
         judge, end = self.judge, self.judge.work + self.request.effort / 4
         seconds = self.request.budget.seconds
@@ -205,13 +234,15 @@ class LaneSearch:
         self.usable = kin or self.usable
         for trial in chain(map(judge, _lengthened(game)), self._climb("late")):
             is_late = trial.candidate.horizon >= 2 * _EARLY and trial.ratio is not None
-            if is_late and (not best or trial.score > best.score):
-                best = judge.measured_afresh(trial) if trial.score > CLEARLY else trial
-            if judge.work > end or (best and best.score > CLEARLY):
+            if is_late and (not best or trial.late_ratio > best.late_ratio):
+                best = judge.measured_afresh(trial) if trial.late_ratio > CLEARLY else trial
+            if judge.work > end or (best and best.late_ratio > CLEARLY):
                 break
-        if not best or (best := judge.measured_afresh(best)).score == -math.inf:
+        if not best or (best := judge.measured_afresh(best)).late_ratio == -math.inf:
             return found
-        return replace(found, late_ratio=float(best.score), late_horizon=best.candidate.horizon)
+        return replace(
+            found, late_ratio=float(best.late_ratio), late_horizon=best.candidate.horizon
+        )
 
     def _reported(self, trial: Trial, tried: int, long_ratio: float) -> WorstCase:
         keys = {"horizon": trial.candidate.horizon, "seed": trial.outcome.seed}
@@ -242,6 +273,12 @@ class LaneSearch:
             if (outcome.status, again.is_fault) == (first.status, trial.is_fault) and is_as_near:
                 return again, {"checkpoints": count} if count else {}
         return trial, {"checkpoints": CHECKPOINTS}
+
+
+def _at_length(game: Candidate, rounds: int) -> Candidate:
+    if game.family.search.population:
+        return replace(game, horizon=rounds)
+    return game.with_table(game.table[np.arange(rounds) * game.horizon // rounds])
 
 
 def _lengthened(game: Candidate) -> list[Candidate]:

@@ -35,6 +35,7 @@ class Writer:
             [phase(horizon, evens, odds)],
             [phase(horizon, evens, odds), phase(run, first_wins)],
             [phase(horizon, evens, pattern="one by one")],
+            [phase(horizon, evens, pattern="one by one"), phase(2 * run, first_wins)],
             [phase(horizon, evens, evens, last=[0, 1]), phase(run, evens)],
             [phase(horizon, evens), phase(horizon, odds)],
             [phase(horizon, evens), phase(2 * horizon, odds)],
