@@ -124,8 +124,14 @@ class Climb:
 
     def _openings(self, niche: Niche, size: SizeRange) -> list[Program]:
         writer, rows = self._writer(niche, *size), self._rows(niche, size[1])
-        turns = niche.is_long_and_narrow and not niche.family.search.population
-        return [*(writer.reversals(rows) if turns else ()), *writer.openings(rows)]
+        if niche.family.search.population:  # with so few rows, many openings are one game
+            return [
+                *{_table(each, size[0]).tobytes(): each for each in writer.openings(rows)}.values()
+            ]
+        return [
+            *(writer.reversals(rows) if niche.is_long_and_narrow else ()),
+            *writer.openings(rows),
+        ]
 
     def _starts(self, niche: Niche) -> Iterator[Step]:
         """Other niches' best programs, the openings and random programs.
@@ -143,6 +149,9 @@ class Climb:
         conditions = drawn if is_by_lot else self._donor(donors).trial.candidate.conditions
         size = self._size(niche, largest=is_first or rng.random() < 0.2)
         openings = self._openings(niche, size)
+        if is_first and conditions != plainest:  # the textbook game is never left to the lot
+            first = next(self._writer(niche, *size).openings(self._rows(niche, size[1])))
+            yield self.played(niche, first, plainest, *size)
         for place in range(_STARTS + len(openings) * is_first):
             if donors and place % 3 == 0:
                 donor = self._donor(donors)
@@ -200,8 +209,8 @@ class Climb:
     def played(
         self, niche: Niche, program: Program, conditions: Conditions, width: int, horizon: int
     ) -> Step:
-        table = np.concatenate([phase.rows(width) for phase in program.unrolled()])
-        candidate, judge = Candidate(niche.family, conditions, table, horizon), self.judge
+        candidate = Candidate(niche.family, conditions, _table(program, width), horizon)
+        judge = self.judge
         work = sparring.price(program) * judge.costs[niche.family].of_round(width).interpreted
         if 0 < work <= self._sparring_limit:
             candidate = sparring.reacted(candidate, program, judge.learner, judge.seed)
@@ -240,6 +249,10 @@ class Climb:
         differing = [name for name in conditions if other[name] != conditions[name]]
         name = pick(self.rng, differing) if differing else None
         return {**conditions, name: other[name]} if name else conditions
+
+
+def _table(program: Program, width: int) -> np.ndarray:
+    return np.concatenate([phase.rows(width) for phase in program.unrolled()])
 
 
 def _worth(step: Step) -> float:

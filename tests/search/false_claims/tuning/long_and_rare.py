@@ -74,11 +74,9 @@ class EliminationThatPeeks(BanditLearner):
 class LinUcbWithoutTheDimension(LinUCB):
     """Claims 3 √(t ln(1 + t)) + 2, whatever the number of features."""
 
-    compiled = False
-
     def __init__(self, problem):
         super().__init__(problem)
-        self.limits = [x or 2 for x in (problem.noise, problem.weight_norm, problem.context_norm)]
+        self.limits = [x or 2.0 for x in (problem.noise, problem.weight_norm, problem.context_norm)]
 
     def bound(self, trace):
         super().bound(trace)  # for its hypotheses
