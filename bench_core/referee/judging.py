@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -14,7 +15,7 @@ import numpy as np
 from bench_core.compiler.trust import is_trusted
 from bench_core.contracts.claims import BOUND, Claim, claims_of, line_of, usual_claim
 from bench_core.contracts.trace import Trace
-from bench_core.errors import FoulPlay, NotMeasured, WideBracket, suggestion, warn
+from bench_core.errors import FoulPlay, NotMeasured, WideBracket, warn
 from bench_core.game.base import Block, Game
 from bench_core.game.delay import outstanding, total_outstanding
 from bench_core.referee import repeats
@@ -25,7 +26,7 @@ from bench_core.referee.formulas import NeedsWholeGame
 from bench_core.referee.hypotheses import Hypotheses
 from bench_core.referee.lower_limits import is_deterministic
 from bench_core.referee.measuring import records_of
-from bench_core.referee.outcome import COLUMNS, Outcome
+from bench_core.referee.outcome import Outcome
 from bench_core.referee.statistics import is_wide
 from bench_core.referee.whole_game import TooLargeToHold, in_one_piece
 
@@ -180,11 +181,11 @@ def _judged(
 
 
 def _check_totals(game: Game, row: dict[str, Any]) -> None:
-    """Warn of a lost objective, or of a bracket that shows in the digits. Refuse an overflow."""
+    """Warn of a misspelt objective, or a bracket that shows in the digits. Refuse an overflow."""
     for name, quantity in records_of(game).items():
-        if quantity.is_objective and name not in row:
-            hint = suggestion(name, row.keys() - records_of(game).keys() - COLUMNS.keys())
-            warn(f"{type(game).__name__} reports no '{name}', which is an objective. {hint}")
+        if quantity.is_objective and name not in row:  # some games have none, so only a typo warns
+            for near in get_close_matches(name, row.keys() - records_of(game).keys(), 1, 0.8):
+                warn(f"{type(game).__name__} reports '{near}', where its objective is '{name}'.")
         if not (quantity.bracketed_by or quantity.comparator) or (value := row.get(name)) is None:
             continue
         width = None if quantity.may_be_lower else row.get(quantity.bracketed_by or "")

@@ -20,6 +20,8 @@ from bench_core.search.writing import Writer
 _CELLWISE = 400
 """Up to this many cells, changing single ones is worth as much as changing the program."""
 _STARTS, _PATIENCE = 8, 30
+_POLISHING = 0.1
+"""The most that polishing takes of the work."""
 
 
 class Climb:
@@ -30,7 +32,7 @@ class Climb:
     ) -> None:
         """`sparring_limit` is the most work that writing one game's reactions may take."""
         self.judge, self.niches, self.rng = judge, niches, rng
-        self._sparring_limit = sparring_limit
+        self._sparring_limit, self._polished = sparring_limit, 0.0
         for niche in niches:
             niche.steps = self._steps(niche)
             # Large games wait until the small ones have found something to try on them.
@@ -102,7 +104,12 @@ class Climb:
             onwards = current.program if gain > 0 else None
             current = step if gain >= 0 else current
         if self._is_worth_polishing(niche, current.trial):
-            best = polishing.polished(current.trial, self.judge, lambda: self.judge.spent < 1)
+            judge, start = self.judge, self.judge.work
+            end = start + _POLISHING * start - self._polished
+            best = polishing.polished(
+                current.trial, judge, lambda: judge.work < end and judge.spent < 1
+            )
+            self._polished += judge.work - start
             niche.note(Step(best, None))
             yield best
 
@@ -113,7 +120,12 @@ class Climb:
             return False
         is_met = abs(niche.score - 1) < 1e-6 and trial.ratio is not None
         is_promising = trial.score >= 0.9 * niche.score > 0 and not is_met
-        return is_promising and niche.spent > 10 * cells * self.judge.price(niche.family, 1, 0)
+        spare = _POLISHING * self.judge.work - self._polished
+        return (
+            is_promising
+            and niche.weight == 1
+            and spare > 5 * cells * self.judge.price(niche.family, 1, 0)
+        )
 
     def opened(self, niche: Niche) -> Iterator[Trial]:
         """The openings, for a niche that is not climbed."""

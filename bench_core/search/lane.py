@@ -94,7 +94,7 @@ class LaneSearch:
         if not best.is_fault:
             best = self.judge.measured_afresh(best)
             return Found(self._reported(best, tried, long_ratio), _rank(best), self.ground)
-        best = self._shrunk(best)
+        best = self._shortest(self._shrunk(best))
         self.confirmer.repeat_in_python(best)
         return Found(
             self._with_long_games(self._reported(best, tried, -math.inf), best.candidate),
@@ -217,6 +217,18 @@ class LaneSearch:
             return self.confirmer.confirmed(candidate, end - judge.work)
 
         return shrunk(trial, play, lambda: judge.work < end and judge.seconds < deadline)
+
+    def _shortest(self, trial: Trial) -> Trial:
+        """A witness that will not shrink gives way to a small one, if a brief search finds any."""
+        is_long = trial.candidate.horizon > 128 and not (self.horizon or trial.is_chance)
+        if is_long and self.usable and not self.request.is_brief:
+            end = self.judge.work + self.request.effort / 15
+            for other in self._climb("small"):
+                if other.is_fault and other.outcome.status == trial.outcome.status:
+                    return min(trial, self._shrunk(other), key=lambda t: t.candidate.table.size)
+                if self.judge.work > end:
+                    break
+        return trial
 
     def _with_long_games(self, found: WorstCase, game: Candidate) -> WorstCase:
         """After a violation in the first rounds: how the claim fares late in long games."""

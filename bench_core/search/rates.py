@@ -14,7 +14,8 @@ from bench_core.search.judge import Judge, Trial
 from bench_core.search.niches import Niche, Step
 from bench_core.search.request import Lane
 
-_SHORTEST, _LONGEST = 16, 4**9
+_SHORTEST, _USUAL_LONGEST, _LONGEST = 16, 4**7, 4**9
+"""Only a ladder that is still rising goes past the usual."""
 _USUAL_WIDTHS = (2, 4)
 _WIDEST, _HORIZON_FOR_SIZES = 512, 4**7
 _MOST_CELLS = 2**22
@@ -52,6 +53,9 @@ class _Rungs:
                 if is_first or self._price(niche) <= self._effort / 4:
                     self._niches[niche] = rung
         cheap = [each for each in self._niches if self._price(each) <= self._effort / 150]
+        cheap = [
+            each for each in cheap if each.horizons[0] <= _USUAL_LONGEST or lane.request.horizon
+        ]
         self._climbed = cheap or [min(self._niches, key=self._price)]
         if self.along == "size":  # short games of each size supply programs for the long ones
             short = [replace(each, horizons=(256, 256)) for each in self._niches]
@@ -88,7 +92,8 @@ class _Rungs:
         for rung in sorted(set(self._niches.values())):
             ladder = self._ladder(below=rung)
             is_open = len(ladder.sizes) < 3 or ladder.is_rising(at_all=self._judge.spent < 2)
-            if self._judge.spent > 1 and not is_open:
+            is_high = self.along == "horizon" and rung > _USUAL_LONGEST
+            if (is_high or self._judge.spent > 1) and not is_open:
                 break
             yield from self._inherited(rung)
         # A game that was found high up must be tried low down too, or its gain looks like growth.

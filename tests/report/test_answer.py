@@ -24,7 +24,9 @@ def test_a_violation_comes_first_and_exact_wins_follow():
     overview = overview_of(learners, [{"use": "easy-and-hard", "case": [1, 3, 4]}], description="x")
     fault, leads, worst, _, tally = answer(overview)
     assert fault.startswith("A bound was violated: ")
-    assert leads.startswith("Exact wins by regret")
+    void, _, wins = leads.partition(". Exact wins by regret")
+    assert void.startswith("No winner is named") and "HorizonBoundAtEveryRound" in void
+    assert "follow-the-leader" in wins and "HorizonBoundAtEveryRound" not in wins
     assert "from 13.5" in worst
     assert "to 499.8 (follow-the-leader)" in worst
     assert "No bound" not in tally
