@@ -138,7 +138,7 @@ def test_a_table_is_found_sorted_downloaded_and_followed_to_a_theorem(width, ope
     for _ in range(2):
         section.get_by_role("button", name="regret", exact=True).click()
     assert names.first.inner_text() == AWKWARD
-    section.locator(".scroll").first.evaluate("box => box.scrollLeft = 10000")
+    section.locator(".scroll").evaluate("box => box.scrollLeft = 10000")
     expect(names.first).to_be_in_viewport(ratio=0.9)
 
     table = pd.read_csv(downloaded(page, section.get_by_role("button", name="CSV")))
