@@ -21,7 +21,8 @@ on other seeds. Adversaries that answer each learner are left out.
 
 A rank ignores how large a difference is. Greedy learners rank well since most of these sequences
 are easy, and can lose heavily on the rest. So the last row of each table names the learners whose
-worst rank is best. With so few sequences, neighbours may well change places.
+worst rank is best. With so few sequences, neighbours may well change places. Coverage is ranked
+by the miss rate alone, so look at the widths too. A setting with one learner has no table.
 """
 
 
@@ -36,12 +37,12 @@ def section(suite: str) -> str:
     if overview.faults:
         raise SystemExit(f"{suite} has a fault: {overview.faults[0]}")
     played = [each for each in overview.contests if not each.is_adaptive]
-    own = [c for c in played if any(pair.first("setting") == setting for pair in c.pairs)]
-    if not own:
-        return ""
     # Learners of other settings play some of these sequences too, but are told more, or less.
-    names = {p.learner for c in own for p in c.pairs if p.first("setting") == setting}
-    contests = [replace(c, pairs=[p for p in c.pairs if p.learner in names]) for c in own]
+    names = {p.learner for c in played for p in c.pairs if p.first("setting") == setting}
+    if len(names) < 2:
+        return ""
+    among = (replace(c, pairs=[p for p in c.pairs if p.learner in names]) for c in played)
+    contests = [each for each in among if each.pairs]
     everywhere = [each.learner for each in mean_ranks(contests)]
     alike = [replace(c, pairs=[p for p in c.pairs if p.learner in everywhere]) for c in contests]
     kinds = dict.fromkeys(kind_of(each, overview) for each in contests)

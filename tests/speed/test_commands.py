@@ -12,7 +12,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import csv
 
-from tests.support import bench_process, write_suite
+from tests.support import ROOT, bench_process, write_suite
 
 two_cores = pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
 
@@ -60,6 +60,25 @@ def test_agnostic(name, limit, measure, tmp_path):
         return ours / unit
 
     measure(f"agnostic, {name}", units, "units", limit)
+
+
+@two_cores
+def test_review(measure, tmp_path):
+    """The manual's Hedge in plain numpy: on a new machine, and then after an edit."""
+    manual = (ROOT / "docs" / "plugins.md").read_text()
+    source = manual.split("```python")[1].partition("```")[0].replace("compiled = True", "pass")
+    (tmp_path / "mine.py").write_text(source)
+    command, cache = ("review", "mine.py:MyHedge", "--jobs", 2), str(tmp_path / "cache")
+    first = seconds(*command, cwd=tmp_path, BENCH_CACHE_DIR=cache)
+    (tmp_path / "mine.py").write_text(f"{source}\n# edited\n")
+
+    def units():
+        again = seconds(*command, cwd=tmp_path, BENCH_CACHE_DIR=cache)
+        unit = min(unit_of_time() for _ in range(3))
+        print(f"a review on a new machine: {first / unit:.0f} units, limit 100; {unit=:.2f} s")
+        return again / unit
+
+    measure("a review after an edit", units, "units", 30)
 
 
 @pytest.mark.parametrize("suite", ["stochastic", "convex"])
