@@ -296,11 +296,11 @@ def _at_length(game: Candidate, rounds: int) -> Candidate:
 def _lengthened(game: Candidate) -> list[Candidate]:
     """A short game made long: each round repeated, the whole repeated, or its last round held."""
     table, times = game.table, math.ceil(_LATE / game.horizon)
+    stretched = _at_length(game, times * game.horizon)
     if game.family.search.population:
-        return [replace(game, horizon=times * game.horizon)]
+        return [stretched]
     held = np.pad(table, ((0, (times - 1) * len(table)), (0, 0)), "edge")
-    longer = np.repeat(table, times, axis=0), np.tile(table, (times, 1)), held
-    return [game.with_table(each) for each in longer]
+    return [stretched, game.with_table(np.tile(table, (times, 1))), game.with_table(held)]
 
 
 def _long_ratio(trial: Trial) -> float:

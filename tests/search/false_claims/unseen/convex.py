@@ -3,32 +3,11 @@ import math
 import numpy as np
 
 from bench_core import Ball, Box, CannotPlay, ConvexLearner, Problem, Trace
+from tests.search.false_claims.later_tuning.convex import Descent
 from tests.search.false_claims.loops import cautious_mean, cube_regret, linear_points, repeated
 
 
-class ProjectedSteps(ConvexLearner):
-    """Gradient descent with steps of D / G √t and its true bound, which the claims below alter."""
-
-    def __init__(self, problem: Problem) -> None:
-        self.domain, self.diameter = problem.require_domain(), problem.require_diameter()
-        self.lipschitz = problem.require_lipschitz()
-        self.point, self.round = self.domain.start(), 0
-
-    def predict(self) -> np.ndarray:
-        return self.point
-
-    def next_step(self) -> float:
-        self.round += 1
-        return self.diameter / (self.lipschitz * math.sqrt(self.round))
-
-    def update(self, gradient: np.ndarray) -> None:
-        self.point = self.domain.project(self.point - self.next_step() * gradient)
-
-    def bound(self, trace: Trace) -> np.ndarray:
-        return 1.5 * self.diameter * self.lipschitz * np.sqrt(trace.rounds)
-
-
-class DescentProjectsOnlyItsOutput(ProjectedSteps):
+class DescentProjectsOnlyItsOutput(Descent):
     """The point that it plays is projected, but the one from which it steps is not."""
 
     def predict(self) -> np.ndarray:
@@ -43,7 +22,7 @@ class DescentProjectsOnlyItsOutput(ProjectedSteps):
         return cube_regret(DescentProjectsOnlyItsOutput, gradients, Ball(1)) / (3 * 10)
 
 
-class DescentHalvesItsStepOnSchedule(ProjectedSteps):
+class DescentHalvesItsStepOnSchedule(Descent):
     """The step is also halved every 500 rounds, on the grounds that smaller steps are safer."""
 
     def next_step(self) -> float:
@@ -56,7 +35,7 @@ class DescentHalvesItsStepOnSchedule(ProjectedSteps):
         return cube_regret(DescentHalvesItsStepOnSchedule, gradients, Ball(1)) / (3 * 50)
 
 
-class DescentSideForDiameter(ProjectedSteps):
+class DescentSideForDiameter(Descent):
     """The domain's largest width along an axis stands for its diameter, in step and bound."""
 
     def __init__(self, problem: Problem) -> None:
@@ -95,7 +74,7 @@ class AdaptiveStepLosesRootTwo(ConvexLearner):
         return cube_regret(AdaptiveStepLosesRootTwo, gradients, Ball(1)) / (2 * 20)
 
 
-class SgdFastRateWithoutCurvature(ProjectedSteps):
+class SgdFastRateWithoutCurvature(Descent):
     """It claims a gap of 2 D G (1 + ln t) / t, a rate that needs strong convexity."""
 
     bounded_quantity = "gap"
