@@ -1,7 +1,7 @@
 """The search proper: a local search at each size, with the budget shared among the sizes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -10,7 +10,7 @@ import numpy as np
 from bench_core.search import polishing, sparring
 from bench_core.search.costs import GAME
 from bench_core.search.draws import log_uniform, pick
-from bench_core.search.families import Candidate, Conditions
+from bench_core.search.families import Candidate, Conditions, Family
 from bench_core.search.judge import Judge, Trial
 from bench_core.search.moves import mutated
 from bench_core.search.niches import Niche, SizeRange, Step
@@ -20,6 +20,7 @@ from bench_core.search.writing import Writer
 _CELLWISE = 400
 """Up to this many cells, changing single ones is worth as much as changing the program."""
 _STARTS, _PATIENCE = 8, 30
+_SHORTEST_TOUR, _LONGEST_TOUR = 256, 4_000
 _POLISHING = 0.1
 """The most that polishing takes of the work."""
 
@@ -134,12 +135,29 @@ class Climb:
             niche.note(step := self.played(niche, program, niche.conditions[0], *size))
             yield step.trial
 
+    def toured(self, family: Family, work: float) -> Iterator[Trial]:
+        """The textbook games with two actions, under the plainest conditions.
+
+        The climb plays such games too, but at sizes and under conditions that are drawn by lot.
+        """
+        own = [n for n in self.niches if n.family is family and n.widths[0] <= 2 <= n.widths[1]]
+        writer, population = (
+            Writer(self.rng, family.search.extra_columns, ()),
+            family.search.population,
+        )
+        horizon = min(_LONGEST_TOUR, max((each.horizons[1] for each in own), default=1))
+        games = len(_distinct(writer.textbook(horizon, population), 2))
+        while horizon > _SHORTEST_TOUR and games * self.judge.price(family, 2, horizon) > work:
+            horizon = horizon * 3 // 4
+        for niche in (n for n in own if n.horizons[0] <= horizon <= n.horizons[1]):
+            for program in _distinct(writer.textbook(horizon, population), 2):
+                niche.note(step := self.played(niche, program, niche.conditions[0], 2, horizon))
+                yield step.trial
+
     def _openings(self, niche: Niche, size: SizeRange) -> list[Program]:
         writer, rows = self._writer(niche, *size), self._rows(niche, size[1])
         if niche.family.search.population:  # with so few rows, many openings are one game
-            return [
-                *{_table(each, size[0]).tobytes(): each for each in writer.openings(rows)}.values()
-            ]
+            return _distinct(writer.openings(rows), size[0])
         return [
             *(writer.reversals(rows) if niche.is_long_and_narrow else ()),
             *writer.openings(rows),
@@ -265,6 +283,10 @@ class Climb:
 
 def _table(program: Program, width: int) -> np.ndarray:
     return np.concatenate([phase.rows(width) for phase in program.unrolled()])
+
+
+def _distinct(programs: Iterable[Program], width: int) -> list[Program]:
+    return [*{_table(each, width).tobytes(): each for each in programs}.values()]
 
 
 def _worth(step: Step) -> float:

@@ -28,7 +28,29 @@ class Confirmer:
         self._evidence: dict[Candidate, list[Outcome]] = {}
 
     def screened(self, candidate: Candidate) -> Trial:
-        return self._judge(candidate, FRESH_SEEDS)
+        return self._judge(candidate, self._judge.new_seeds(len(FRESH_SEEDS)))
+
+    def last_effort(self, suspect: Trial, effort: float, keeps_horizon: bool) -> Trial:
+        """The final test of a game that still seems to break its bound when the search ends.
+
+        Of the same game at several lengths, it takes the one that tells most for its cost.
+        """
+        game = suspect.candidate
+        lengths = () if keeps_horizon else (game.horizon // 8, game.horizon // 3, 4 * game.horizon)
+        others = [game.at_length(rounds) for rounds in lengths if rounds]
+
+        def price(each: Candidate) -> float:
+            return self._judge.price(each.family, each.width, each.horizon)
+
+        def promise(trial: Trial) -> float:
+            allowed = trial.outcome.failure_probability
+            excess = (trial.share_above or 0) - allowed if allowed else (trial.ratio or 1) - 1
+            return float(excess**2 / price(trial.candidate)) if trial.is_suspect(1) else 0.0
+
+        affordable = (each for each in others if 60 * price(each) < effort)
+        chosen = max([suspect, *map(self.screened, affordable)], key=promise)
+        settled = self.confirmed(chosen.candidate, effort, is_last=True)
+        return settled if settled.is_fault or chosen is suspect else suspect
 
     def confirmed(self, candidate: Candidate, work: float, is_last: bool = False) -> Trial:
         """Doubles the repeats until the referee decides, the excess is gone or the work is spent.

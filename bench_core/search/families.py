@@ -72,6 +72,12 @@ class Candidate:
         horizon = self.horizon if self.family.search.population else len(table)
         return Candidate(self.family, self.conditions, table, horizon)
 
+    def at_length(self, rounds: int) -> "Candidate":
+        """The same game, stretched or squeezed."""
+        if self.family.search.population:
+            return Candidate(self.family, self.conditions, self.table, rounds)
+        return self.with_table(self.table[np.arange(rounds) * self.horizon // rounds])
+
     def note_as_last(self, seed: int = 0, repeat: int = 0) -> np.ndarray:
         """Call this before the learner meets it. Returns a copy of the table, free to change."""
         if not last_game.current:

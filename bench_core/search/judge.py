@@ -29,10 +29,11 @@ CHECKPOINTS = 4
 """Where a comparator is searched for, each checkpoint costs. The sizes vary instead."""
 LONG_GAME = 100
 COMMON_SEEDS = range(3)
-"""Every game of chance is played with these repeats, so that luck cancels between two of them."""
+"""Most games of chance are played with these repeats, so that luck cancels between two of them."""
 FRESH_SEEDS = range(3, 19)
 _TAIL_REPEATS = 6
-"""A rare failure shows only on new seeds, so under a probability each game has its own."""
+_PADDED = 0.5
+"""What the score of a game is multiplied by if nothing happens after its first eighth."""
 _NO_CLAIM = ""
 _CROSS_CHECKED = 10
 """The first candidates are also played interpreted. If one differs, so are all the rest."""
@@ -140,12 +141,24 @@ class Judge:
             return self._beside_rival(candidate, sequence, repeats or COMMON_SEEDS)
         outcomes = [first := self.play(candidate, sequence, repeats[0] if repeats else 0)]
         if needs_repeats(first.row):
-            if not repeats:
-                is_tail = first.failure_probability and not first.is_deterministic
-                new = FRESH_SEEDS.stop + self.games
-                repeats = range(new, new + _TAIL_REPEATS) if is_tail else COMMON_SEEDS
+            repeats = repeats or self._repeats_for(candidate, first)
             outcomes += [self.play(candidate, sequence, repeat) for repeat in repeats[1:]]
         return self.scored(candidate, outcomes)
+
+    def _repeats_for(self, candidate: Candidate, first: Outcome) -> range:
+        """Seeds that never change would never show a rare misfortune, such as a bad first draw.
+
+        So a game has its own under a probability, and where one row leaves little to climb.
+        """
+        if first.failure_probability and not first.is_deterministic:
+            return self.new_seeds(_TAIL_REPEATS)
+        if candidate.family.search.population == 1:
+            return self.new_seeds(len(COMMON_SEEDS))
+        return COMMON_SEEDS
+
+    def new_seeds(self, count: int) -> range:
+        """Repeats that no game of this search has had."""
+        return range(FRESH_SEEDS.stop + self.games, FRESH_SEEDS.stop + self.games + count)
 
     def measured_afresh(self, trial: Trial) -> Trial:
         """On seeds that did not choose it, and as many of them as are affordable."""
@@ -220,8 +233,10 @@ class Judge:
             ratios[rounds >= least].max(initial=-np.inf) for least in (rounds[-1] / 2, LONG_GAME)
         )
         score = ratios[peak] if late == -math.inf and not is_chance else late
-        has_share = first.failure_probability and not first.row.get("up_to_constant")
-        share = share_above(outcomes) if has_share else None
+        is_rate = first.row.get("up_to_constant")
+        if not is_rate and score == ratios[peak] > 0 and 8 * rounds[peak] < rounds[-1]:
+            score *= _PADDED  # or a bound that is met by one mistake leaves nothing to climb
+        share = share_above(outcomes) if first.failure_probability and not is_rate else None
         if share and score > 1:  # past the bound, it is how often that counts, and not how far
             score = 1 + share
         ratio, at = ratios[peak], int(rounds[peak])

@@ -11,16 +11,17 @@ from threadpoolctl import threadpool_limits
 
 from bench_core.contracts.claims import usual_quantity
 from bench_core.referee.judging import MEASURE_ONLY
-from bench_core.search import polishing, witness
+from bench_core.search import polishing
 from bench_core.search.climbing import Climb
 from bench_core.search.confirming import FALSE_ALARMS, Confirmer
 from bench_core.search.costs import Costs
 from bench_core.search.families import Candidate, Family
-from bench_core.search.judge import CHECKPOINTS, Judge, Trial
+from bench_core.search.judge import Judge, Trial
 from bench_core.search.niches import niches_for
 from bench_core.search.rates import climbed_ladder
+from bench_core.search.reporting import reported
 from bench_core.search.request import Lane
-from bench_core.search.result import CLEARLY, WorstCase, described
+from bench_core.search.result import CLEARLY, WorstCase
 from bench_core.search.shrinking import shrunk
 from bench_core.search.surveying import Ground, Survey, Usable
 
@@ -28,6 +29,8 @@ _EXHAUSTIVE_PER_SECOND = 600
 """A grid is searched whole if it has at most this many sequences for each second of budget."""
 _WORTH_COMPILING = 2e6
 _EARLY, _LATE = 100, 1_000
+_TOURING = 0.08
+"""The share of a search's effort that goes to the textbook games."""
 _MOST_LANES = 5
 """Of one claim. They share its chance of a false alarm."""
 
@@ -67,7 +70,7 @@ class LaneSearch:
 
     def result(self) -> Found:
         if self.lane.part in ("horizons", "sizes"):
-            self._settle()
+            self._prepare()
             top, ladder = climbed_ladder(self.lane, self.judge, self.usable)
             self.confirmer.repeat_in_python(top)
             found = self._reported(top, self.judge.games, -math.inf)
@@ -89,7 +92,7 @@ class LaneSearch:
             and best.is_chance
             and best.is_suspect(1)
         ):
-            best = self._settled(best)
+            best = self.confirmer.last_effort(best, self.request.effort, bool(self.horizon))
         tried = self.judge.games
         if not best.is_fault:
             best = self.judge.measured_afresh(best)
@@ -108,7 +111,7 @@ class LaneSearch:
             is_further = self.lane.claim != self.request.claims[0]
             if self.ground.is_rate or (is_further and not self.ground.applies):
                 return
-        self._settle()
+        self._prepare()
         for family in self.usable:
             if self.width and self.horizon and (grid := self._grid(family)):
                 self.grid = grid
@@ -122,9 +125,13 @@ class LaneSearch:
             )
         elif self.usable:
             self.climb = self._climb(self.lane.part)
+            if self.lane.part == "long" and not self.horizon:
+                work = _TOURING * self.request.effort / len(self.usable)
+                for family in self.usable:
+                    yield from self.climb.toured(family, work / (4 if self.ground.is_chance else 1))
             yield from self.climb
 
-    def _settle(self) -> None:
+    def _prepare(self) -> None:
         """Prepare to play on the ground that the survey found."""
         judge, self.usable = self.judge, self.ground.usable(self.request)
         if not self.ground.applies:  # a regret grows with size and scale, so those are fixed
@@ -167,7 +174,8 @@ class LaneSearch:
         shape, lane = (self.horizon, family.columns(self.width)), self.lane
         self.judge.budget = self.request.budget
         every = product(grid, repeat=shape[0] * shape[1])
-        for cells in islice(every, lane.place % len(grid) ** math.prod(shape), None, lane.count):
+        first = min(lane.place, len(grid) ** math.prod(shape) - 1)  # every lane reports some game
+        for cells in islice(every, first, None, lane.count):
             yield self.judge(Candidate(family, family.plainest, np.reshape(cells, shape), shape[0]))
 
     def _verified(self, trial: Trial, record: float) -> Trial:
@@ -180,28 +188,6 @@ class LaneSearch:
         if self.climb:
             self.climb.correct(trial)
         return trial
-
-    def _settled(self, suspect: Trial) -> Trial:
-        """A last effort for a game of chance that seems to break its bound.
-
-        Of the same game at several lengths, it takes the one that tells most for its cost.
-        """
-        game, judge = suspect.candidate, self.judge
-        lengths = () if self.horizon else (game.horizon // 8, game.horizon // 3, 4 * game.horizon)
-        others = [_at_length(game, rounds) for rounds in lengths if rounds]
-
-        def price(each: Candidate) -> float:
-            return judge.price(each.family, each.width, each.horizon)
-
-        def promise(trial: Trial) -> float:
-            allowed = trial.outcome.failure_probability
-            excess = (trial.share_above or 0) - allowed if allowed else (trial.ratio or 1) - 1
-            return float(excess**2 / price(trial.candidate)) if trial.is_suspect(1) else 0.0
-
-        affordable = (each for each in others if 60 * price(each) < self.request.effort)
-        chosen = max([suspect, *map(self.confirmer.screened, affordable)], key=promise)
-        settled = self.confirmer.confirmed(chosen.candidate, self.request.effort, is_last=True)
-        return settled if settled.is_fault or chosen is suspect else suspect
 
     def _shrunk(self, trial: Trial) -> Trial:
         judge, end = self.judge, self.judge.work + self.request.effort / 4
@@ -240,7 +226,7 @@ class LaneSearch:
             for _ in (survey := Survey(request, judge)):
                 pass
             self.ground = survey.ground
-            self._settle()
+            self._prepare()
         best, end = None, judge.work + request.effort / 10
         kin = {f: c for f, c in self.usable.items() if f.search is game.family.search}
         self.usable = kin or self.usable
@@ -257,46 +243,15 @@ class LaneSearch:
         )
 
     def _reported(self, trial: Trial, tried: int, long_ratio: float) -> WorstCase:
-        keys = {"horizon": trial.candidate.horizon, "seed": trial.outcome.seed}
-        if trial.is_chance:
-            keys |= {"repeats": trial.repeats, "checkpoints": CHECKPOINTS}
-        elif self.judge.rival:
-            keys |= {"repeats": trial.repeats} if trial.repeats > 1 else {}
-        else:
-            keys |= {"repeats": trial.outcome.repeat + 1} if trial.outcome.repeat else {}
-            trial, more = self._replayed(trial)
-            keys |= more
-        found = described(self.request, self.lane.claim, trial, tried, keys)
+        found = reported(self.request, self.lane.claim, self.judge, trial, tried)
         is_long = long_ratio > -math.inf and not trial.is_fault
         return replace(found, grid=self.grid, long_ratio=float(long_ratio) if is_long else None)
-
-    def _replayed(self, trial: Trial) -> tuple[Trial, dict[str, int]]:
-        """The game as its saved file plays, with the usual checkpoints if they show as much."""
-        candidate, first = trial.candidate, trial.outcome
-        if trial.score == -math.inf and not trial.is_fault:
-            return trial, {}
-        sequence = witness.as_replayed(candidate)
-        for count in (None, CHECKPOINTS):
-            outcome = self.judge.play(
-                candidate, sequence, first.repeat, checkpoints=count, seed=first.seed
-            )
-            again = self.judge.scored(candidate, [outcome])
-            is_as_near = trial.is_fault or (again.ratio or 0) >= (trial.ratio or 0) - 1e-9
-            if (outcome.status, again.is_fault) == (first.status, trial.is_fault) and is_as_near:
-                return again, {"checkpoints": count} if count else {}
-        return trial, {"checkpoints": CHECKPOINTS}
-
-
-def _at_length(game: Candidate, rounds: int) -> Candidate:
-    if game.family.search.population:
-        return replace(game, horizon=rounds)
-    return game.with_table(game.table[np.arange(rounds) * game.horizon // rounds])
 
 
 def _lengthened(game: Candidate) -> list[Candidate]:
     """A short game made long: each round repeated, the whole repeated, or its last round held."""
     table, times = game.table, math.ceil(_LATE / game.horizon)
-    stretched = _at_length(game, times * game.horizon)
+    stretched = game.at_length(times * game.horizon)
     if game.family.search.population:
         return [stretched]
     held = np.pad(table, ((0, (times - 1) * len(table)), (0, 0)), "edge")

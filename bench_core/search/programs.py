@@ -34,6 +34,9 @@ class Phase:
         if self.pattern in _MARKS:
             marked = _MARKS[self.pattern](steps[:, None], column, width)
             rows[:, :width] = np.where(marked, self.motif[0, 0], self.motif[0, 1])
+        elif self.pattern == "spikes":
+            is_spike = np.arange(1, self.rounds + 1) % (self.hold + 1) == 0
+            rows = np.where(is_spike[:, None], motif[0], motif[-1])
         elif self.pattern == "ramp":
             progress = np.linspace(0, 1, self.rounds)[:, None]
             rows = np.where(
@@ -60,7 +63,7 @@ _MARKS: dict[str, Callable[[np.ndarray, np.ndarray, int], Any]] = {
     ),
     "bits": lambda step, column, width: (column >> step % max(width - 1, 1).bit_length()) % 2 == 1,
 }
-PATTERNS = ["cycle"] * 7 + ["coins", "coins", "noise", "ramp", "one by one", *_MARKS]
+PATTERNS = ["cycle"] * 7 + ["coins", "coins", "noise", "ramp", "spikes", "one by one", *_MARKS]
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,7 @@ class Request:
             "horizons": not self.horizon,
             "sizes": ground.has_sizes and not self.width,
         }
-        if ground.is_rate and any(is_free.values()):
+        if ground.is_rate and ground.counts_rounds and any(is_free.values()):
             parts = tuple(filter(is_free.__getitem__, is_free))
             share = share if budget.work == math.inf or self.is_brief else 1
         each = budget.times(share / len(parts))

@@ -183,7 +183,7 @@ class WorstCase:
 
     @property
     def _finding_on_rate(self) -> str:
-        trends = "; ".join(map(str, self.ladders)) or "at one size, no trend can be seen"
+        trends = "; ".join(map(str, self.ladders)) or "the search cannot vary what it grows with"
         kind = {"doubtful": "a doubtful rate", "undecided": "a rate that is undecided"}
         return (
             f"has {kind.get(self.verdict, 'a rate that was not refuted')}, `{self.claim}`: "

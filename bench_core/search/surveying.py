@@ -36,6 +36,8 @@ class Ground:
     is_costly: bool
     is_chance: bool
     has_sizes: bool
+    counts_rounds: bool
+    """False if the claim runs over something that no game sets, such as a solver's iterations."""
 
     def usable(self, request: Request) -> Usable:
         return {family_at(request, *plot[:3]): plot.conditions for plot in self.plots}
@@ -55,7 +57,7 @@ class Survey:
         self._request, self._judge = request, judge
         self._applying: Usable = {}
         self._played: Usable = {}
-        self._is_chance = False
+        self._is_chance = self._counts_rounds = False
 
     def __iter__(self) -> Iterator[Trial]:
         request, judge, is_stated = self._request, self._judge, False
@@ -68,6 +70,8 @@ class Survey:
                     is_stated |= trial.outcome.verdict not in (None, "no-bound")
                     self._is_chance |= trial.is_chance or trial.repeats > 1
                     if trial.outcome.checked_rounds:
+                        last = trial.outcome.curve["round"][-1]
+                        self._counts_rounds |= last == trial.candidate.horizon
                         self._applying.setdefault(family, []).append(conditions)
                     elif trial.outcome.status == "ok" and not self._played:
                         self._played[family] = [conditions]
@@ -92,7 +96,8 @@ class Survey:
         is_rate = bool(self._applying and declared.get("up_to_constant"))
         is_costly = bool(declared.get("largest_game"))
         has_sizes = any(len(set(family.search.widths)) > 1 for family in self._applying)
-        return Ground(plots, bool(self._applying), is_rate, is_costly, self._is_chance, has_sizes)
+        facts = is_rate, is_costly, self._is_chance, has_sizes, self._counts_rounds
+        return Ground(plots, bool(self._applying), *facts)
 
     def _trials(self, family: Family) -> Iterator[Trial]:
         request, (narrowest, widest) = self._request, family.search.widths

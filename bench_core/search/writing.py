@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,33 @@ class Writer:
         programs = [Program(tuple(shape)) for shape in shapes]
         programs.append(replace(programs[2], period=1, doubles=True))
         return (each.resized(horizon, 1.0) for each in programs)
+
+    def textbook(self, horizon: int, population: int | None) -> list[Program]:
+        """Every known shape of game, for rows that are rounds or else a `population`."""
+        if population == 1:
+            pairs = permutations((0.05, 0.4, 0.6, 0.95), 2)
+            return [self._constant([(1, pair)], 1) for pair in pairs]
+        if population:
+            return [*self._spikes(population), *self.openings(population)]
+        kinds = (self.reversals, self._waves, self._spikes, self.openings)
+        return [program for kind in kinds for program in kind(horizon)]
+
+    def _waves(self, horizon: int) -> Iterator[Program]:
+        """Eight long blocks in turn, of actions or of labels, which punish forgetting."""
+        actions = np.ones((2, GROUPS + self.extras))
+        actions[:, :GROUPS] = [1, 0, 1, 0], [0, 1, 0, 1]
+        labels = np.ones_like(actions)
+        labels[0, -1] = 0
+        for motif in (actions, labels) if self.extras else (actions,):
+            yield Program((Phase(horizon, motif, hold=max(horizon // 8, 1)),))
+
+    def _spikes(self, horizon: int) -> Iterator[Program]:
+        """Rare large values among small ones, which punish clipping, trimming and normalising."""
+        for small, between in [(0.45, 2), (0.48, 12), (0.505, 32)]:
+            if between < horizon:
+                motif = np.ones((2, GROUPS + self.extras)) * [[1], [small]]
+                motif[:, 1:GROUPS:2] = 0.5
+                yield Program((Phase(horizon, motif, "spikes", hold=between),))
 
     def reversals(self, horizon: int) -> Iterator[Program]:
         """One action leads, and then another is better for good: by all the range, or by half."""

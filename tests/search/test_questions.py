@@ -5,9 +5,10 @@ import json
 import numpy as np
 import pytest
 
-from bench_core import InputError, refute, run_suite
+from bench_core import InputError, claim, refute, run_suite
 from bench_core.search.growth import Ladder
 from bench_core.testing import check
+from bench_plugins.learners.batch.gradient_descent import GradientDescent
 from tests.support import plugin, some_slow
 
 
@@ -36,6 +37,16 @@ def test_a_lemmas_constant_is_pinned_from_both_sides():
 def test_a_stochastic_claim_is_searched_on_independent_losses():
     found = refute(paper("Paper"), claim="easy_data", games=150)
     assert found.verdict == "not-refuted" and found.replay["use"] == "iid-losses"
+
+
+def test_a_rate_in_a_solvers_iterations_is_undecided():
+    class AsARate(GradientDescent):
+        @claim(up_to_constant=True)
+        def bound(self, trace):
+            return super().bound(trace)
+
+    found = refute({"use": AsARate, "iterations": 7}, games=20)
+    assert found.verdict == "undecided" and "cannot vary" in found.reason
 
 
 @pytest.mark.parametrize(

@@ -11,10 +11,8 @@ import pkgutil
 def claims(part: str) -> list[type]:
     """The classes that define a `witness` in the modules of a subpackage, such as "tuning"."""
     package = importlib.import_module(f"{__name__}.{part}")
-    modules = [
-        importlib.import_module(f"{package.__name__}.{found.name}")
-        for found in pkgutil.iter_modules(package.__path__)
-    ]
+    found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    modules = [importlib.import_module(each.name) for each in found]
     return [
         cls
         for module in modules

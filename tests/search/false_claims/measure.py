@@ -1,4 +1,4 @@
-"""Counts the refuted claims: `python -m tests.search.false_claims.measure held_out`."""
+"""Counts the refuted claims: `python -m tests.search.false_claims.measure unseen`."""
 
 import sys
 import time

@@ -57,9 +57,13 @@ STRIPPED = [
 """True rates, as papers abbreviate these bounds."""
 
 
+def load(name):
+    return catalogue.find("learners", name).load()
+
+
 def with_rate(name, rate):
     """A built-in whose theorem keeps its hypotheses, and has this rate instead."""
-    base = catalogue.find("learners", name).load()
+    base = load(name)
 
     class Stated(base):
         def __init__(self, problem):
@@ -84,6 +88,7 @@ def with_rate(name, rate):
 def main(part, first=0, step=1):
     """`true` takes the stripped rates, and every built-in bound with its constant changed."""
     bounded = pd.read_csv("docs/best_ratios.csv").dropna(subset="ratio")["learner"]
+    bounded = [name for name in bounded if load(name).setting != "batch"]  # these get no ladder
     cases = WRONG if part == "wrong" else [*STRIPPED, *((name, None) for name in bounded)]
     verdicts = []
     for name, rate in cases[int(first) :: int(step)]:

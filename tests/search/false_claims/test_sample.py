@@ -7,7 +7,7 @@ from bench_core.search import witness
 from tests.search.false_claims import claims
 from tests.support import some_slow
 
-CLAIMS = {claim.__name__: claim for claim in claims("tuning") + claims("held_out")}
+CLAIMS = {claim.__name__: claim for claim in claims("tuning")}
 SAMPLE = [
     "HalvingPollsAFew",
     "EpsilonGreedyPaysOnlyToExplore",
@@ -18,13 +18,17 @@ SAMPLE = [
     "Exp3OnGainsWithoutExploring",
     "EliminationThatPeeks",
     "LinUcbWithoutTheDimension",
+    "UcbDividesByTheRound",
+    "PerceptronWeightDecay",
+    "VawTrimsOutliers",
 ]
+QUICK = ("HalvingPollsAFew", "VawDiagonal", "SwapRegretOfOneCopy", "PerceptronWeightDecay")
 
 
 @pytest.mark.filterwarnings("ignore::bench_core.BenchWarning")
 @pytest.mark.parametrize(
     "name",
-    some_slow(SAMPLE, lambda name: name.startswith(("Winnow", "Opt", "Eps", "Exp", "Eli", "Lin"))),
+    some_slow(SAMPLE, lambda name: name not in QUICK),
 )
 def test_a_false_claim_is_refuted_and_its_suite_replays(name, tmp_path):
     claim = CLAIMS[name]

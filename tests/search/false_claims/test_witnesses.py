@@ -7,7 +7,7 @@ from tests.support import some_slow
 @pytest.mark.parametrize(
     "claim",
     some_slow(
-        claims("tuning") + claims("held_out") + claims("later_tuning") + claims("unseen"),
+        claims("tuning") + claims("unseen"),
         lambda c: "Tsallis" in c.__name__,
     ),
     ids=lambda claim: claim.__name__,

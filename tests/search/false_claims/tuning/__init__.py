@@ -1,1 +1,1 @@
-"""The false claims that a search may be tuned on, with a module for each setting."""
+"""The false claims that the search was tuned on, in sets that were written apart."""

@@ -3,8 +3,8 @@ import math
 import numpy as np
 
 from bench_core import Ball, Box, CannotPlay, ConvexLearner, Problem, Trace
-from tests.search.false_claims.later_tuning.convex import Descent
 from tests.search.false_claims.loops import cautious_mean, cube_regret, linear_points, repeated
+from tests.search.false_claims.tuning.third.convex import Descent
 
 
 class DescentProjectsOnlyItsOutput(Descent):

@@ -1,0 +1,38 @@
+"""From a lane's best trial to its result, with the keys that make a suite play the same game."""
+
+import math
+
+from bench_core.search import witness
+from bench_core.search.judge import CHECKPOINTS, Judge, Trial
+from bench_core.search.request import Request
+from bench_core.search.result import WorstCase, described
+
+
+def reported(
+    request: Request, claim: str | None, judge: Judge, trial: Trial, tried: int
+) -> WorstCase:
+    keys = {"horizon": trial.candidate.horizon, "seed": trial.outcome.seed}
+    if trial.is_chance:
+        keys |= {"repeats": trial.repeats, "checkpoints": CHECKPOINTS}
+    elif judge.rival:
+        keys |= {"repeats": trial.repeats} if trial.repeats > 1 else {}
+    else:
+        keys |= {"repeats": trial.outcome.repeat + 1} if trial.outcome.repeat else {}
+        trial, more = _replayed(judge, trial)
+        keys |= more
+    return described(request, claim, trial, tried, keys)
+
+
+def _replayed(judge: Judge, trial: Trial) -> tuple[Trial, dict[str, int]]:
+    """The game as its saved file plays, with the usual checkpoints if they show as much."""
+    candidate, first = trial.candidate, trial.outcome
+    if trial.score == -math.inf and not trial.is_fault:
+        return trial, {}
+    sequence = witness.as_replayed(candidate)
+    for count in (None, CHECKPOINTS):
+        outcome = judge.play(candidate, sequence, first.repeat, checkpoints=count, seed=first.seed)
+        again = judge.scored(candidate, [outcome])
+        is_as_near = trial.is_fault or (again.ratio or 0) >= (trial.ratio or 0) - 1e-9
+        if (outcome.status, again.is_fault) == (first.status, trial.is_fault) and is_as_near:
+            return again, {"checkpoints": count} if count else {}
+    return trial, {"checkpoints": CHECKPOINTS}

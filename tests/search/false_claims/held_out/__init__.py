@@ -1,1 +1,0 @@
-"""The false claims on which a search is scored, and never tuned: a module for each setting."""

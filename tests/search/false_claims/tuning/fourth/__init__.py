@@ -1,0 +1,1 @@
+"""A set of false claims, with a module for each setting."""

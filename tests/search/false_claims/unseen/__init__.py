@@ -1,1 +1,0 @@
-"""False claims written without sight of the search, to score it once: a module per setting."""
