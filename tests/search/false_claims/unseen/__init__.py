@@ -1,0 +1,1 @@
+"""False claims written without sight of the search, to score it once: a module per setting."""
