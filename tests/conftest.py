@@ -34,7 +34,7 @@ def in_process(monkeypatch):
 
     def run_here(runs, jobs, timeout):
         played.extend(runs)
-        return (execute(run, allow_compiling=False) for run in runs)
+        return ([execute(run, allow_compiling=False)] for run in runs)
 
     monkeypatch.setattr("bench_core.runner.local.run_locally", run_here)
     return played

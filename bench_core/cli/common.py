@@ -96,6 +96,9 @@ def printing_results(
     print_them: Callable[[Any, Form], None], form: Form
 ) -> Iterator[Callable[[Any], None]]:
     """Gives a function that prints results. Nothing else reaches standard output inside."""
+    from bench_core.report.figure_files import own_the_process
+
+    own_the_process()
     with ExitStack() as guard:
 
         def show(results: Any) -> None:

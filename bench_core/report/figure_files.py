@@ -18,6 +18,7 @@ from bench_core.store.folder import Folder
 
 _FEWEST_FOR_A_WORKER = 2
 _USUAL_DRAWINGS = 8
+_left_out: list[str] = []
 
 
 class FigureFiles:
@@ -99,8 +100,7 @@ class FigureFiles:
 def _prepare(parent: int) -> None:
     gc.set_threshold(50_000)  # a figure is many objects, and little garbage
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # seaborn can do without this, which is most of its import, and nothing else runs here.
-    sys.modules["scipy.stats"] = None  # type: ignore[assignment]
+    own_the_process()
 
     def end_with_parent() -> None:
         while os.getppid() == parent:
@@ -110,11 +110,23 @@ def _prepare(parent: int) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
+def own_the_process() -> None:
+    """Say that nobody else here uses seaborn, so it may be imported without its optional parts."""
+    _left_out.extend(["scipy.stats", "scipy.cluster"])  # nearly half of its import
+
+
 def _load_painter() -> None:
-    import bench_core.report.canvas  # noqa: F401
+    hidden = {name: None for name in _left_out if name not in sys.modules}
+    sys.modules.update(hidden)  # type: ignore[arg-type]
+    try:
+        import bench_core.report.canvas  # noqa: F401
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def _render(drawing: Drawing, formats: list[str]) -> list[bytes]:
+    _load_painter()
     from bench_core.report.canvas import rendered
 
     return rendered(drawing, formats)

@@ -41,14 +41,14 @@ Versions = tuple[str, str] | None
 
 def run_on_cluster(
     runs: list[Run], address: str, timeout: float | None
-) -> Generator[Outcome, None, None]:
+) -> Generator[list[Outcome], None, None]:
     """Outcomes as they finish. The suite's files are read at once, for every worker."""
     specs = {_key(spec): spec for run in runs for spec in (run.learner, run.sequence)}
     shipped = _ShippedFiles({file for spec in specs.values() for file in _files(spec)}, timeout)
     samples = {_pair(run): run for run in runs}
     expected = {pair: _versions(run) for pair, run in samples.items()}
 
-    def quietly() -> Generator[Outcome, None, None]:
+    def quietly() -> Generator[list[Outcome], None, None]:
         with silence_logging_cmgr(logging.CRITICAL):  # a lost scheduler logs tracebacks
             yield from _outcomes(runs, address, shipped, expected)
 
@@ -57,7 +57,7 @@ def run_on_cluster(
 
 def _outcomes(
     runs: list[Run], address: str, shipped: "_ShippedFiles", versions: dict[Any, list[Versions]]
-) -> Generator[Outcome, None, None]:
+) -> Generator[list[Outcome], None, None]:
     """Dask gives a lost worker's runs to the others."""
     try:
         client: Any = Client(address, timeout=10, set_as_default=False)
@@ -80,7 +80,7 @@ def _outcomes(
         send(_IN_FLIGHT)
         for future in pending:
             run = sent.pop(future.key)
-            yield _result(future, run)
+            yield [_result(future, run)]
             send(1)
     except ImportError as error:
         raise InputError(

@@ -3,33 +3,56 @@
 import queue
 import threading
 from collections import defaultdict, deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import suppress
 from typing import Any
 
 from bench_core.referee.outcome import Outcome
+from bench_core.runner.repeats import EarlierRepeats
 from bench_core.runner.worker import Worker, time_limit
 from bench_core.suite.runs import Run
+
+_SECONDS_TOGETHER = 0.1
+"""Quick runs are sent to a worker together, about this much of them. An interrupt loses no more."""
 
 
 def run_locally(
     runs: list[Run], jobs: int, timeout: float | None
-) -> Generator[Outcome, None, None]:
+) -> Generator[list[Outcome], None, None]:
     """Outcomes as they finish. The workers start at once, and closing the generator stops them."""
-    batches = _batches(runs, jobs)
+    batches, earlier = _batches(runs, jobs), EarlierRepeats()
     workers = [Worker(time_limit(timeout)) for _ in range(min(jobs, len(batches)))]
-    finished: queue.SimpleQueue[Outcome | BaseException] = queue.SimpleQueue()
+    finished: queue.SimpleQueue[list[Outcome] | BaseException] = queue.SimpleQueue()
 
-    def feed(position: int, worker: Worker) -> None:
-        try:
-            while True:
-                try:
-                    batch = batches.popleft()
-                except IndexError:
-                    return
+    def share_of(position: int) -> Iterator[Run]:
+        with suppress(IndexError):
+            while batch := batches.popleft():
                 # Workers start at different learners, so that none waits for another's compiler.
                 batch.rotate(position * len(batch) // len(workers))
-                for run in batch:
-                    finished.put(worker.execute(run))
+                yield from batch
+
+    def play(worker: Worker, together: list[Run]) -> None:
+        played = worker.execute_together(together)
+        for run, (outcome, seconds) in zip(together, played, strict=True):
+            earlier.note(run, outcome, seconds)
+        finished.put([outcome for outcome, _ in played])
+        together.clear()
+
+    def feed(position: int, worker: Worker) -> None:
+        together, seconds = list[Run](), 0.0
+        try:
+            for run in share_of(position):
+                if copy := earlier.copy_for(run):
+                    finished.put([copy])
+                    continue
+                if together and earlier.seconds(run) > _SECONDS_TOGETHER:
+                    play(worker, together)
+                seconds = earlier.seconds(run) + (seconds if together else 0)
+                together.append(run)
+                if seconds > _SECONDS_TOGETHER:
+                    play(worker, together)
+            if together:
+                play(worker, together)
         except BaseException as error:
             finished.put(error)
 
@@ -38,11 +61,13 @@ def run_locally(
             for position, worker in enumerate(workers):
                 threading.Thread(target=feed, args=(position, worker), daemon=True).start()
             yield
-            for _ in runs:
-                outcome = finished.get()
-                if isinstance(outcome, BaseException):
-                    raise outcome
-                yield outcome
+            left = len(runs)
+            while left:
+                some = finished.get()
+                if isinstance(some, BaseException):
+                    raise some
+                left -= len(some)
+                yield some
         finally:
             batches.clear()
             for worker in workers:

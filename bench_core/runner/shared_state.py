@@ -4,6 +4,7 @@ Otherwise results would depend on which runs share a worker, and so on `--jobs`.
 """
 
 import copy
+import operator
 import pickle
 import random
 import sys
@@ -69,8 +70,30 @@ class _Snapshot:
                 and value.__module__ in own
                 and value not in self._owners
             ]
-        self._pickles = self._state()
+        self._remember()
         self._values = _copied({key: getattr(*key) for key in self._pickles})
+
+    def _remember(self) -> None:
+        self._pickles, self._bindings = self._state(), self._all_bindings()
+        self._mutable = [key for key in self._pickles if not _is_constant(getattr(*key))]
+
+    def _all_bindings(self) -> list[Any]:
+        return [
+            value
+            for owner in self._owners
+            for value in (
+                [owner.__defaults__] if isinstance(owner, FunctionType) else vars(owner).values()
+            )
+        ]
+
+    def _is_plainly_unchanged(self) -> bool:
+        """Every name has its old object, and those that can change inside have not. It is quick."""
+        now = self._all_bindings()
+        if len(now) != len(self._bindings) or not all(map(operator.is_, now, self._bindings)):
+            return False
+        with suppress(Exception):
+            return all(pickle.dumps(getattr(*key)) == self._pickles[key] for key in self._mutable)
+        return False
 
     def _state(self) -> dict[tuple[Any, str], bytes]:
         state = {}
@@ -82,6 +105,8 @@ class _Snapshot:
 
     def restore(self) -> list[str]:
         """Returns the names that had changed."""
+        if self._is_plainly_unchanged():
+            return []
         now = self._state()
         changed = [key for key in now | self._pickles if now.get(key) != self._pickles.get(key)]
         if changed:
@@ -90,13 +115,19 @@ class _Snapshot:
             first = {key: self._values[key] for key in changed if key in self._values}
             for (owner, name), value in _copied(first).items():
                 setattr(owner, name, value)
-            self._pickles = self._state()
+        self._remember()
         return [f"`{name}`" for name in dict.fromkeys(name for _, name in changed)]
 
 
 def _copied(values: dict[Any, Any]) -> dict[Any, Any]:
     """One copy of all the values, so that two names for one object still share it."""
     return dict(zip(values, copy.deepcopy(list(values.values())), strict=True))
+
+
+def _is_constant(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_constant, value))
+    return isinstance(value, int | float | str | None)
 
 
 def _file_of(module: Any) -> str | None:

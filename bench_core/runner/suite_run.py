@@ -64,8 +64,7 @@ def run_and_store(
     ):
         log.plan(wanted.items())
         log.forget(run.id for run in missing)
-        for outcome in borrowed:
-            log.add(outcome, wanted[outcome.run_id], reusable=True)
+        log.add((outcome, wanted[outcome.run_id], True) for outcome in borrowed)
         _write_recipe(suite, folder)
         folder.describe(
             **provenance(suite),
@@ -95,12 +94,13 @@ def run_and_store(
                     saves.now()  # it imports pandas, while the workers start
                     if while_playing:
                         while_playing()
-                for outcome, reusable in outcomes:
-                    log.add(outcome, wanted[outcome.run_id], reusable)
-                    if reusable and catalogue.plugin_file(outcome.learner) is None:
-                        shared.add(outcome, wanted[outcome.run_id])
-                    announce([each for each in collector.add(outcome) if each.run_id not in done])
-                    progress.advance()
+                for some in outcomes:
+                    log.add((each, wanted[each.run_id], reusable) for each, reusable in some)
+                    for outcome, reusable in some:
+                        if reusable and catalogue.plugin_file(outcome.learner) is None:
+                            shared.add(outcome, wanted[outcome.run_id])
+                        announce([e for e in collector.add(outcome) if e.run_id not in done])
+                        progress.advance()
                     saves.if_due()
         except (KeyboardInterrupt, InputError):
             announce([each for each in collector.close() if each.run_id not in done])
@@ -137,8 +137,8 @@ def _playing(
     runs: list[Run],
     fingerprints: Fingerprints,
     options: RunOptions,
-) -> Iterator[Iterable[tuple[Outcome, bool]]]:
-    """Starts the runs. Gives each outcome as it ends, and whether a later command may reuse it."""
+) -> Iterator[Iterable[list[tuple[Outcome, bool]]]]:
+    """Starts the runs. Gives outcomes as they end, each with whether it may be reused later."""
     playable, skipped = {}, []
     for run in runs:
         if reason := pairing.why_not(run.learner.cls, run.sequence.cls):
@@ -146,7 +146,7 @@ def _playing(
         else:
             playable[run.id] = run
     if not playable:
-        yield skipped
+        yield [skipped]
         return
     if options.scheduler:
         from bench_core.runner.cluster import run_on_cluster
@@ -163,14 +163,17 @@ def _playing(
             list(playable.values()), options.jobs or cpu_count(), options.timeout
         )
 
-    def checked(outcome: Outcome) -> tuple[Outcome, bool]:
-        edits = [_EDITED.format(path) for path in fingerprints.changed(playable[outcome.run_id])]
-        # A failure may have been the machine's doing, so it is tried again.
-        reusable = outcome.status in ("ok", "skipped") and not edits
-        return replace(outcome, warnings=(*outcome.warnings, *edits)), reusable
+    def checked(some: list[Outcome]) -> Iterator[tuple[Outcome, bool]]:
+        one_of_each = {playable[each.run_id].pair: playable[each.run_id] for each in some}
+        changed = {pair: fingerprints.changed(run) for pair, run in one_of_each.items()}
+        for outcome in some:
+            edits = [_EDITED.format(path) for path in changed[playable[outcome.run_id].pair]]
+            # A failure may have been the machine's doing, so it is tried again.
+            reusable = outcome.status in ("ok", "skipped") and not edits
+            yield replace(outcome, warnings=(*outcome.warnings, *edits)), reusable
 
     with closing(outcomes):
-        yield chain(skipped, map(checked, outcomes))
+        yield chain([skipped], ([*checked(some)] for some in outcomes))
 
 
 class _Saves:

@@ -2,6 +2,7 @@
 
 import faulthandler
 import gc
+import math
 import os
 import re
 import signal
@@ -69,6 +70,15 @@ class Worker:
             return self.call(partial(_apart_from_other_runs, task, run))
         except WorkerLost as loss:
             return unfinished(run, loss.status, loss.reason)
+
+    def execute_together(self, runs: list[Run]) -> list[tuple[Outcome, float]]:
+        """Each run's outcome and seconds. If the child is lost, each is tried again alone."""
+        try:
+            return self.call(partial(_timed_one_by_one, runs))
+        except WorkerLost as loss:
+            if len(runs) == 1:
+                return [(unfinished(runs[0], loss.status, loss.reason), math.inf)]
+        return [each for run in runs for each in self.execute_together([run])]
 
     def call(
         self, task: Callable[[], Result], while_waiting: Callable[[], None] | None = None
@@ -142,6 +152,15 @@ def _call_in_child(task: Callable[[], Result], limit: TimeLimit | None) -> Resul
             return task()
     except (KeyboardInterrupt, GeneratorExit, SystemExit) as error:  # a plugin raised it
         raise WorkerLost("failed", f"it raised {type(error).__name__}") from None
+
+
+def _timed_one_by_one(runs: list[Run]) -> list[tuple[Outcome, float]]:
+    played = []
+    for run in runs:
+        clock.begin_loading()
+        started = clock.now()
+        played.append((_apart_from_other_runs(execute, run), clock.now() - started))
+    return played
 
 
 def _apart_from_other_runs(task: Callable[[Run], Outcome], run: Run) -> Outcome:

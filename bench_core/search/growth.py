@@ -13,6 +13,8 @@ _A_POWER = {"horizon": 0.12, "size": 0.25}
 place of T^(2/3) has 0.17. Sizes stay small, where logarithms are steeper."""
 _HIGH_ENOUGH = {"horizon": 16_384, "size": 32}
 """Below these, true rates too still rise, since a regret cannot outgrow the number of rounds."""
+_STEEP = 0.4
+"""A gentler last step in size needs one more rung, since nearly every constant rises from 2."""
 _A_RISE = 0.04
 
 
@@ -49,8 +51,10 @@ class Ladder:
 
     @property
     def verdict(self) -> str:
-        if self.is_rising() and self.sizes[-1] >= _HIGH_ENOUGH[self.along]:
-            return "doubtful"
+        if self.is_rising():
+            is_steep = self.along == "horizon" or self.slopes[-1] >= _STEEP
+            if self.sizes[-1] >= _HIGH_ENOUGH[self.along] * (1 if is_steep else STEP):
+                return "doubtful"
         if len(self.sizes) < 3 or self.is_rising(at_all=True):
             return "undecided"
         return "not-refuted"

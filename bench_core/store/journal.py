@@ -74,22 +74,16 @@ class Journal:
         with self._database as database:
             database.executemany("DELETE FROM runs WHERE id = ?", ((each,) for each in run_ids))
 
-    def add(self, outcome: Outcome, fingerprint: str, reusable: bool) -> None:
-        shapes = {
-            name: [list(table), len(next(iter(table.values())))]
-            for name, table in outcome.tables.items()
-        }
-        parts = {"row": outcome.row, "tables": shapes, "warnings": outcome.warnings}
-        summary = json.dumps(parts | {"verdicts": outcome.verdicts})
-        columns = (column for table in outcome.tables.values() for column in table.values())
-        numbers = b"".join(column.astype("<f8").tobytes() for column in columns)
-        texts = outcome.run_id, fingerprint, int(reusable), summary
-        checksum = _checksum(*(str(text).encode() for text in texts), numbers)
+    def add(self, runs: Iterable[tuple[Outcome, str, bool]]) -> None:
+        """Store some runs at once, each with its fingerprint and whether it may be reused."""
         with self._database as database:
-            database.execute(
-                "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", (*texts, numbers)
-            )
-            database.execute("INSERT OR REPLACE INTO checksums VALUES (?, ?)", (texts[0], checksum))
+            for run in runs:
+                *texts, numbers = row = _as_row(*run)
+                checksum = _checksum(*(str(text).encode() for text in texts), numbers)
+                database.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", row)
+                database.execute(
+                    "INSERT OR REPLACE INTO checksums VALUES (?, ?)", (row[0], checksum)
+                )
 
     def reusable(self, fingerprints: Mapping[str, str]) -> Iterator[Outcome]:
         """The stored runs that have these fingerprints, by id, and need no computing again."""
@@ -140,6 +134,18 @@ def _is_sound(file: Path) -> bool:
 
 def _checksum(*fields: bytes | None) -> int:
     return zlib.crc32(b"\0".join(field or b"" for field in fields))
+
+
+def _as_row(outcome: Outcome, fingerprint: str, reusable: bool) -> tuple[Any, ...]:
+    shapes = {
+        name: [list(table), len(next(iter(table.values())))]
+        for name, table in outcome.tables.items()
+    }
+    parts = {"row": outcome.row, "tables": shapes, "warnings": outcome.warnings}
+    summary = json.dumps(parts | {"verdicts": outcome.verdicts})
+    columns = (column for table in outcome.tables.values() for column in table.values())
+    numbers = b"".join(column.astype("<f8").tobytes() for column in columns)
+    return outcome.run_id, fingerprint, int(reusable), summary, numbers
 
 
 def _outcome(text: bytes, numbers: bytes | None) -> Outcome:

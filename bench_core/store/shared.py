@@ -29,8 +29,7 @@ class SharedJournal:
     def close(self) -> None:
         if self._path and self._new:
             with suppress(CannotWrite), _opened(self._path) as log:
-                for outcome, fingerprint in self._new:
-                    log.add(outcome, fingerprint, reusable=True)
+                log.add((outcome, fingerprint, True) for outcome, fingerprint in self._new)
 
 
 @contextmanager

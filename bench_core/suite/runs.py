@@ -26,12 +26,16 @@ class Run:
     tries_compiling: bool = False
     """Compile the learner if numba can, although it does not ask for that."""
 
+    @property
+    def pair(self) -> tuple[Any, ...]:
+        """What all its repeats have in common."""
+        learner, sequence = self.learner, self.sequence
+        names = learner.name, learner.params_json, sequence.name, sequence.params_json
+        return *names, self.horizon, self.seed
+
     @cached_property
     def id(self) -> str:
-        names = (
-            text for spec in (self.learner, self.sequence) for text in (spec.name, spec.params_json)
-        )
-        return digest(*names, self.horizon, self.seed, self.repeat)
+        return digest(*self.pair, self.repeat)
 
     def identity(self) -> dict[str, Any]:
         return {

@@ -67,6 +67,6 @@ def test_hedge_on_an_array(race, experts, sides):
         return timed(lambda: play("hedge", losses))[1]
 
     known = {"loop": loop, "play": whole, "script": best_script}
-    target = {"play / script": 1 if experts >= 100 else None, "play / loop": 0.5}.get(sides)
+    target = {"play / script": 1, "play / loop": 0.5}.get(sides)
     ours, peer = map(known.get, sides.split(" / "))
     race(f"hedge on an array, {experts} experts, {sides}", ours, peer, target, rounds=7)

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from bench_core import play
+from tests.speed.test_commands import unit_of_time
 from tests.support import BENCH, bench_process, peak_megabytes, write_suite
 
 ROUNDS = 20_000
@@ -67,11 +68,12 @@ def study(tmp_path_factory):
             peak = max(peak, resident_megabytes(run))
             time.sleep(0.1)
     assert run.returncode == 0
-    return {"s": time.perf_counter() - started, "MB": peak}
+    seconds = time.perf_counter() - started
+    return {"units": seconds / min(unit_of_time() for _ in range(3)), "MB": peak}
 
 
 @pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
-@pytest.mark.parametrize(("unit", "limit"), [("s", 30), ("MB", 1000)])
+@pytest.mark.parametrize(("unit", "limit"), [("units", 7), ("MB", 1000)])
 def test_a_thousand_repeats(measure, study, unit, limit):
     measure(
         "5 bandits, 1,000 repeats of 10^4 rounds, with report", lambda: study[unit], unit, limit

@@ -105,7 +105,7 @@ def test_tiny_runs(runs, measure, tmp_path):
     def each():
         return seconds("run", ".", "--no-report", "--fresh", cwd=tmp_path) / runs * 1000
 
-    measure(f"{runs:,} tiny runs, everything included", each, "ms each", 5)
+    measure(f"{runs:,} tiny runs, everything included", each, "ms each", 1)
 
 
 def test_combine_many_series(measure, tmp_path):

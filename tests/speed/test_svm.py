@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from time import perf_counter
 
 import pytest
@@ -8,6 +10,16 @@ from sklearn.svm import SVC
 from bench_core import RecordedClasses, play
 from tests.support import peak_megabytes
 
+FIRST_SOLVE = """
+from timeit import timeit
+from sklearn.datasets import make_classification
+from sklearn.preprocessing import scale
+from sklearn.svm import SVC
+from bench_core import RecordedClasses, play
+
+features, classes = make_classification(10_000, 20, n_informative=10, flip_y=0.1, random_state=0)
+features, labels = scale(features), 2 * classes - 1
+"""
 LARGE_PROBLEM = """
 from sklearn.datasets import make_classification
 from sklearn.preprocessing import scale
@@ -37,6 +49,21 @@ def test_svm_against_svc(race, dimension, C, target):
         return perf_counter() - start
 
     race(f"svm against SVC, 10,000 x {dimension}, C = {C}", ours, peer, target, rounds=7)
+
+
+def test_the_first_solve_of_a_process(race, monkeypatch):
+    """It pays for touching fresh memory, which a best time after a warm-up hides."""
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+
+    def seconds(solve):
+        return float(subprocess.check_output([sys.executable, "-c", FIRST_SOLVE + solve]))
+
+    ours = "print(play('svm', RecordedClasses(features, labels)).seconds)"
+    peer = (
+        "print(timeit(lambda: SVC(gamma='auto', cache_size=1000).fit(features, labels), number=1))"
+    )
+    name = "svm against SVC, 10,000 x 20, in a new process"
+    race(name, lambda: seconds(ours), lambda: seconds(peer), target=4.6, rounds=3)
 
 
 def test_memory_of_fifty_thousand_examples(measure, monkeypatch):
