@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from operator import eq
 from pathlib import Path
 from typing import Any
 
 from bench_core.checks.opponents import standard_sequences
 from bench_core.errors import InputError
 from bench_core.registry import catalogue, pairing
-from bench_core.registry.parameters import parameters_of
 from bench_core.registry.specs import Spec, parameters_for, split_entry
 from bench_core.suite import files
-from bench_core.suite.entries import TUNE, declared_candidates, whole_field
+from bench_core.suite.entries import TUNE, declared_candidates, tuned_if_it_can_be, whole_field
 from bench_core.suite.plan import Suite, load_suite
 
 _REPEATS = 10
@@ -35,15 +33,13 @@ def field_suite(
         why = next(filter(None, refusals), "it has no standard sequence")
         raise InputError(f"{why}. Name a sequence that it can play with --sequence.")
     values = declared_candidates(parameters_for(learner), given=entry) | dict(tune)
+    rivals = _rivals(learner, [c for c, why in zip(classes, refusals, strict=True) if not why])
     own = {**entry, **{key: {TUNE: list(each)} for key, each in values.items()}}
     document |= {
         "question": f"Where does {learner.name} stand?",
         "description": "",
         "seed": seed,
-        "learners": [
-            own,
-            *_rivals(learner, [c for c, why in zip(classes, refusals, strict=True) if not why]),
-        ],
+        "learners": [own, *rivals],
         "sequences": playable,
     }
     suite = load_suite(document, sequences_in=folder)
@@ -55,17 +51,15 @@ def _rivals(learner: Spec, sequences: list[Any]) -> list[dict[str, Any]]:
     """Those of the whole field that play the same game, and so are told as much as it is."""
     own = [each for each in sequences if each.setting == learner.cls.setting] or sequences
 
-    def settings(cls: Any) -> list[str | None]:
-        return [f.setting.name if (f := pairing.pairing_of(cls, each)) else None for each in own]
+    def games(cls: Any) -> set[tuple[Any, str]]:
+        return {(each, f.setting.name) for each in own if (f := pairing.pairing_of(cls, each))}
 
-    rivals = []
-    for name in whole_field(own):
-        cls = catalogue.find("learners", name).load()
-        if name != learner.name and any(map(eq, settings(cls), settings(learner.cls))):
-            rivals.append(
-                {"use": name} | ({TUNE: True} if declared_candidates(parameters_of(cls)) else {})
-            )
-    return rivals
+    played = games(learner.cls)
+    return [
+        tuned_if_it_can_be(name)
+        for name in whole_field(own)
+        if name != learner.name and played & games(catalogue.find("learners", name).load())
+    ]
 
 
 def _standard_set(learner: Spec) -> tuple[dict[str, Any], Path]:

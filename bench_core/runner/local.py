@@ -13,7 +13,7 @@ from bench_core.runner.worker import Worker, time_limit
 from bench_core.suite.runs import Run
 
 _SECONDS_TOGETHER = 0.1
-"""Quick runs are sent to a worker together, about this much of them. An interrupt loses no more."""
+"""Quick runs are sent to a worker together, about this much of them."""
 
 
 def run_locally(
@@ -22,7 +22,7 @@ def run_locally(
     """Outcomes as they finish. The workers start at once, and closing the generator stops them."""
     batches, earlier = _batches(runs, jobs), EarlierRepeats()
     workers = [Worker(time_limit(timeout)) for _ in range(min(jobs, len(batches)))]
-    finished: queue.SimpleQueue[list[Outcome] | BaseException] = queue.SimpleQueue()
+    finished: queue.SimpleQueue[Outcome | BaseException] = queue.SimpleQueue()
 
     def share_of(position: int) -> Iterator[Run]:
         with suppress(IndexError):
@@ -32,10 +32,9 @@ def run_locally(
                 yield from batch
 
     def play(worker: Worker, together: list[Run]) -> None:
-        played = worker.execute_together(together)
-        for run, (outcome, seconds) in zip(together, played, strict=True):
+        for run, (outcome, seconds) in zip(together, worker.execute_each(together), strict=True):
             earlier.note(run, outcome, seconds)
-        finished.put([outcome for outcome, _ in played])
+            finished.put(outcome)
         together.clear()
 
     def feed(position: int, worker: Worker) -> None:
@@ -43,7 +42,7 @@ def run_locally(
         try:
             for run in share_of(position):
                 if copy := earlier.copy_for(run):
-                    finished.put([copy])
+                    finished.put(copy)
                     continue
                 if together and earlier.seconds(run) > _SECONDS_TOGETHER:
                     play(worker, together)
@@ -63,9 +62,9 @@ def run_locally(
             yield
             left = len(runs)
             while left:
-                some = finished.get()
-                if isinstance(some, BaseException):
-                    raise some
+                some = [finished.get() for _ in range(max(finished.qsize(), 1))]
+                if error := next((e for e in some if isinstance(e, BaseException)), None):
+                    raise error
                 left -= len(some)
                 yield some
         finally:

@@ -10,9 +10,12 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
+from contextlib import suppress
 from functools import partial
+from multiprocessing import Pipe
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -71,37 +74,62 @@ class Worker:
         except WorkerLost as loss:
             return unfinished(run, loss.status, loss.reason)
 
-    def execute_together(self, runs: list[Run]) -> list[tuple[Outcome, float]]:
-        """Each run's outcome and seconds. If the child is lost, each is tried again alone."""
-        try:
-            return self.call(partial(_timed_one_by_one, runs))
-        except WorkerLost as loss:
-            if len(runs) == 1:
-                return [(unfinished(runs[0], loss.status, loss.reason), math.inf)]
-        return [each for run in runs for each in self.execute_together([run])]
+    def execute_each(self, runs: Sequence[Run]) -> Iterator[tuple[Outcome, float]]:
+        """Sends the runs at once, and gives each one's outcome and seconds as it ends."""
+        left = deque(runs)
+        while left:
+            future = self._submit(partial(_play_and_send, list(left)))
+            future.add_done_callback(partial(_end_if_lost, self._sender))
+            with suppress(EOFError, OSError):
+                while left and (played := self._receiver.recv()):
+                    left.popleft()
+                    yield played
+            try:
+                self._result(future)
+            except WorkerLost as loss:
+                self._discard()
+                if left:
+                    yield unfinished(left.popleft(), loss.status, loss.reason), math.inf
 
     def call(
         self, task: Callable[[], Result], while_waiting: Callable[[], None] | None = None
     ) -> Result:
         """What the task returns or raises in the child. Raises WorkerLost if it does neither."""
+        future = self._submit(task)
+        while while_waiting and not futures.wait([future], timeout=0.1).done:
+            while_waiting()
+        return self._result(future)
+
+    def _submit(self, task: Callable[[], Result]) -> "futures.Future[Result]":
         with self._guard:
             if self._closed:
                 raise RuntimeError("the worker is closed")
-            self._executor = self._executor or ProcessPoolExecutor(
-                1,
-                initializer=_prepare,
-                initargs=(os.getpid(), self._log, plugin_files.appended_folders()),
-                env=_ONE_THREAD | _KEEP_MEMORY,
+            if not self._executor:
+                self._receiver, self._sender = Pipe(duplex=False)
+                folders = plugin_files.appended_folders()
+                self._executor = ProcessPoolExecutor(
+                    1,
+                    initializer=_prepare,
+                    initargs=(os.getpid(), self._log, folders, self._sender),
+                    env=_ONE_THREAD | _KEEP_MEMORY,
+                )
+            future: futures.Future[Result] = self._executor.submit(
+                _call_in_child, task, self._limit
             )
-            future = self._executor.submit(_call_in_child, task, self._limit)
-        while while_waiting and not futures.wait([future], timeout=0.1).done:
-            while_waiting()
+            return future
+
+    def _result(self, future: "futures.Future[Result]") -> Result:
         try:
-            result: Result = future.result()
+            return future.result()
         except TerminatedWorkerError as death:
             self._executor = None
             raise self._cause_of(str(death)) from None
-        return result
+
+    def _discard(self) -> None:
+        with self._guard:
+            if self._executor:
+                self._executor.shutdown(wait=True, kill_workers=True)
+            self._executor = None
 
     def _cause_of(self, death: str) -> WorkerLost:
         log = self._log.read_text(errors="replace")
@@ -120,19 +148,26 @@ class Worker:
         return WorkerLost("failed", f"the worker process died: {ending}{place}")
 
     def close(self) -> None:
-        with self._guard:
-            self._closed = True
-            if self._executor:
-                self._executor.shutdown(wait=True, kill_workers=True)
+        self._closed = True
+        self._discard()
         self._log.unlink(missing_ok=True)
+
+
+def _end_if_lost(sender: Any, future: "futures.Future[Any]") -> None:
+    """Wake whoever waits for outcomes that will not come, even in the middle of one."""
+    if future.cancelled() or future.exception():
+        with suppress(OSError), sender:
+            sender.send(None)
 
 
 _log: IO[str]
 _guardian: Any
+_sender: Any
 
 
-def _prepare(parent: int, log: Path, plugin_folders: set[str]) -> None:
-    global _log, _guardian
+def _prepare(parent: int, log: Path, plugin_folders: set[str], sender: Any) -> None:
+    global _log, _guardian, _sender
+    _sender = sender
     plugin_files.appended_folders().update(plugin_folders)  # it inherits the parent's `sys.path`
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(50_000)  # importing numba makes many objects, and little garbage
@@ -154,13 +189,13 @@ def _call_in_child(task: Callable[[], Result], limit: TimeLimit | None) -> Resul
         raise WorkerLost("failed", f"it raised {type(error).__name__}") from None
 
 
-def _timed_one_by_one(runs: list[Run]) -> list[tuple[Outcome, float]]:
-    played = []
+def _play_and_send(runs: list[Run]) -> None:
     for run in runs:
-        clock.begin_loading()
         started = clock.now()
-        played.append((_apart_from_other_runs(execute, run), clock.now() - started))
-    return played
+        outcome = _apart_from_other_runs(execute, run)
+        seconds = clock.now() - started
+        clock.begin_loading()  # sending is no part of the game
+        _sender.send((outcome, seconds))
 
 
 def _apart_from_other_runs(task: Callable[[Run], Outcome], run: Run) -> Outcome:

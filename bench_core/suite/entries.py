@@ -10,7 +10,7 @@ from bench_core import limits
 from bench_core.errors import InputError, describe, warn
 from bench_core.registry import catalogue
 from bench_core.registry.pairing import pairing_of
-from bench_core.registry.parameters import ANY_OTHER, checked_value, required_keys
+from bench_core.registry.parameters import ANY_OTHER, checked_value, parameters_of, required_keys
 from bench_core.registry.specs import parameters_for, split_entry
 
 ALL, TUNE, TAG = "all", "tune", "tag"
@@ -34,6 +34,12 @@ def whole_field(sequences: Iterable[type]) -> list[str]:
         except (Exception, SystemExit) as error:
             warn(f"'{entry.name}' is left out of '{ALL}': {describe(error)}")
     return names
+
+
+def tuned_if_it_can_be(name: str) -> dict[str, Any]:
+    """An installed learner's entry, with `tune = true` if it declares candidates."""
+    cls = catalogue.find("learners", name).load()
+    return {"use": name} | ({TUNE: True} if declared_candidates(parameters_of(cls)) else {})
 
 
 def popped(key: str, kind: str, entry: dict[str, Any], folder: Path) -> Any:

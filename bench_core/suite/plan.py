@@ -18,9 +18,8 @@ from bench_core.contracts.parameters import Count
 from bench_core.contracts.setting import Setting
 from bench_core.contracts.usual_columns import IN_EVERY_SUMMARY
 from bench_core.errors import InputError, suggestion
-from bench_core.registry import catalogue
 from bench_core.registry.pairing import pairing_of
-from bench_core.registry.parameters import Parameter, checked_value, parameters_of
+from bench_core.registry.parameters import Parameter, checked_value
 from bench_core.registry.specs import Spec, specify, split_entry
 from bench_core.suite import entries, files, found_games
 from bench_core.suite.runs import Run
@@ -196,11 +195,10 @@ def _with_whole_field(learners: list[Entry], sequences: list[Entry]) -> list[Ent
             continue
         if other := entry.keys() - {"use", entries.TUNE}:
             raise InputError(f"{place}: 'all' takes no key but 'tune', and has '{min(other)}'.")
+        is_tuned = checked_value(entries.TUNE, bool, entry.get(entries.TUNE, False))
         for name in field:
-            has_candidates = entries.declared_candidates(
-                parameters_of(catalogue.find("learners", name).load())
-            )
-            expanded.append((place, {**(entry if has_candidates else {}), "use": name}, base))
+            own = entries.tuned_if_it_can_be(name) if is_tuned else {"use": name}
+            expanded.append((place, own, base))
     if not expanded:
         raise InputError(f"{learners[0][0]}: no installed learner can play these sequences.")
     return expanded
