@@ -43,6 +43,7 @@ from .errors import BenchWarning as BenchWarning
 from .errors import CannotPlay as CannotPlay
 from .errors import InputError as InputError
 from .errors import NotApplicable as NotApplicable
+from .errors import warn as warn
 from .game.comparators.minimax import two_expert_minimax as two_expert_minimax
 from .game.comparators.pointwise import Pointwise as Pointwise
 from .kernel_tools import PSDCheck as PSDCheck
@@ -121,3 +122,5 @@ from .settings.labelled.examples import Examples as Examples
 from .settings.regression.contracts import RecordedTargets as RecordedTargets
 from .settings.regression.contracts import RegressionSequence as RegressionSequence
 from .settings.regression.contracts import Regressor as Regressor
+from .text import counted as counted
+from .text import listed as listed

@@ -64,6 +64,7 @@ class WideBracket(BenchWarning):
 
 
 def warn(message: str) -> None:
+    """Tell the user something, and go on. A command shows each message once."""
     warnings.warn(message, BenchWarning, stacklevel=2)
 
 

@@ -66,6 +66,7 @@ def duration(seconds: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, as "1 arm" or "1,200 arms"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
@@ -98,7 +99,8 @@ def printable(text: str) -> str:
 
 
 def listed(items: list[str]) -> str:
-    """
+    """Names as a sentence lists them, cut short if there are many.
+
     >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d", "e"])
     ('a, b and c', 'a, b, c and 2 others')
     """

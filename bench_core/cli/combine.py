@@ -12,7 +12,7 @@ from bench_core.errors import InputError
 
 
 def combine(
-    file: Annotated[Path, Argument(help="CSV, xlsx or Parquet: a column per forecaster, or long.")],
+    file: Annotated[Path, Argument(help="CSV, xlsx, Parquet or a folder of them: wide or long.")],
     outcome: Annotated[str, Option(metavar="COLUMN", help="The column of what happened.")],
     loss: Annotated[
         str, Option(metavar="NAME", help="square, absolute, percentage or pinball.")
@@ -35,6 +35,12 @@ def combine(
     cutoff: Annotated[
         str | None,
         Option(metavar="COLUMN", help="A row uses only outcomes dated up to this column's date."),
+    ] = None,
+    fold: Annotated[
+        str | None,
+        Option(
+            metavar="COLUMN", help="A fold's rows use only outcomes from before its first date."
+        ),
     ] = None,
     delay: Annotated[int, Option(metavar="ROWS", help="Each outcome is this many rows late.")] = 0,
     model: Annotated[
@@ -69,6 +75,10 @@ def combine(
         list[str] | None,
         Option(metavar="COLUMN", help="Columns that are not forecasts, as in week,notes."),
     ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=VALUE", help="Use only the rows with this value. Repeatable."),
+    ] = None,
     sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None,
     header: Annotated[
         int | None, Option(metavar="ROW", help="The row of column names; 0 for none.")
@@ -87,6 +97,7 @@ def combine(
     layout = {
         "columns": columns,
         "index": index,
+        "where": _conditions(where or []) or None,
         "sheet": sheet,
         "header": header,
         "delimiter": delimiter,
@@ -97,6 +108,7 @@ def combine(
     keys = {
         "series": series,
         "cutoff": cutoff,
+        "fold": fold,
         "delay": delay,
         "model": model,
         "value": value,
@@ -108,9 +120,9 @@ def combine(
     parameters = common.parsed(settings)
     if parameters and not learner:
         raise InputError("--set gives a parameter to a rule, so name the rule with --learner.")
-    out = out or Path("results", f"combine-{file.name.partition('.')[0]}")
+    out = out or Path("results", f"combine-{(file.name or file.resolve().name).partition('.')[0]}")
     printing = common.printing_results(terminal.print_combination, form)
-    with printing as show, _naming_flags([*layout, *keys]):
+    with printing as show, _naming_flags([*layout, *keys, "loss"]):
         combination = rules.combine(
             file,
             outcome,
@@ -124,6 +136,16 @@ def combine(
     common.tell(f"\nForecasts: {out / 'combined.csv'}\nWeights: {out / 'weights.csv'}")
     if not no_report:
         common.tell(f"Report: {out / 'report.html'}")
+
+
+def _conditions(written: list[str]) -> dict[str, list[str]]:
+    """Two values for one column keep the rows of either."""
+    found: dict[str, list[str]] = {}
+    for column, sign, value in (each.partition("=") for each in written):
+        if not sign:
+            raise InputError(f"--where takes COLUMN=VALUE, not {column!r}.")
+        found.setdefault(column.strip(), []).append(value)
+    return found
 
 
 @contextmanager

@@ -44,6 +44,10 @@ class Combination:
     """For each interval: its `target`, `coverage`, mean `width`, and its `unbounded` rows."""
     left_out: dict[str, str] = field(default_factory=dict, repr=False)
     """The rules that failed or could not play, each with the reason."""
+    read_as: str = ""
+    """What the table was taken for."""
+    steps: pd.DataFrame | None = field(default=None, repr=False)
+    """For an `interval` around forecasts of several steps ahead: its columns for each `step`."""
 
     @property
     def forecasters(self) -> list[str]:

@@ -28,7 +28,11 @@ def save(
         "next_weights.csv": csv_file(weights.rename_axis(names).reset_index(allow_duplicates=True)),
         "ranking.csv": csv_file(combination.ranking),
     }
-    tables = {"levels.csv": combination.levels, "intervals.csv": combination.intervals}
+    tables = {
+        "levels.csv": combination.levels,
+        "intervals.csv": combination.intervals,
+        "steps.csv": combination.steps,
+    }
     files |= {name: csv_file(table) for name, table in tables.items() if table is not None}
     drawings = {}
     if report:
@@ -37,6 +41,7 @@ def save(
         files["report.html"] = render(
             "combination.html",
             source=combination.source,
+            read_as=combination.read_as,
             answer=answer(combination),
             grids=grids(combination),
             drawings=drawings.values(),

@@ -38,6 +38,7 @@ def combine(
     outcome_file: Data | None = None,
     quantile: str | None = None,
     interval: float | None = None,
+    fold: str | None = None,
     **layout: Unpack[Layout],
 ) -> Combination:
     """Combine the forecasts in a DataFrame or a file. The arguments are `bench combine`'s flags.
@@ -55,16 +56,15 @@ def combine(
     switches = Parameter("switches", Natural).coerce(switches)
     delay = Parameter("delay", Natural).coerce(delay)
     interval = Parameter("interval", Fraction | None).coerce(interval)
-    if quantile or len(levels) > 1:
-        if interval:
-            raise InputError("`interval` is for one forecast. Two quantiles make their own.")
-        loss = "pinball" if loss == "square" else loss
-    cost = load_loss(loss)
-    forecast_loss(cost, 0.5 if levels or quantile else None)
-    keys = {"series": series, "cutoff": cutoff, "model": model, "value": value}
+    cost = forecast_loss(load_loss(loss), None)
+    keys = {"series": series, "cutoff": cutoff, "fold": fold, "model": model, "value": value}
     others = {"quantile": quantile, "outcome_file": outcome_file, "delay": delay}
     sheet = Sheet(data, str(outcome), levels, keys | others, layout)
     panel = sheet.panel
+    if panel.level_column or len(levels) > 1:
+        if interval:
+            raise InputError("`interval` is for one forecast. Two quantiles make their own.")
+        cost = load_loss(loss := "pinball" if loss == "square" else loss)
     named = [
         _rule(each, panel.experts)
         for each in ([learners] if isinstance(learners, str) else learners)
@@ -79,7 +79,7 @@ def combine(
     add_oracles(scores, panel.lanes(panel.played), switches)
 
     combined, paid = {"combined": winner.predictions}, scores.paid(winner.predictions)
-    intervals = spread.between_levels(panel, winner.predictions)
+    intervals, steps = spread.between_levels(panel, winner.predictions), None
     if interval:
         radii = spread.conformal_radii(panel, lanes, winner.predictions, interval)
         combined |= {"lower": winner.predictions - radii, "upper": winner.predictions + radii}
@@ -88,6 +88,7 @@ def combine(
             for values in (combined["lower"], combined["upper"], panel.outcomes)
         )
         intervals = [spread.interval_row(interval, *ends)]
+        steps = spread.by_step(panel, interval, combined["lower"], combined["upper"])
     each_rule = {record.name: record.predictions for record in records}
     return Combination(
         best=winner.name,
@@ -104,9 +105,11 @@ def combine(
         online=next((record.name for record in records if record.chooses), None),
         cutoff=panel.cutoff_column,
         delay=delay,
-        levels=spread.by_level(panel, winner.predictions, paid) if levels or quantile else None,
+        levels=spread.by_level(panel, winner.predictions, paid) if panel.levels.any() else None,
         intervals=pd.DataFrame(intervals) if intervals else None,
         left_out=left_out,
+        read_as=panel.read_as,
+        steps=steps,
     )
 
 

@@ -1,6 +1,5 @@
 """The user's table going in, and tables with the same row labels coming out."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,12 @@ from bench_core.errors import InputError, suggestion
 from bench_core.readers.dates import looks_like_date
 from bench_core.readers.forecasts.panel import Lane
 from bench_core.readers.forecasts.reading import read_panel
+from bench_core.readers.frames import as_pandas
 from bench_core.readers.opening import read_table, table_of
 from bench_core.registry.parameters import fields_of
 
-Data = pd.DataFrame | str | Path
+Data = Any
+"""A path, a pandas DataFrame, or any frame that offers Arrow's interface."""
 
 
 class Sheet:
@@ -28,14 +29,15 @@ class Sheet:
             key = min(unknown)
             raise InputError(f"There is no option '{key}'. {suggestion(key, [*known, *keys])}")
         layout = Layout(**{key: known[key].coerce(value) for key, value in layout.items()})  # type: ignore[typeddict-item]
-        if isinstance(second := keys["outcome_file"], pd.DataFrame):
+        data = _with_flat_columns(as_pandas(data), outcome)
+        if isinstance(second := as_pandas(keys["outcome_file"]), pd.DataFrame):
             keys = keys | {"outcome_file": table_of(_with_index(second)[0], "the outcomes")}
         if isinstance(data, pd.DataFrame):
             frame, index = _with_index(data)
             table = table_of(frame, **layout)
         else:
             table, index = read_table(data, **layout), []
-        panel = read_panel(table, outcome, labels=index, **keys)
+        panel = read_panel(table, outcome, labels=index, levels=levels, **keys)
         self.panel = panel = panel.at_levels(levels) if levels else panel
         self._outcome = table.find(outcome) if second is None else outcome
         rows = panel.table.row_numbers
@@ -81,6 +83,13 @@ class Sheet:
             names=[*keys.columns, "forecaster"],
         )
         return pd.Series(weights.ravel(), index=index, name="weight")
+
+
+def _with_flat_columns(data: Data, outcome: str) -> Data:
+    """Columns of several levels are named as a file's are, unless `outcome` is a whole tuple."""
+    if not isinstance(getattr(data, "columns", None), pd.MultiIndex) or outcome in map(str, data):
+        return data
+    return data.set_axis([" ".join(map(str, parts)).strip() for parts in data], axis=1)
 
 
 def _with_index(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:

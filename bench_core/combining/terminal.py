@@ -9,7 +9,7 @@ from bench_core.combining.combination import MEAN, Combination
 from bench_core.report.grids import Grid
 from bench_core.report.screen import Screen
 from bench_core.report.terminal import print_frame
-from bench_core.text import Number, counted, formatted, number
+from bench_core.text import Number, counted, formatted, number, printable
 
 _HEADINGS = {
     "rmse": "RMSE",
@@ -85,9 +85,9 @@ def _noise(name: str, gain: float, chance: float) -> str:
 def grids(combination: Combination) -> list[Grid]:
     ranking, is_oracle = combination.ranking, combination.ranking["kind"] == "oracle"
     scale = ", by the error in the average series" if combination.series > 1 else ""
-    levels, intervals = (
+    levels, intervals, steps = (
         [] if table is None else table.to_dict("records")
-        for table in (combination.levels, combination.intervals)
+        for table in (combination.levels, combination.intervals, combination.steps)
     )
     found = [
         Grid(f"Ranking{scale}", _scored(ranking[~is_oracle], "rule")),
@@ -97,6 +97,10 @@ def grids(combination: Combination) -> list[Grid]:
         ),
         Grid("Quantiles", [_level(row) for row in levels]),
         Grid("Intervals", [_interval(row) for row in intervals]),
+        Grid(
+            f"Intervals for each step ahead{_cut('first', len(steps))}",
+            [{"step": formatted(row["step"], "d"), **_interval(row)} for row in steps[:_MOST_ROWS]],
+        ),
         _next_weights(combination),
         _ahead(combination.ahead),
     ]
@@ -158,6 +162,7 @@ def print_combination(combination: Combination, form: str) -> None:
         print_frame(combination.ranking, form)
         return
     screen = Screen()
+    screen.say(printable(f"Read {combination.read_as}."))
     for grid in grids(combination):
         screen.show(grid)
         screen.say()

@@ -16,3 +16,4 @@ class Layout(TypedDict, total=False):
     index: str | list[str]
     columns: list[str]
     sort_by_date: bool
+    where: dict[str, str | list[str]]

@@ -16,7 +16,7 @@ from bench_core.contracts.problem import Setup
 
 
 class DelayOption(TypedDict, total=False):
-    """The key that any sequence with full information accepts in a suite."""
+    """The key that makes each round's feedback come some rounds late."""
 
     delay: Natural
 
@@ -35,6 +35,8 @@ class Sequence(ABC):
     """How often the best expert may change. If set, results carry `best_shifting_loss`."""
     allows_nan: ClassVar[bool] = False
     """Its rounds may hold NaN, as for an expert who sleeps."""
+    read_as: str | None = None
+    """For a user's file: what it was taken for, in a line that is shown before the results."""
     compiled: bool = False
     """For an adversary: run this same class through numba."""
 

@@ -112,9 +112,7 @@ class Game(ABC):
         self.failed_range: str | None = None
         self.failed_hypothesis: str | None = None
         self.untested_hypothesis: str | None = None
-        self._stand_in = None
-        if self.problem.delay:
-            self._stand_in = delayed(self.learner, self.problem.delay, self.dimension)
+        self._stand_in = self.late_learner() if self.problem.delay else None
         self.stopwatch = clock.Stopwatch()
         self._cursor = np.zeros(1, dtype=np.int64)
 
@@ -130,6 +128,10 @@ class Game(ABC):
         """An instance that states the theorem: of the learner, or of the one it is judged as."""
         make = self.match.make_twin or self.match.make_learner
         return make(replace(self.problem, rng=self.match.learner_rng()))
+
+    def late_learner(self) -> Any:
+        """Under a `delay`: the entrant that plays for the learner, and holds its feedback back."""
+        return delayed(self.learner, self.problem.delay, self.dimension)
 
     def record_attributes(self, names: set[str]) -> Recorder:
         """From now on, copy these attributes of the learner after each of its predictions."""

@@ -1,6 +1,5 @@
-"""From a DataFrame, or a Parquet or ARFF file, whose columns have types, to named columns."""
+"""From a DataFrame, or a Parquet file, whose columns have types, to named columns."""
 
-import io
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ import pyarrow.parquet as pq
 
 from bench_core.errors import InputError
 from bench_core.readers import sizes
-from bench_core.readers.text import read_lines
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 
@@ -33,20 +31,16 @@ def read_parquet(path: Path) -> pd.DataFrame:
     return frame.reset_index(names=names, allow_duplicates=True)
 
 
-def read_arff(
-    path: Path, encoding: str | None, notes: list[str]
-) -> tuple[pd.DataFrame, np.ndarray]:
-    """The examples, and each one's row in the file."""
-    import arff
-
-    lines = read_lines(path, encoding, notes.append)
+def as_pandas(frame: Any) -> Any:
+    """A frame of any library that offers Arrow's interface, such as polars. All else is kept."""
+    if isinstance(frame, pd.DataFrame) or not hasattr(frame, "__arrow_c_stream__"):
+        return frame
     try:
-        found = arff.load(io.StringIO("\n".join(lines)))
-    except (arff.ArffException, ValueError) as error:
-        raise InputError(f"{path.name} cannot be read as ARFF: {error}") from error
-    rows = [row for row, line in enumerate(lines, 1) if line.strip()[:1] not in "%@"]
-    names = [name for name, _ in found["attributes"]]
-    return pd.DataFrame(found["data"], columns=names), np.array(rows)
+        return pa.table(frame).to_pandas()
+    except (pa.ArrowException, ValueError) as error:
+        raise InputError(
+            f"This {type(frame).__name__} cannot be read as a table: {error}"
+        ) from error
 
 
 def frame_columns(frame: pd.DataFrame) -> list[tuple[str, pa.Array]]:

@@ -1,5 +1,6 @@
 """Where a table starts in its grid, and what its columns are called."""
 
+import re
 from itertools import pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from bench_core.readers.cells import Cells, Row
 from bench_core.readers.dates import looks_like_date
 from bench_core.readers.index import is_index_name
 from bench_core.readers.numbers import looks_like_number
-from bench_core.readers.sample import Sample, is_word
+from bench_core.readers.sample import Sample, is_value, is_word
 
 
 class Heading(NamedTuple):
@@ -53,6 +54,10 @@ def find_heading(grid: Cells, sample: Sample, header: int | None, notes: list[st
 def _stacked(sample: Sample) -> Heading | None:
     """A header of several rows, none of which tells the columns apart: "Close" above "AAA"."""
     top = list(takewhile(lambda row: not sample.has_data(row), sample.rows[:-1]))
+    if top and len(top) < len(sample.rows) - 1 and _holds_levels(sample.rows[len(top)], top[-1]):
+        top.append(sample.rows[len(top)])
+        below = sample.rows[len(top)]
+        top += [below] if len(below.filled) == 1 and is_word(below.cells[0]) else []
     levels = [row for row in top if len(row.filled) > 1]
     if len(levels) < 2 or any(map(_names_each_column, levels)):
         return None
@@ -60,8 +65,18 @@ def _stacked(sample: Sample) -> Heading | None:
     spread = [pd.Series(row.cells).replace("", None).ffill().fillna("") for row in levels[:-1]]
     parts = zip_longest(*spread, levels[-1].cells, fillvalue="")
     names = [" ".join(filter(None, each)) for each in parts]
-    names[0] = top[-1].cells[0]  # pandas gives the index's name a row of its own
+    # pandas gives the index's name a row of its own.
+    if top[-1].cells[0] or not sample.has_data(levels[-1]):
+        names[0] = top[-1].cells[0]
     return Heading(names, len(top)) if len(set(names)) == len(names) else None
+
+
+def _holds_levels(row: Row, above: Row) -> bool:
+    """Whether a row is the levels of quantiles, which repeat below each model's name."""
+    levels = [cell for cell in row.cells[1:] if cell]
+    are_levels = all(re.fullmatch(r"0?[.,]\d+", cell) for cell in levels)
+    is_wanting = len(above.filled) > 1 and not _names_each_column(above)
+    return is_wanting and are_levels and not is_value(row.cells[0]) and len(set(levels)) > 1
 
 
 def _position(grid: Cells, number: int) -> int:

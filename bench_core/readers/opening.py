@@ -3,17 +3,17 @@
 import hashlib
 from collections import Counter
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from bench_core.contracts.layout import Layout
 from bench_core.errors import InputError, warn
-from bench_core.readers import frames, sizes, workbooks
+from bench_core.readers import folders, frames, sizes, workbooks
+from bench_core.readers.arff_files import read_arff
 from bench_core.readers.body import has_cells, read_body
 from bench_core.readers.delimited import read_delimited
 from bench_core.readers.header import find_heading
@@ -21,10 +21,27 @@ from bench_core.readers.sample import Sample
 from bench_core.readers.table import Table
 from bench_core.readers.text import unpacked_name
 
+_NOT_READ = {
+    **dict.fromkeys([".nfg", ".efg", ".gbt"], "a game in Gambit's format"),
+    **dict.fromkeys([".json", ".jsonl"], "JSON"),
+    **dict.fromkeys([".npy", ".npz"], "in numpy's own format"),
+    **dict.fromkeys([".rds", ".rdata", ".rda"], "in R's own format"),
+    **dict.fromkeys([".pkl", ".pickle"], "a Python pickle"),
+    **dict.fromkeys([".feather", ".arrow"], "in Arrow's own format"),
+    **dict.fromkeys([".h5", ".hdf5"], "HDF5"),
+    **dict.fromkeys([".dta", ".sav", ".sas7bdat"], "in a statistics package's own format"),
+}
+
 
 def read_table(path: Path | str, **layout: Unpack[Layout]) -> Table:
-    """A table from CSV or other delimited text (also compressed), a workbook, Parquet or ARFF."""
+    """A table from delimited text (also compressed), a workbook, Parquet, ARFF, or a folder."""
     path = Path(path)
+    if path.is_dir():
+        return folders.stacked(path, partial(_read_file, layout=layout)).with_layout(layout)
+    return _read_file(path, layout).with_layout(layout)
+
+
+def _read_file(path: Path, layout: Layout) -> Table:
     table, notes = _parse(
         path,
         _digest(path),
@@ -36,13 +53,14 @@ def read_table(path: Path | str, **layout: Unpack[Layout]) -> Table:
     )
     for note in notes:
         warn(note)
-    return replace(table, layout=layout)
+    return table
 
 
-def table_of(frame: pd.DataFrame, name: str = "the DataFrame", **layout: Unpack[Layout]) -> Table:
+def table_of(frame: Any, name: str = "the DataFrame", **layout: Unpack[Layout]) -> Table:
     """A DataFrame as a table. Its rows count from 1, and its index is not a column."""
+    frame = frames.as_pandas(frame)
     columns = _named(name, frames.frame_columns(frame), len(frame), [])
-    return Table(name, columns, np.arange(1, len(frame) + 1), layout)
+    return Table(name, columns, np.arange(1, len(frame) + 1)).with_layout(layout)
 
 
 def _digest(path: Path) -> bytes:
@@ -70,8 +88,11 @@ def _parse(
     suffix = path.suffix.lower()
     if suffix in frames.PARQUET_SUFFIXES:
         return table_of(frames.read_parquet(path), path.name), notes
-    if unpacked_name(path).lower().endswith(".arff"):
-        frame, rows = frames.read_arff(path, encoding, notes)
+    inner = Path(unpacked_name(path)).suffix.lower()
+    if inner in _NOT_READ:
+        raise InputError(f"{path.name} is {_NOT_READ[inner]}, which is not read. Save it as CSV.")
+    if inner == ".arff":
+        frame, rows = read_arff(path, encoding, notes)
         return replace(table_of(frame, path.name), row_numbers=rows), notes
     if suffix in workbooks.SUFFIXES:
         grid, delimiter = workbooks.read_workbook(path, sheet, decimal or "."), ","

@@ -11,9 +11,10 @@ import pyarrow as pa
 from bench_core.contracts.layout import Layout
 from bench_core.errors import InputError, suggestion, warn
 from bench_core.readers.index import Role, is_plainly_a_label, is_remarks, roles_of
-from bench_core.readers.labels import positive_cells
+from bench_core.readers.labels import canonical, classes_of, positive_cells
 from bench_core.readers.numbers import MISSING, looks_like_number, read_numbers
-from bench_core.readers.order import rows_to_play
+from bench_core.readers.order import clock_column, rows_to_play
+from bench_core.text import listed
 
 _SAMPLE_ROWS = 200
 
@@ -29,6 +30,8 @@ class Table:
     layout: Layout = field(default_factory=Layout)
     delimiter: str = ","
     is_timeline: bool = False
+    row_files: np.ndarray | None = None
+    """For a folder: the file that each row comes from."""
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -44,7 +47,17 @@ class Table:
 
     def cell(self, column: str, row: int) -> str:
         """The words that name a cell in a message."""
-        return f"{self.file}, row {self.row_numbers[row]}, column '{column}'"
+        return f"{self.row(row)}, column '{column}'"
+
+    def row(self, row: int) -> str:
+        """The words that name a row in a message."""
+        file = self.file if self.row_files is None else self.row_files[row]
+        return f"{file}, row {self.row_numbers[row]}"
+
+    def read_as(self, what: str, *used: str) -> str:
+        """A sequence's `read_as`: what the table was taken for, and its columns not `used`."""
+        apart = [name for name in self.columns if name and name not in used]
+        return f"{self.file}: {what}" + (f"; set apart: {listed(apart)}" if apart else "")
 
     def text(self, name: str, limit: int | None = None) -> list[str]:
         return list(self._text(name, limit).to_pylist())
@@ -84,9 +97,19 @@ class Table:
         cells = pa.concat_arrays([self._text(name) for name in names])
         return positive_cells(cells, positive, others, locate).reshape(len(names), -1).T
 
+    def classes(self, name: str) -> tuple[np.ndarray, list[str]]:
+        """Each row's class, counted from 0, and the classes: numbers by value, and then words."""
+        return classes_of(self._text(name), partial(self.cell, name))
+
+    @property
+    def clock(self) -> str | None:
+        """The column of dates that says when each row is, if there is one."""
+        dated = [name for name, role in self._roles.items() if role is Role.DATES]
+        return clock_column(dated, lambda name: set(self.text(name))) if dated else None
+
     def index_columns(self, *besides: str) -> list[str]:
         """The columns other than these that label rows: dates, row names and counters."""
-        declared, wanted = self.listed(self.layout.get("index")), self._wanted
+        declared, wanted = self._declared_index, self._wanted
         return [
             name
             for name, role in self._roles.items()
@@ -105,7 +128,7 @@ class Table:
                 "If one of them is data, list it in `columns`."
             )
         for name in index:
-            if self._wanted or name in self.listed(self.layout.get("index")):
+            if self._wanted or name in self._declared_index:
                 continue
             if self._roles[name] is Role.REMARKS:
                 warn(f"{self.file}: column '{name}' is text, and left out. Name it in `index`.")
@@ -120,7 +143,26 @@ class Table:
 
     def take(self, rows: np.ndarray) -> "Table":
         columns = {name: column.take(rows) for name, column in self.columns.items()}
-        return replace(self, columns=columns, row_numbers=self.row_numbers[rows])
+        files = None if self.row_files is None else self.row_files[rows]
+        return replace(self, columns=columns, row_numbers=self.row_numbers[rows], row_files=files)
+
+    def with_layout(self, layout: Layout) -> "Table":
+        """With these keys, and only the rows that their `where` keeps."""
+        table = replace(self, layout=layout)
+        for key, wanted in layout.get("where", {}).items():
+            name, values = table.find(key), [wanted] if isinstance(wanted, str) else wanted
+            found = table._text(name).dictionary_encode()
+            cells = found.dictionary.to_pylist()
+            labels = [canonical(cell) for cell in cells]
+            if absent := [value for value in values or [""] if canonical(value) not in labels]:
+                raise InputError(
+                    f"{self.file}: `where` asks for {absent[0]!r} in column '{name}', which no "
+                    f"row has. {suggestion(absent[0], cells)}"
+                )
+            kept = {canonical(value) for value in values}
+            is_kept = np.array([label in kept for label in labels])[np.asarray(found.indices)]
+            table = table.take(np.flatnonzero(is_kept))
+        return table
 
     class HoldsWords(InputError):
         """A column that was read as numbers holds nothing but words."""
@@ -152,6 +194,15 @@ class Table:
         if "index" not in self.layout:
             return roles
         return {name: Role.DATA if role.is_doubtful else role for name, role in roles.items()}
+
+    @cached_property
+    def _declared_index(self) -> list[str]:
+        """A column that `where` holds to one value says nothing more."""
+        fixed = [
+            k for k, v in self.layout.get("where", {}).items() if isinstance(v, str) or len(v) == 1
+        ]
+        names = [name for name in self.columns if _folded(name) in map(_folded, fixed)]
+        return self.listed(self.layout.get("index")) + names
 
     @cached_property
     def _wanted(self) -> list[str]:

@@ -23,25 +23,42 @@ def read_lines(
     path: Path, encoding: str | None = None, tell: Callable[[str], None] = warn
 ) -> list[str]:
     """A file's lines without their ends, unpacked if its name ends in .gz, .zip or the like."""
-    encodings = [encoding] if encoding else _ENCODINGS
-    # With one character to judge by, the first encoding that fits the whole file wins. Left to
-    # weigh how the text looks, the library takes UTF-8 with many symbols for Windows-1252.
-    match = charset_normalizer.from_bytes(
-        _read_bytes(path), steps=1, chunk_size=1, threshold=float("inf"), cp_isolation=encodings
-    ).best()
-    if match is None:
-        raise InputError(
-            f"{path.name} is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. {_REMEDY}"
-        )
-    if match.encoding == "cp1252" and not encoding:
-        tell(f"{path.name} is read as Windows-1252. If its words look wrong, set `encoding`.")
-    text = IncrementalNewlineDecoder(None, translate=True).decode(str(match), final=True)
+    data = _read_bytes(path)
+    text = _decoded(path, data, encoding) if encoding else _recognised(path, data, tell)
+    text = IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     if "\0" in text:
         row = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path.name}, row {row}: a NUL byte is not text. {_REMEDY}")
     limits.require_at_most(text.count("\n"), sizes.LINES, f"The number of lines in {path.name}")
     # Not `splitlines`, which also breaks at characters that no editor shows as the end of a line.
     return text.split("\n")
+
+
+def _decoded(path: Path, data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(f"`encoding` is {encoding!r}, which Python does not know.") from None
+    except UnicodeError:
+        raise InputError(f"{path.name} is not text in {encoding}. {_REMEDY}") from None
+
+
+def _recognised(path: Path, data: bytes, tell: Callable[[str], None]) -> str:
+    # With one character to judge by, the first encoding that fits the whole file wins. Left to
+    # weigh how the text looks, the library takes UTF-8 with many symbols for Windows-1252.
+    match = charset_normalizer.from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=float("inf"),
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,  # or a cell that names an encoding would choose it
+    ).best()
+    if match is None:
+        raise InputError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. {_REMEDY}")
+    if match.encoding == "cp1252":
+        tell(f"{path.name} is read as Windows-1252. If its words look wrong, set `encoding`.")
+    return str(match)
 
 
 def unpacked_name(path: Path) -> str:

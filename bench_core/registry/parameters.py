@@ -118,7 +118,7 @@ def parameters_of(cls: Any) -> dict[str, Parameter]:
         for each in list(inspect.signature(cls.__init__).parameters.values())[given_by_core:]:
             hint = hints.get(each.name, Any)
             if get_origin(hint) is Unpack:
-                found |= fields_of(get_args(hint)[0])
+                found |= {k: v for k, v in fields_of(get_args(hint)[0]).items() if k not in found}
             elif each.kind is each.VAR_KEYWORD:
                 found[ANY_OTHER] = Parameter(ANY_OTHER, hint)
             elif each.kind is not each.VAR_POSITIONAL:
@@ -171,6 +171,8 @@ def _describe(annotation: Any) -> str:
         return " or ".join(_describe(each) for each in arguments if each is not type(None))
     if origin in (list, tuple, abc.Sequence) and arguments:
         return f"a list, each {_describe(arguments[0])}"
+    if origin is dict:
+        return "a table"
     plain = {
         float: "a number",
         int: "an integer",

@@ -177,7 +177,7 @@ def _as_sequence(use: Any) -> Any:
     """A sequence that is built already, or the one that a bare table of losses stands for."""
     if isinstance(use, BASES["sequences"]):
         return use
-    if hasattr(use, "to_numpy"):
+    if hasattr(use, "to_numpy") or hasattr(use, "__arrow_c_stream__"):
         from bench_core.readers.opening import table_of
 
         table = table_of(use).in_time_order()

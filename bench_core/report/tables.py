@@ -14,7 +14,7 @@ from bench_core.report.overview import Overview
 from bench_core.report.pairs import COLUMN_IN_TEXT, Pair, PairVerdict
 from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Rate, Sweep, rate_within
-from bench_core.text import Number, counted, duration, formatted, listed, number, words
+from bench_core.text import Number, counted, duration, formatted, listed, number, printable, words
 
 
 def caption(contest: Contest) -> str:
@@ -23,6 +23,12 @@ def caption(contest: Contest) -> str:
     if first.has("dimension"):
         facts.insert(0, counted(first.first("dimension"), view.dimension_counts))
     return f"{contest.title}: {', '.join(facts)}"
+
+
+def read_as(contest: Contest) -> str:
+    """What a user's file was taken for."""
+    found = contest.complete[0].first("read_as")
+    return printable(f"Read {found}.") if isinstance(found, str) else ""
 
 
 def references(contest: Contest) -> str:

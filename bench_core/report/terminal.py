@@ -14,7 +14,14 @@ from bench_core.report.overview import Overview
 from bench_core.report.pairs import Pair, PairVerdict, records
 from bench_core.report.screen import Screen
 from bench_core.report.sweeps import sequence_sweeps
-from bench_core.report.tables import claim_findings, claims_grid, contest_grid, notes, rates_grid
+from bench_core.report.tables import (
+    claim_findings,
+    claims_grid,
+    contest_grid,
+    notes,
+    rates_grid,
+    read_as,
+)
 from bench_core.text import counted
 
 
@@ -24,6 +31,8 @@ def print_results(overview: Overview, form: str) -> None:
         return
     screen = Screen()
     for contest in overview.contests:
+        if line := read_as(contest):
+            screen.say(line)
         screen.show(contest_grid(contest))
         for note in notes(contest):
             screen.say(note, "dim")

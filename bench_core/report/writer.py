@@ -95,6 +95,7 @@ def _contest_sections(overview: Overview, gallery: Gallery) -> list[Section]:
     for contest in overview.contests:
         about = manifest["sequences"][contest.pairs[0].first("sequence")].partition("\n\n")[0]
         facts = f"{definitions.sizes(contest)} {definitions.parameters(contest, manifest)}"
+        facts = f"{tables.read_as(contest)} {facts}".strip()
         columns = " ".join(definitions.column_definitions(contest))
         notes = [*tables.notes(contest), columns, *_caveats(contest)]
         if contest in drawn[MOST_DRAWN:]:

@@ -126,5 +126,7 @@ def _execute(run: Run, allow_compiling: bool) -> Outcome:
         wanted = run.measured | {*game_class.moves} if run.records else run.measured
         game, outcome = referee(new_game, wanted, run.records, run.claim)
     row = run.identity() | {"setting": found.setting.name, **outcome.row}
+    if isinstance(read_as := game.sequence.read_as, str):
+        row.setdefault("read_as", read_as)
     row |= {name: value for name, value in game.notes().items() if name not in {*COLUMNS, *row}}
     return replace(outcome, row=row, tables={**outcome.tables, **game.tables()})

@@ -52,7 +52,7 @@ def test_rows_with_no_outcome_yet_get_the_next_weights(table):
 def test_no_forecast_sees_its_own_outcome_or_a_later_one(table):
     changed = table.assign(load=table["load"].mask(table.index >= 30, 55_000.0))
     before, after = (
-        combine(each, "load").forecasts.drop(columns=["combined", "load"])
+        combine(each, "load", columns=EXPERTS).forecasts.drop(columns=["combined", "load"])
         for each in (table, changed)
     )
     pd.testing.assert_frame_equal(before[:31], after[:31])
@@ -162,7 +162,9 @@ def test_an_empty_column_changes_nothing_and_a_latecomer_is_marked(table):
         found.ranking, combine(table, "load", learners="adahedge").ranking
     )
     late = table[["north", "model", "load"]].assign(north=table["north"].mask(table.index < 5))
-    names = combine(late, "load", learners="boa").ranking["name"].tolist()
+    names = (
+        combine(late, "load", learners="boa", columns=["north", "model"]).ranking["name"].tolist()
+    )
     assert "best forecaster (north, awake in 53 of 58 rows)" in names
 
 

@@ -67,7 +67,7 @@ def test_arff_has_its_names_gaps_and_sparse_rows(save):
     found = built("labelled-table", path, label="class", positive="up", missing=-1)
     assert found.features.tolist() == [[1.5, 2], [3, -1], [7, 0]]
     assert found.targets.tolist() == [1, -1, 1]
-    with pytest.raises(InputError, match=r"cannot be read as ARFF: .*line 8"):
+    with pytest.raises(InputError, match=r"row 8: .* cannot be read as ARFF"):
         read_table(save(ARFF.replace("2, UP", "2, SIDEWAYS"), "r.arff"))
 
 

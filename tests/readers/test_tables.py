@@ -190,7 +190,7 @@ def test_read_with_a_warning(text, layout, right, warning, save):
         ("a,b\n1,2\n".encode("utf-16-le"), {}, "row 1: a NUL byte is not text. Set `encoding`"),
         (gzip.compress(b"a,b\n1,2\n", mtime=0), {}, "the extension of its format"),
         ("é,b\n1,2\n".encode("cp1252"), {"encoding": "utf-8"}, "is not text in utf-8"),
-        ("a,b\n1,2\n", {"encoding": "klingon"}, "is not text in klingon"),
+        ("a,b\n1,2\n", {"encoding": "klingon"}, "'klingon', which Python does not know"),
     ],
 )
 def test_refused_with_the_cause(text, layout, message, save):

@@ -1,6 +1,7 @@
 """Tables of forecasts as libraries and hubs write them: several series, cutoffs, long rows, levels.
 
-`reading` joins the steps. `keys` and `calendar` say what each column is for, `timing` orders the
-rows, `repeats` refuses two for one forecast, and `columns` and `outcomes` read the numbers. They
-make a `panel`, and `doubts` warns of what looks wrong in it.
+`reading` joins the steps. `shapes` makes unusual tables usual, `keys` and `calendar` say what each
+column is for, `timing` orders the rows, `repeats` refuses two for one forecast, and `columns` and
+`outcomes` read the numbers. They make a `panel`, which `ends`, `sharing` and `doubts` then test
+against its own data.
 """

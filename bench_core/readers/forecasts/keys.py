@@ -1,4 +1,4 @@
-"""The columns that say which series, cutoff, forecaster and quantile a row is for."""
+"""The columns that say which series, cutoff or fold, forecaster and quantile a row is for."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -20,6 +20,7 @@ class Keys(NamedTuple):
     model: str | None
     value: str | None
     quantile: str | None
+    fold: str | None = None
 
     @property
     def names(self) -> list[str]:
@@ -30,9 +31,8 @@ def find_keys(table: Table, given: Keys, outcome: str | None) -> Keys:
     """As the table spells them. Nixtla's names count without being given."""
     usual = {name.casefold(): name for name in table.columns}
     series = table.listed(given.series)
-    cutoff, model, value, quantile = (
-        None if name is None else table.find(name)
-        for name in (given.cutoff, given.model, given.value, given.quantile)
+    cutoff, model, value, quantile, fold = (
+        None if name is None else table.find(name) for name in given[1:]
     )
     if (model is None) != (value is None):
         raise InputError(
@@ -41,7 +41,9 @@ def find_keys(table: Table, given: Keys, outcome: str | None) -> Keys:
         )
     if NIXTLA_SERIES in usual and usual[NIXTLA_SERIES] not in (*series, model):
         series.insert(0, usual[NIXTLA_SERIES])
-    keys = Keys(series, cutoff or usual.get(NIXTLA_CUTOFF), model, value, quantile)
+    keys = Keys(series, cutoff or usual.get(NIXTLA_CUTOFF), model, value, quantile, fold)
+    if keys.cutoff and fold:
+        raise InputError(f"{table.file} has its cutoffs in '{keys.cutoff}', so leave out `fold`.")
     names = [*keys.names, outcome]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{table.file}: column '{repeated[0]}' is named for two purposes.")

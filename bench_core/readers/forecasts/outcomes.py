@@ -18,7 +18,7 @@ from bench_core.readers.table import Table
 def open_outcomes(
     source: Table | Path | str, table: Table, series: list[str], outcome: str
 ) -> tuple[Table, Calendar]:
-    """The second table and its dates. It shares the first one's `decimal` and `encoding`."""
+    """The second table and its dates. It shares the first's `decimal`, `encoding` and `where`."""
     shared = {key: value for key, value in table.layout.items() if key in ("decimal", "encoding")}
     try:
         second = source if isinstance(source, Table) else read_table(source, **shared)  # type: ignore[arg-type]
@@ -26,6 +26,9 @@ def open_outcomes(
         hint = " Only `decimal` and `encoding` apply to `outcome_file`, so mend the file itself."
         raise InputError(f"{error}{hint * ('`' in str(error))}") from error
     second = replace(second, is_timeline=True, layout=Layout(**shared))  # type: ignore[typeddict-item]
+    theirs = {name.casefold() for name in second.columns}
+    where = {k: v for k, v in table.layout.get("where", {}).items() if k.casefold() in theirs}
+    second = second.with_layout(second.layout | Layout(where=where))
     calendar = find_calendar(second, [second.find(outcome), *_shared(second, series).values()])
     if not calendar.columns:
         raise InputError(f"{second.file} has no column of dates to join the forecasts on.")

@@ -1,5 +1,6 @@
 """A table of forecasts, ready to play."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from bench_core.contracts.schedule import Schedule
 from bench_core.errors import InputError
 from bench_core.readers.table import Table
+from bench_core.text import counted, listed
 
 
 class Lane(NamedTuple):
@@ -41,6 +43,9 @@ class ForecastPanel:
     """One number for the rows that differ only in their level."""
     levels: np.ndarray
     """0 where there are none."""
+    key_columns: Sequence[str] = ()
+    """Those that date the rows, hold the outcomes, or that a key names."""
+    remarks: Sequence[str] = ()
 
     @cached_property
     def awake(self) -> np.ndarray:
@@ -81,6 +86,24 @@ class ForecastPanel:
                 f"{', '.join(f'{each:g}' for each in np.unique(self.levels))}."
             )
         return self._taken(np.flatnonzero(np.isin(self.levels, levels)))
+
+    def with_experts(self, places: list[int]) -> "ForecastPanel":
+        experts = [self.experts[place] for place in places]
+        return replace(self, experts=experts, forecasts=self.forecasts[:, places])
+
+    @property
+    def read_as(self) -> str:
+        """What the table was taken for, in a line."""
+        what = f"{counted(len(np.unique(self.dates)), 'date')} of forecasts {listed(self.experts)}"
+        if (series := len(np.unique(self.series))) > 1:
+            what += f", for {series:,} series by {listed(self.series_columns)}"
+        if self.level_column:
+            what += f", at the levels {listed([f'{each:g}' for each in np.unique(self.levels)])}"
+        if self.cutoff_column:
+            what += f", each made as of its '{self.cutoff_column}'"
+        return "; ".join(
+            [self.table.read_as(what, *self.experts, *self.key_columns), *self.remarks]
+        )
 
     def _taken(self, rows: np.ndarray) -> "ForecastPanel":
         arrays = ("forecasts", "outcomes", "series", "dates", "limits", "slots", "levels")

@@ -1,12 +1,13 @@
 """A table's rows, placed in their series and in time, and then gathered into a panel."""
 
+from functools import partial
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from bench_core.errors import InputError, warn
-from bench_core.readers.forecasts import columns, outcomes, repeats, timing
+from bench_core.readers.forecasts import columns, outcomes, repeats, sharing, timing
 from bench_core.readers.forecasts.calendar import Calendar
 from bench_core.readers.forecasts.keys import Keys, encoded, filled, first_rows, joined
 from bench_core.readers.forecasts.panel import ForecastPanel
@@ -35,11 +36,17 @@ class Rows:
         self.series = joined(count, (filled(table, name, [""])[0] for name in keys.series))
         self.levels = columns.levels_of(table, keys.quantile) if keys.quantile else np.zeros(count)
         may_sort = table.layout.get("sort_by_date", True)
-        by_dates = keys.cutoff or second or (may_sort and calendar.columns and not is_plain)
+        by_dates = (
+            keys.cutoff or keys.fold or second or (may_sort and calendar.columns and not is_plain)
+        )
         if by_dates:
             self.timing, self.second_dates = timing.by_dates(
                 table, calendar, keys.cutoff, self.series, second
             )
+            if keys.fold:
+                self.timing = timing.in_folds(
+                    self.timing.dates, self.series, filled(table, keys.fold)[0]
+                )
             labels = self.timing.dates
         else:
             labels = self._labels(table)
@@ -50,13 +57,30 @@ class Rows:
         codes = joined(count, [self.series, self.levels, self.timing.cutoffs, labels, *models])
         if calendar.columns and (found := repeats.repeat(table, codes, calendar.columns[0])):
             besides = [*([] if second and not keys.value else taken), *calendar.columns]
-            advice = repeats.keys_to_set(table, codes, keys, besides)
+            advice = repeats.keys_to_set(
+                table, codes, keys, besides, partial(self._kinship, labels)
+            )
             if by_dates or keys.model or advice:
                 raise InputError(f"{found}. {repeats.remedy(advice, keys)}")
             warn(
                 f"{found}. Neither learns from the other. If they are different series, add a "
                 "column that names them, and set `series` to it."
             )
+
+    def _kinship(self, dates: np.ndarray, name: str, within: list[str]) -> sharing.Kinship:
+        table, known = self.table, None
+        if not self.second:
+            known = table.numbers(self.taken[:1], allow_missing=True)[:, 0]
+        elif name.casefold() in map(str.casefold, self.second[0].columns):
+            return None
+        # The others may be folds or models too, which must not hide what these groups share.
+        for others in ([], within):
+            moments = joined(
+                len(table), [dates, self.series, *(encoded(table, n)[0] for n in others)]
+            )
+            if found := sharing.kinship(encoded(table, name)[0], moments, known):
+                return found
+        return None
 
     def _labels(self, table: Table) -> np.ndarray:
         """A number for each moment. A row with no date, or with only a week or so, has its own."""
@@ -70,7 +94,7 @@ class Rows:
     def panel(self, outcome: str, besides: list[str], wanted: list[str]) -> ForecastPanel:
         table, keys, (dates, limits, cutoffs) = self.table, self.keys, self.timing
         slots = joined(len(table), [self.series, cutoffs, dates])
-        labels = [*keys.series, *self.calendar.columns, keys.cutoff, keys.quantile]
+        labels = [*keys.series, *self.calendar.columns, keys.cutoff, keys.fold, keys.quantile]
         if keys.value:
             experts = [keys.value]
         else:
@@ -101,8 +125,14 @@ class Rows:
             list(compress(experts, ~is_empty)),
             [name for name in table.columns if name in labels],
             keys.series,
-            keys.cutoff,
+            keys.cutoff or keys.fold,
             keys.quantile,
             forecasts[np.ix_(order, ~is_empty)],
-            *(part[rows] for part in (known, self.series, dates, limits, slots, self.levels)),
+            known[rows],
+            self.series[rows],
+            dates[rows],
+            limits[rows],
+            slots[rows],
+            self.levels[rows],
+            [*keys.names, *self.calendar.columns, *self.taken],
         )

@@ -1,15 +1,18 @@
 """Each row's place in time, and the last moment whose outcome it may use."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from bench_core.errors import InputError, warn
 from bench_core.readers import dates
 from bench_core.readers.forecasts.calendar import Calendar, instants, split_period
-from bench_core.readers.forecasts.keys import filled, first_rows, joined
+from bench_core.readers.forecasts.keys import encoded, filled, first_rows, joined
+from bench_core.readers.numbers import MISSING
 from bench_core.readers.table import Table
 
 
@@ -30,6 +33,17 @@ def in_file_order(moments: np.ndarray, series: np.ndarray, labels: np.ndarray) -
     return Timing(places.to_numpy(), firsts.to_numpy() - 1, 0 * series)
 
 
+def in_folds(dates: np.ndarray, series: np.ndarray, folds: np.ndarray) -> Timing:
+    """A fold's forecasts were all made just before its first date."""
+    firsts = pd.Series(dates).groupby([series, folds]).transform("min").to_numpy()
+    return Timing(dates, firsts - 1, firsts)
+
+
+def without_cutoff(table: Table, cutoff: str) -> np.ndarray:
+    codes, cells = encoded(table, cutoff)
+    return np.array([cell.lower() in MISSING for cell in cells])[codes]
+
+
 def by_dates(
     table: Table,
     calendar: Calendar,
@@ -38,6 +52,11 @@ def by_dates(
     outcomes: tuple[Table, Calendar] | None,
 ) -> tuple[Timing, np.ndarray]:
     """The table's timing, and the moment of each row of a second table of outcomes."""
+    is_open = without_cutoff(table, cutoff) if cutoff else np.zeros(len(table), bool)
+    if cutoff and is_open.any():
+        # Such a row is a forecast of what is still to come, and may use all that is known.
+        own, given = (table.columns[n].cast(pa.string()) for n in (calendar.columns[0], cutoff))
+        table = replace(table, columns=table.columns | {cutoff: pc.if_else(is_open, own, given)})
     sources = [
         (table, calendar.columns),
         *([(outcomes[0], outcomes[1].columns)] if outcomes else []),
@@ -65,7 +84,8 @@ def by_dates(
             * (not cutoff and not outcomes)
         )
     if cutoff and is_dated:
-        _warn_of_unfinished(table, cutoff, found[0][0], series, readings[0][0], readings[0][-1])
+        apart = np.where(is_open, -1 - np.arange(len(table)), series)
+        _warn_of_unfinished(table, cutoff, found[0][0], apart, readings[0][0], readings[0][-1])
     return found[0]
 
 

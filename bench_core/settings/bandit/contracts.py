@@ -6,14 +6,15 @@ from typing import ClassVar, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bench_core import Learner, Sequence, Trace
+from bench_core import DelayOption, Learner, Sequence, Trace
 from bench_core.game import as_matrix
 
 
 class BanditLearner(Learner):
     """Chooses among `problem.dimension` arms, counted from 0, and sees only that arm's reward.
 
-    It also plays every experts sequence, with a reward of 1 - loss.
+    It also plays every experts sequence, with a reward of 1 - loss. Under a `delay`, one that
+    weighs a reward by its arm's chance should also write `update_with_chance(arm, reward, chance)`.
     """
 
     setting = "bandit"
@@ -36,6 +37,9 @@ class BanditSequence(Sequence):
     """Fixes every arm's reward in every round, so that all learners meet the same luck."""
 
     setting = "bandit"
+    options: ClassVar[type | None] = DelayOption
+    scaled_from: tuple[float, float] | None = None
+    """If its rewards were scaled to [0, 1]: their own range, in which results are then given."""
     reward_range: tuple[float, float] | None = (0.0, 1.0)
     """What the sequence promises of its rewards, which `bench check` tests."""
     means: np.ndarray | None = None

@@ -9,6 +9,7 @@ import numpy as np
 from bench_core import Problem, accelerated
 from bench_core.game import Columns, Match, as_vector, checked_block, read_only, record, uncounted
 from bench_core.settings.bandit.contracts import BanditLearner, BanditSequence
+from bench_core.settings.bandit.late import late_learner
 from bench_core.settings.bandit.pulls import pull, visible
 from bench_core.settings.bandit.scoring import GameWithArms, Pulled
 
@@ -37,6 +38,9 @@ class BanditGame(GameWithArms):
     def _declared(self, name: str) -> Any:
         """An experts sequence declares nothing of arms, whatever attributes it has."""
         return getattr(self.sequence if self._pays_rewards else BanditSequence, name)
+
+    def late_learner(self) -> Any:
+        return late_learner(self.learner, self.problem.delay)
 
     def entrants(self) -> list[Any]:
         learner, *adversary = super().entrants()

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from bench_core import Problem, Trace
+from bench_core import Problem, Trace, warn
 from bench_core.game import Block, Columns, Game, LossRange, Match, RunningSum, Scoreboard, spans
 from bench_core.settings.bandit.contracts import BanditTrace
 from bench_core.settings.bandit.pulls import is_arm
@@ -48,6 +48,9 @@ class GameWithArms(Game):
         self._range = LossRange(self.twin.reward_range, _promised_rewards(self.sequence))
         self._pulls = np.zeros(arms)
         match.luck.stop_watching("order")  # `match.rng` draws only the arms
+        self._scaled_from = getattr(self.sequence, "scaled_from", None)
+        if self._scaled_from:  # a theorem is judged on the rewards that the learner saw
+            self.quantity_label, vars(self)["on_demand"] = "scaled", ()
         self._sums = {name: RunningSum() for name in ("reward", "gaps", "best_mean")}
 
     @abstractmethod
@@ -80,9 +83,30 @@ class GameWithArms(Game):
             reported = {name: values[name] for name in names}
             if "shifting_regret" in totals:
                 reported["shifting_regret"] = totals["shifting_regret"]
+            if self._scaled_from:
+                asked = {
+                    n: entered.read(n) for n in type(self).on_demand if n in self.match.measured
+                }
+                reported = _in_units(reported | asked, entered.rounds, *self._scaled_from)
             lazy = self._lazy(pulled, entered, values["regret"])
             self._pulls = self._pulls + np.bincount(pulled.arms, minlength=self.arms)
             yield Block(BanditTrace(values, lazy, self.facts()), reported)
+        self._warn_of_range()
+
+    def _warn_of_range(self) -> None:
+        """A rule for rewards in [0, 1] may not learn at all from a file's sums of money."""
+        if (
+            self.learner.reward_range
+            and self.sequence.read_as
+            and self.sequence.setting != "experts"
+        ):
+            (low, high), seen = self.learner.reward_range, self._range
+            if max(low - seen.lowest, seen.highest - high) > (high - low) / 2:
+                warn(
+                    f"The rewards run from {seen.lowest:.4g} to {seen.highest:.4g}, and some "
+                    f"rules cannot learn outside [{low:g}, {high:g}]. Set the sequence's "
+                    "`reward_range` to the least and greatest that were possible."
+                )
 
     def _values(self, pulled: Pulled, entered: Trace) -> dict[str, Any]:
         rounds, received = (
@@ -129,6 +153,14 @@ class GameWithArms(Game):
         if self.arms > _MOST_CHARTED_ARMS:
             return {}
         return {"pulls": {"arm": np.arange(self.arms, dtype=float), "pulls": self._pulls}}
+
+
+def _in_units(scaled: Columns, rounds: np.ndarray, low: float, high: float) -> Columns:
+    """Regrets are differences, and only stretch. Sums of rewards, and of 1 - reward, also shift."""
+    shifts = {"reward": low, "loss": 1 - high, "comparator_loss": 1 - high}
+    return {
+        name: (high - low) * each + shifts.get(name, 0) * rounds for name, each in scaled.items()
+    }
 
 
 def _promised_rewards(sequence: Any) -> tuple[float, float] | None:

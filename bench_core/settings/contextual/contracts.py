@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bench_core import InputError, Learner, Matrix, Problem, Sequence
+from bench_core import DelayOption, InputError, Learner, Matrix, Problem, Sequence
 from bench_core.game import as_matrix
 
 
@@ -45,6 +45,9 @@ class ContextualSequence(Sequence):
 
     setting = "contextual"
     arms: int
+    options: ClassVar[type | None] = DelayOption
+    scaled_from: tuple[float, float] | None = None
+    """If its rewards were scaled to [0, 1]: their own range, in which results are then given."""
     reward_range: tuple[float, float] | None = (0.0, 1.0)
     """What the sequence promises of its rewards, which `bench check` tests."""
     weights: np.ndarray | None = None

@@ -8,6 +8,7 @@ import numpy as np
 
 from bench_core import Matrix, accelerated
 from bench_core.game import Match, RunningSum, checked_block, first_round, read_only, uncounted
+from bench_core.settings.bandit.late import late_learner
 from bench_core.settings.bandit.pulls import pull
 from bench_core.settings.bandit.scoring import GameWithArms, Pulled
 from bench_core.settings.contextual.contracts import (
@@ -42,10 +43,14 @@ class ContextualGame(GameWithArms):
             if np.linalg.norm(self._weights) > (sequence.weight_norm or np.inf) * (1 + 1e-9):
                 self.failed_hypothesis = "the sequence's weights are longer than its `weight_norm`"
 
+    def late_learner(self) -> Any:
+        return late_learner(self.learner, self.problem.delay, (self.sequence.arms, self.dimension))
+
     def entrants(self) -> list[Any]:
         sample = np.ones((self.arms, self.dimension))
         names_an_arm = self.learner.compiled and self.names_an_arm(sample)
-        return [(self.learner, _NamesAnArmInContext if names_an_arm else ContextualLearner)]
+        (learner,) = super().entrants()
+        return [(learner, _NamesAnArmInContext if names_an_arm else ContextualLearner)]
 
     def play_block(self, start: int, stop: int) -> Pulled:
         shape = stop - start, self.arms

@@ -65,7 +65,7 @@ SETTING = Setting(
     quantities=QUANTITIES,
     view=View(
         comparator="the best fixed point of the domain in hindsight",
-        rank_by=("gap", "regret"),
+        rank_by=("gap", "net_regret", "regret"),
         references=[
             "The minimax regret for linear losses on this ball at this horizon is {minimax_regret}."
         ],

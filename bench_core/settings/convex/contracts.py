@@ -25,6 +25,8 @@ class ConvexLearner(Learner):
     """Plays a point of `problem.domain`, then sees a subgradient of the loss there."""
 
     setting = "convex"
+    sees_features: ClassVar[bool] = False
+    """`update` is given the round's vector x, such as a market's relatives, and no gradient."""
 
     @abstractmethod
     def predict(self) -> np.ndarray: ...

@@ -72,9 +72,9 @@ class ExampleGame(ConvexGame):
         features, targets = dense(self._features[start:stop]), self._targets[start:stop]
         gradients, paid = np.empty(features.shape), np.empty(stop - start)
         predictions = self._predictions[start - self._start : stop - self._start]
-        self.play(
-            _play, start, features, targets, self._penalty, gradients, predictions, paid, plays
-        )
+        shown = features.copy() if self.learner.sees_features else gradients
+        outputs = gradients, predictions, paid, plays
+        self.play(_play, start, features, targets, self._penalty, shown, *outputs)
         return gradients, paid
 
     def lowest(self, gradients: np.ndarray, paid: np.ndarray) -> np.ndarray:
@@ -124,12 +124,14 @@ def _play(
     features: np.ndarray,
     targets: np.ndarray,
     penalty: float,
+    shown: np.ndarray,
     gradients: np.ndarray,
     predictions: np.ndarray,
     paid: np.ndarray,
     plays: np.ndarray,
 ) -> None:
     features, gradients, plays = uncounted(features), uncounted(gradients), uncounted(plays)
+    shown = uncounted(shown)
     for t in range(len(paid)):
         cursor[0] = t
         x, gradient = features[t], gradients[t]
@@ -143,4 +145,4 @@ def _play(
         if penalty:
             paid[t] += penalty / 2 * dot(point, point)
             add_scaled(gradient, penalty, point)
-        learner.update(read_only(gradient))
+        learner.update(read_only(shown[t]))

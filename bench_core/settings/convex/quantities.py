@@ -46,6 +46,13 @@ QUANTITIES = {
         shown_in=("table", "figure"),
         in_trace=False,
     ),
+    "net_regret": Quantity(
+        "On a market with a fee, the log wealth lost to a best mix that pays no fee",
+        shown_in=("table",),
+        bracketed_by="comparator_uncertainty",
+        difference_of=("loss", "comparator_loss"),
+        in_trace=False,
+    ),
     "test_error": TEST_ERROR.shown(),
     "comparator_uncertainty": Quantity("How much larger the regret may truly be", shown_in=()),
     "minimax_regret": Quantity("The least worst-case regret for linear losses here", **_TOTAL),

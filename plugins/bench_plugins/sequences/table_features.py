@@ -1,29 +1,65 @@
 """The features of a user's table of examples, with its categories encoded and its gaps settled."""
 
-import warnings
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-import bench_core
-from bench_core import BenchWarning, InputError
+from bench_core import InputError, Table, counted, warn
 
 Missing = Literal["skip", "mean"] | float
 MOST_CATEGORIES = 1000
+_FAR_APART = 100
+
+
+class Features(NamedTuple):
+    table: Table
+    """The rows that are kept."""
+    values: np.ndarray
+    """The numbers, and then the categories."""
+    numbers: list[str]
+    categories: list[str]
+
+    def read_as(self, predicted: str, *others: str) -> str:
+        """`predicted` says what is to be learned, from the `others` of the columns."""
+        features = self.values.shape[1] - len({*others} & {*self.numbers})
+        what = f"{counted(len(self.table), 'row')} of {counted(features, 'feature')}; {predicted}"
+        return self.table.read_as(what, *self.numbers, *self.categories, *others)
+
+
+def on_one_scale(
+    table: Table, names: list[str], values: np.ndarray, standardise: bool | None
+) -> np.ndarray:
+    """Contexts, standardised if that is asked for. If nothing is said, unlike sizes get a warning.
+
+    A linear bandit takes its weights to be of one size, and cannot learn if one must be tiny.
+    """
+    spreads, sizes = values.std(axis=0), np.sqrt(np.square(values[:, : len(names)]).mean(axis=0))
+    if standardise:
+        return np.where(
+            spreads > 0, (values - values.mean(axis=0)) / np.where(spreads > 0, spreads, 1), values
+        )
+    if (
+        standardise is None
+        and len(names)
+        and sizes.max() > _FAR_APART * (least := sizes[sizes > 0].min(initial=np.inf))
+    ):
+        warn(
+            f"{table.file}: '{names[sizes.argmax()]}' is about {sizes.max() / least:,.0f} times "
+            "the size of another feature, which can keep a linear learner from learning. Set "
+            "`standardise` to true, or to false if the scales are meant."
+        )
+    return values
 
 
 def read_features(
-    table: "bench_core.Table",
+    table: Table,
     target: str,
     categories: list[str] | None,
     missing: Missing | None,
     with_target: bool = False,
-) -> tuple["bench_core.Table", np.ndarray]:
-    """The rows that are kept, and their features: the numbers, and then the categories.
-
-    `with_target` puts the target before them, so that one decimal mark serves all the numbers.
-    """
+) -> Features:
+    """`with_target` puts the target first, so that one decimal mark serves all the numbers."""
     named = list(dict.fromkeys(map(table.find, categories or [])))
     if target in named:
         raise InputError(f"`categories` is for features, and '{target}' is what is predicted.")
@@ -49,17 +85,30 @@ def read_features(
         if not len(kept):
             raise InputError(f'{table.file}: every row has a gap. Set `missing` to "mean".')
         if skipped := len(table) - len(kept):
-            message = f"{table.file}: rows with a gap are left out, {skipped:,} in all."
-            warnings.warn(message, BenchWarning, stacklevel=1)
+            warn(f"{table.file}: rows with a gap are left out, {skipped:,} in all.")
     elif missing is not None:
         # The mean of the whole column would show a learner later rows.
         earlier = pd.DataFrame(values).expanding().mean().fillna(0).to_numpy()
         values = np.where(is_gap, earlier if missing == "mean" else missing, values)
     table = table.take(kept) if len(kept) < len(table) else table
-    return table, np.hstack([values[kept], *(_one_hot(table, name) for name in named)])
+    values = np.hstack([values[kept], *(_one_hot(table, name) for name in named)])
+    return Features(table, values, names, named)
 
 
-def _one_hot(table: "bench_core.Table", name: str) -> np.ndarray:
+def read_classes(table: Table, name: str) -> tuple[np.ndarray, list[str]]:
+    """`Table.classes`, for a column that must hold some classes, and not too many."""
+    classes, names = table.classes(name)
+    if len(names) > MOST_CATEGORIES:
+        raise InputError(
+            f"{table.file}: column '{name}' has {len(names):,} different values, and the limit is "
+            f"{MOST_CATEGORIES:,}. It must be a column of classes."
+        )
+    if len(names) < 2:
+        raise InputError(f"{table.file}: column '{name}' needs at least two classes.")
+    return classes, names
+
+
+def _one_hot(table: Table, name: str) -> np.ndarray:
     codes, values = pd.factorize(pd.Series(table.text(name)).str.casefold(), sort=True)
     if len(values) > MOST_CATEGORIES:
         raise InputError(

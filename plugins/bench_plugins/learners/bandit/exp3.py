@@ -48,13 +48,16 @@ class Exp3(BanditLearner):
         return self.chances
 
     def update(self, arm: int, reward: float) -> None:
+        self.update_with_chance(arm, reward, self.chances[arm])
+
+    def update_with_chance(self, arm: int, reward: float, chance: float) -> None:
         self.round += 1
         if self.gamma == 0:
-            self.costs[arm] += (1 - reward) / self.chances[arm]
+            self.costs[arm] += (1 - reward) / chance
             softmin(self.costs, self.first_rate / math.sqrt(self.round), self.chances)
         else:
             share = self.gamma / len(self.costs)
-            self.costs[arm] -= reward / self.chances[arm]
+            self.costs[arm] -= reward / chance
             softmin(self.costs, share, self.chances)
             for i in range(len(self.chances)):
                 self.chances[i] = (1 - self.gamma) * self.chances[i] + share

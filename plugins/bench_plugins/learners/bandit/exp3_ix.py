@@ -47,7 +47,10 @@ class Exp3IX(BanditLearner):
         return self.chances
 
     def update(self, arm: int, reward: float) -> None:
-        self.costs[arm] += (1 - reward) / (self.chances[arm] + self.eta / 2)
+        self.update_with_chance(arm, reward, self.chances[arm])
+
+    def update_with_chance(self, arm: int, reward: float, chance: float) -> None:
+        self.costs[arm] += (1 - reward) / (chance + self.eta / 2)
         softmin(self.costs, self.eta, self.chances)
 
     def bound(self, trace: BanditTrace) -> np.ndarray:

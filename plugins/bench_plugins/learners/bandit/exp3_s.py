@@ -65,7 +65,10 @@ class Exp3S(BanditLearner):
         return self.chances
 
     def update(self, arm: int, reward: float) -> None:
-        self.costs[arm] += self.eta * (1 - reward) / self.chances[arm]
+        self.update_with_chance(arm, reward, self.chances[arm])
+
+    def update_with_chance(self, arm: int, reward: float, chance: float) -> None:
+        self.costs[arm] += self.eta * (1 - reward) / chance
         softmin(self.costs, 1.0, self.chances)
         if self.alpha > 0:
             for i in range(len(self.costs)):

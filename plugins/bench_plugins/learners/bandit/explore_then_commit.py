@@ -35,20 +35,21 @@ class ExploreThenCommit(BanditLearner):
     ) -> None:
         usual = math.ceil((problem.horizon / problem.dimension) ** (2 / 3))
         self.pulls = min(pulls or usual, problem.horizon + 1)
-        self.totals = np.zeros(problem.dimension)
-        self.played, self.best = 0, 0
+        self.totals, self.counts = np.zeros(problem.dimension), np.zeros(problem.dimension)
+        self.next_arm, self.is_committed = 0, False
 
     def predict(self) -> int:
-        arms = len(self.totals)
-        return self.played % arms if self.played < self.pulls * arms else self.best
+        return self.next_arm
 
     def update(self, arm: int, reward: float) -> None:
+        if self.is_committed:
+            return
         self.totals[arm] += reward
-        self.played += 1
-        if self.played == self.pulls * len(self.totals):
-            for i in range(len(self.totals)):
-                if self.totals[i] > self.totals[self.best]:
-                    self.best = i
+        self.counts[arm] += 1  # late rewards give some arms more than their turn
+        self.next_arm = int(self.counts.argmin())
+        if self.counts[self.next_arm] >= self.pulls:
+            self.next_arm = int((self.totals * (self.pulls / self.counts)).argmax())
+            self.is_committed = True
 
     def bound(self, trace: BanditTrace) -> np.ndarray:
         gaps, committed = positive_gaps(trace), trace.rounds - self.pulls * len(self.totals)

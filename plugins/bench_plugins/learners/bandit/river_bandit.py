@@ -3,7 +3,7 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from bench_core import BanditLearner, CannotPlay, InputError, Problem
+from bench_core import BanditLearner, CannotPlay, InputError, Problem, warn
 from bench_plugins.learners.classification.adapting import require_accepted, with_seed
 
 
@@ -27,6 +27,7 @@ class RiverBandit(BanditLearner):
     ) -> None:
         model, parameters = _completed(model, reward_obj, parameters)
         self.policy = with_seed(model, "seed", problem, parameters)
+        self.counts_wins = isinstance(parameters.get("reward_obj"), _river()[1].Beta)
         self.arms = list(range(problem.dimension))
         # A pull moves the policy's own generator, and `predict` must change nothing.
         self.next_arm: int = self.policy.pull(self.arms)
@@ -41,6 +42,12 @@ class RiverBandit(BanditLearner):
         return self.next_arm
 
     def update(self, arm: int, reward: float) -> None:
+        if self.counts_wins and reward not in (0, 1):
+            self.counts_wins = False  # once is enough
+            warn(
+                "river-bandit's Beta prior takes any reward but 0 as a win, and these are not all "
+                '0 or 1. Set `reward_obj` to "river.proba.Gaussian".'
+            )
         self.policy.update(int(arm), float(reward))
         self.next_arm = self.policy.pull(self.arms)
 

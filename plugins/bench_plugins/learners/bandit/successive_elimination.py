@@ -34,6 +34,7 @@ class SuccessiveElimination(BanditLearner):
         self.failure_probability = delta
         self.confidence = math.log(4 * problem.dimension) - math.log(delta)
         self.totals, self.survivors = np.zeros(problem.dimension), np.arange(problem.dimension)
+        self.counts = np.zeros(problem.dimension)
         self.alive, self.turn, self.pulls = problem.dimension, 0, 0
 
     def predict(self) -> int:
@@ -41,18 +42,25 @@ class SuccessiveElimination(BanditLearner):
 
     def update(self, arm: int, reward: float) -> None:
         self.totals[arm] += reward
-        self.turn = (self.turn + 1) % self.alive
-        if self.turn == 0 and self.alive > 1:
-            self.pulls += 1
-            self.eliminate()
+        self.counts[arm] += 1
+        # Late rewards give some arms more than their turn.
+        while self.alive > 1 and self.counts[self.survivors[self.turn]] > self.pulls:
+            self.turn = (self.turn + 1) % self.alive
+            if self.turn == 0:
+                self.pulls += 1
+                self.eliminate()
+
+    def total(self, arm: int) -> float:
+        """Its mean, times the pulls that every survivor has had."""
+        return float(self.totals[arm] * (self.pulls / self.counts[arm]))
 
     def eliminate(self) -> None:
         highest, kept = -math.inf, 0
         for i in range(self.alive):
-            highest = max(highest, self.totals[self.survivors[i]])
+            highest = max(highest, self.total(self.survivors[i]))
         margin = math.sqrt(2 * self.pulls * (self.confidence + 2 * math.log(self.pulls)))  # 2n c_n
         for i in range(self.alive):
-            if self.totals[self.survivors[i]] >= highest - margin:
+            if self.total(self.survivors[i]) >= highest - margin:
                 self.survivors[kept] = self.survivors[i]
                 kept += 1
         self.alive = kept

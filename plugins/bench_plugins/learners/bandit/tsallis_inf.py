@@ -38,7 +38,10 @@ class TsallisINF(BanditLearner):
         return self.chances
 
     def update(self, arm: int, reward: float) -> None:
-        self.costs[arm] += (1 - reward) / self.chances[arm]
+        self.update_with_chance(arm, reward, self.chances[arm])
+
+    def update_with_chance(self, arm: int, reward: float, chance: float) -> None:
+        self.costs[arm] += (1 - reward) / chance
         self.round += 1
         least, root = smallest(self.costs), math.sqrt(self.round)
         # (Σ p)^(-1/2) is concave and nearly linear in min L - x, so Newton's method rises to it.

@@ -58,7 +58,13 @@ class Exp4(ContextualLearner):
 
     def update(self, contexts: Matrix, arm: int, reward: float) -> None:
         advised = expert_advice(contexts, self.advice)[arm]
-        add_scaled(self.costs, (1 - reward) / dot(advised, self.weights), advised)
+        self.learn(advised, reward, dot(advised, self.weights))
+
+    def update_with_chance(self, contexts: Matrix, arm: int, reward: float, chance: float) -> None:
+        self.learn(expert_advice(contexts, self.advice)[arm], reward, chance)
+
+    def learn(self, advised: np.ndarray, reward: float, chance: float) -> None:
+        add_scaled(self.costs, (1 - reward) / chance, advised)
         softmin(self.costs, self.eta, self.weights)
 
     def bound(self, trace: BanditTrace) -> np.ndarray:

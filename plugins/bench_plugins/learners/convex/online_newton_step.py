@@ -1,6 +1,6 @@
 import numpy as np
 
-from bench_core import Ball, NotApplicable, Problem, Trace
+from bench_core import Ball, NotApplicable, Positive, Problem, Trace
 from bench_core.maths import Span, add_scaled, dot, set_scaled
 from bench_plugins.learners.convex.projected import ProjectedLearner
 
@@ -11,11 +11,16 @@ class OnlineNewtonStep(ProjectedLearner):
     Rule: with γ = min(α, 1 / GD) / 2 and A = I / (γD)² + Σ g gᵀ, the current g included,
     w ← w - A⁻¹ g / γ, projected in the norm of A. Where α is unknown, γ = 1 / 2GD.
 
+    With `beta` or `delta`, it is the rule of the portfolio literature: w is the projection, in the
+    norm of A = I + Σ g gᵀ, of -δ (1 + 1/β) A⁻¹ Σ g. That literature takes β = 1 and δ = 1/8, which
+    no theorem covers, and so does either one if it is not given.
+
     Theorem: regret ≤ (1 + d ln(1 + t (γGD)² / d)) / 2γ.
 
     Hypotheses: α-exp-concave losses, a domain of diameter D, and gradients of norm at most G.
 
-    Source: after Hazan, Agarwal and Kale (2007), with a sharper constant in γ.
+    Source: after Hazan, Agarwal and Kale (2007), with a sharper constant in γ. For portfolios:
+    Agarwal, Hazan, Kale and Schapire (2006).
 
     >>> from bench_core import play
     >>> play("online-newton-step", "linear-targets").verdict
@@ -24,7 +29,9 @@ class OnlineNewtonStep(ProjectedLearner):
 
     blockwise_bound = True
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(
+        self, problem: Problem, beta: Positive | None = None, delta: Positive | None = None
+    ) -> None:
         problem.require_room_for_matrix()
         super().__init__(problem)
         diameter = problem.require_diameter()
@@ -38,8 +45,11 @@ class OnlineNewtonStep(ProjectedLearner):
         self.span = Span(problem.dimension, problem.horizon if is_round else problem.dimension)
         self.region = Ball(self.span.size, self.domain.radius) if is_round else self.domain
         self.position, self.direction = self.region.start(), np.zeros(self.span.size)
-        self.metric = np.diag(np.full(self.span.size, 1 / (self.gamma * diameter) ** 2))
-        self.inverse = np.diag(np.full(self.span.size, (self.gamma * diameter) ** 2))
+        self.pull = (delta or 1 / 8) * (1 + 1 / (beta or 1)) if beta or delta else 0.0
+        self.gradient_sum = np.zeros(self.span.size)
+        unit = 1.0 if self.pull else (self.gamma * diameter) ** 2
+        self.metric = np.diag(np.full(self.span.size, 1 / unit))
+        self.inverse = np.diag(np.full(self.span.size, unit))
 
     def update(self, gradient: np.ndarray) -> None:
         g = self.span.include(gradient)
@@ -49,11 +59,18 @@ class OnlineNewtonStep(ProjectedLearner):
         for i in range(len(g)):
             add_scaled(self.metric[i], g[i], g)
             add_scaled(self.inverse[i], -shrink * self.direction[i], self.direction)
-        add_scaled(self.position, -shrink / self.gamma, self.direction)
+        if self.pull:
+            add_scaled(self.gradient_sum, 1.0, g)
+            for i in range(len(g)):
+                self.position[i] = -self.pull * dot(self.inverse[i], self.gradient_sum)
+        else:
+            add_scaled(self.position, -shrink / self.gamma, self.direction)
         set_scaled(self.position, 1.0, self.region.project_in_metric(self.position, self.metric))
         self.span.expand(self.position, self.point)
 
     def bound(self, trace: Trace) -> np.ndarray:
+        if self.pull:
+            raise NotApplicable("the theorem needs its own tuning, without `beta` and `delta`")
         if not self.is_exp_concave:
             raise NotApplicable("the theorem needs exp-concave losses")
         size = len(self.point)

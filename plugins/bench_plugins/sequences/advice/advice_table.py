@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Unpack
 
 import bench_core
-from bench_core import Layout, RecordedAdvice, Setup
+from bench_core import Layout, RecordedAdvice, Setup, counted, listed
 
 
 class AdviceTable(RecordedAdvice):
@@ -22,5 +22,8 @@ class AdviceTable(RecordedAdvice):
     ) -> None:
         table = bench_core.read_table(path, **layout).in_time_order()
         outcome = table.find(outcome)
-        labels = table.labels([outcome, *table.data_columns(outcome)], positive)
+        experts = table.data_columns(outcome)
+        labels = table.labels([outcome, *experts], positive)
         super().__init__(labels[:, 1:], labels[:, 0])
+        what = f"{counted(len(table), 'round')} of advice on '{outcome}' from {listed(experts)}"
+        self.read_as = table.read_as(what, outcome, *experts, table.clock or "")

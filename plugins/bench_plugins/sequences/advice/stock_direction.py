@@ -1,12 +1,11 @@
 import re
-import warnings
 from pathlib import Path
 from typing import Unpack
 
 import numpy as np
 
 import bench_core
-from bench_core import BenchWarning, InputError, Layout, RecordedAdvice, Setup
+from bench_core import InputError, Layout, RecordedAdvice, Setup, counted, warn
 from bench_plugins.sequences.bundled import earlier, share_prices, trailing_mean
 
 _USUAL_COLUMNS = (r".*adj\w*\W*close|.*close\W*_?adj\w*|(.*\.)?adjusted", "close(/last)?", "price")
@@ -28,7 +27,10 @@ class StockDirection(RecordedAdvice):
         column: str | None = None,
         **layout: Unpack[Layout],
     ) -> None:
-        prices = _read_prices(path, column, layout) if path else share_prices()["adj_close"]
+        if path:
+            prices, self.read_as = _read_prices(path, column, layout)
+        else:
+            prices = share_prices()["adj_close"]
         today = prices[:-1]
         references = [earlier(today, lag) for lag in (1, 2, 5, 10, 20)]
         references += [trailing_mean(today, window) for window in (5, 10, 20, 50)]
@@ -38,7 +40,7 @@ class StockDirection(RecordedAdvice):
         super().__init__(np.hstack([calls, ~calls]), prices[1:] > today)
 
 
-def _read_prices(path: Path, column: str | None, layout: Layout) -> np.ndarray:
+def _read_prices(path: Path, column: str | None, layout: Layout) -> tuple[np.ndarray, str]:
     table = bench_core.read_table(path, **layout).in_time_order()
     fields = {name: name.casefold() for name in table.columns}
     if column:  # under a header of several rows, a column is called "Close AAA" or "AAA Close"
@@ -60,17 +62,11 @@ def _read_prices(path: Path, column: str | None, layout: Layout) -> np.ndarray:
     missing = np.isnan(prices)
     if missing.any():
         place = table.cell(candidates[0], int(missing.argmax()))
-        warnings.warn(
-            f"{place}: rows with no price are left out, {missing.sum()} in all.",
-            BenchWarning,
-            stacklevel=1,
-        )
+        warn(f"{place}: rows with no price are left out, {missing.sum()} in all.")
     if (prices <= 0).any():
         place = table.cell(candidates[0], int((prices <= 0).argmax()))
-        message = (
-            f"{place}: a price is not above 0. Give prices, not returns, and leave gaps empty."
-        )
-        warnings.warn(message, BenchWarning, stacklevel=1)
+        warn(f"{place}: a price is not above 0. Give prices, not returns, and leave gaps empty.")
     if (~missing).sum() < 2:
         raise InputError(f"{table.file} needs at least two prices.")
-    return np.asarray(prices[~missing])
+    what = f"{counted(int((~missing).sum()), 'price')} in '{candidates[0]}'"
+    return prices[~missing], table.read_as(what, *candidates, table.clock or "")

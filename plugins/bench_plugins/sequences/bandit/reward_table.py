@@ -3,16 +3,25 @@ from typing import Unpack
 
 import bench_core
 from bench_core import Layout, Natural, RecordedRewards, Setup
+from bench_plugins.sequences.table_arms import columns_of_arms, rounds_of, scaled
 
 
 class RewardTable(RecordedRewards):
     """Your own rewards: a row per round and a column per arm. A date column is an index.
 
-    Rewards outside [0, 1] run, and a theorem that needs that range is then not applicable.
+    Most learners expect rewards in [0, 1]. Give the `reward_range` in which they were known to lie,
+    and learners see them scaled to that, while results stay in the file's units.
     """
 
     def __init__(
-        self, setup: Setup, path: Path, switches: Natural | None = None, **layout: Unpack[Layout]
+        self,
+        setup: Setup,
+        path: Path,
+        switches: Natural | None = None,
+        reward_range: tuple[float, float] | None = None,
+        **layout: Unpack[Layout],
     ) -> None:
         table = bench_core.read_table(path, **layout).in_time_order()
-        super().__init__(table.numbers(table.data_columns()), switches)
+        arms = columns_of_arms(table)
+        super().__init__(scaled(table, arms, table.numbers(arms), reward_range), switches)
+        self.scaled_from, self.read_as = reward_range, rounds_of(table, "rewards", "arm", arms)

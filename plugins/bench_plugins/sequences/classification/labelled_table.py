@@ -4,7 +4,7 @@ from typing import Unpack
 import numpy as np
 
 import bench_core
-from bench_core import Layout, RecordedClasses, Setup
+from bench_core import Layout, RecordedClasses, Setup, counted
 from bench_plugins.sequences.table_features import Missing, read_features
 
 
@@ -31,10 +31,16 @@ class LabelledTable(RecordedClasses):
     ) -> None:
         table = bench_core.read_table(path, **layout)
         label = table.find(label)
-        features: np.ndarray | list[str]
-        if text:
-            features = table.text(table.find(text))
+        found = None if text else read_features(table, label, categories, missing)
+        table = found.table if found else table
+        is_positive = table.labels([label], positive, others=True)[:, 0]
+        word = table.text(label)[is_positive.argmax()] if is_positive.any() else None
+        predicted = f"+1 is where '{label}' is {word!r}" if word else f"every '{label}' is -1"
+        if found:
+            features: np.ndarray | list[str] = found.values
+            self.read_as = found.read_as(predicted, label)
         else:
-            table, features = read_features(table, label, categories, missing)
-        labels = np.where(table.labels([label], positive, others=True)[:, 0], 1, -1)
-        super().__init__(features, labels)
+            features = table.text(column := table.find(text or ""))
+            what = f"{counted(len(table), 'string')} in '{column}'; {predicted}"
+            self.read_as = table.read_as(what, column, label)
+        super().__init__(features, np.where(is_positive, 1, -1))

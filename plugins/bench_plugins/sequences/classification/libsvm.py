@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import bench_core
-from bench_core import RecordedClasses, Setup
+from bench_core import RecordedClasses, Setup, counted
 
 
 class Libsvm(RecordedClasses):
@@ -14,3 +14,5 @@ class Libsvm(RecordedClasses):
         self, setup: Setup, path: Path, positive: str | None = None, encoding: str | None = None
     ) -> None:
         super().__init__(*bench_core.read_libsvm_classes(path, positive, encoding))
+        size = f"{counted(len(self.targets), 'row')} of {counted(self.dimension, 'feature')}"
+        self.read_as = f"{path.name}: {size}"

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import bench_core
-from bench_core import RecordedClasses, Setup
+from bench_core import RecordedClasses, Setup, counted
 
 
 class TUGraphs(RecordedClasses):
@@ -12,3 +12,4 @@ class TUGraphs(RecordedClasses):
 
     def __init__(self, setup: Setup, path: Path, positive: str | None = None) -> None:
         super().__init__(*bench_core.read_tu_graphs(path, positive))
+        self.read_as = f"{path.name}: {counted(len(self.targets), 'graph')}"

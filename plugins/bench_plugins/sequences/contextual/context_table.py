@@ -4,7 +4,9 @@ from typing import Unpack
 import numpy as np
 
 import bench_core
-from bench_core import Count, InputError, Layout, Positive, RecordedContexts, Setup
+from bench_core import Count, InputError, Layout, Positive, RecordedContexts, Setup, counted, listed
+from bench_plugins.sequences.table_arms import scaled
+from bench_plugins.sequences.table_features import on_one_scale
 
 
 class ContextTable(RecordedContexts):
@@ -12,6 +14,9 @@ class ContextTable(RecordedContexts):
 
     A row has the arm's features, and the column that `reward` names. If mean rewards are linear in
     the features, give the true `weights` and the sub-Gaussian `noise`, which are taken on trust.
+
+    `standardise` gives each feature a mean of 0 and a spread of 1. `reward_range` is as in
+    `reward-table`. Either one changes the weights, so neither goes with `weights`.
     """
 
     def __init__(
@@ -22,18 +27,30 @@ class ContextTable(RecordedContexts):
         arms: Count,
         weights: list[float] | None = None,
         noise: Positive | None = None,
+        standardise: bool | None = None,
+        reward_range: tuple[float, float] | None = None,
         **layout: Unpack[Layout],
     ) -> None:
+        if weights is not None and (standardise or reward_range):
+            raise InputError("`weights` go with neither `standardise` nor `reward_range`.")
         table = bench_core.read_table(path, **layout)
         reward = table.find(reward)
-        rows = table.numbers([*table.data_columns(reward), reward])
+        names = table.data_columns(reward)
+        rows = table.numbers([*names, reward])
         if len(rows) % arms:
             raise InputError(
                 f"{table.file} has {len(rows):,} rows, which is no multiple of `arms`, {arms}."
             )
-        rounds = rows.reshape(-1, arms, rows.shape[1])
-        super().__init__(rounds[:, :, :-1], rounds[:, :, -1])
-        self.noise = noise
+        features = on_one_scale(
+            table, names, rows[:, :-1], standardise if weights is None else False
+        )
+        rewards = scaled(table, [reward], rows[:, -1:], reward_range)
+        super().__init__(features.reshape(-1, arms, len(names)), rewards.reshape(-1, arms))
+        self.noise, self.scaled_from = noise, reward_range
+        if noise and reward_range:
+            self.noise = noise / (reward_range[1] - reward_range[0])
+        size = f"{counted(len(rows) // arms, 'round')} of {counted(arms, 'arm')}"
+        self.read_as = table.read_as(f"{size}, each with {listed(names)}", reward, *names)
         if weights is not None:
             if len(weights) != self.dimension:
                 raise InputError(f"`weights` needs a number for each of {self.dimension} features.")

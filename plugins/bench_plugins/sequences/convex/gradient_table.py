@@ -3,6 +3,7 @@ from typing import Literal, Unpack
 
 import bench_core
 from bench_core import Ball, Box, Layout, Positive, RecordedGradients, Setup, Simplex
+from bench_plugins.sequences.table_arms import rounds_of
 
 
 class GradientTable(RecordedGradients):
@@ -21,7 +22,8 @@ class GradientTable(RecordedGradients):
         **layout: Unpack[Layout],
     ) -> None:
         table = bench_core.read_table(path, **layout).in_time_order()
-        gradients = table.numbers(table.data_columns())
+        gradients = table.numbers(names := table.data_columns())
+        self.read_as = rounds_of(table, "gradients", "coordinate", names)
         size = gradients.shape[1]
         sized = Box(size, -radius, radius) if domain == "box" else Ball(size, radius)
         super().__init__(gradients, Simplex(size) if domain == "simplex" else sized)

@@ -1,40 +1,87 @@
-import warnings
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Literal, Unpack
 
 import numpy as np
+import pandas as pd
+from annotated_types import Ge, Lt
 
 import bench_core
-from bench_core import BenchWarning, InputError, Layout, Setup
-from bench_plugins.sequences.convex.market import RecordedPrices
+from bench_core import InputError, Layout, Setup, counted, listed, warn
+from bench_plugins.sequences.convex.market import RecordedPrices, RecordedRelatives
+from bench_plugins.sequences.convex.quotes import Quotes, quotes_of
 
 
 class PriceTable(RecordedPrices):
-    """Your own market: a row of prices per date, and a column per asset.
+    """Your own market: a row of prices per date and a column per asset, or a row for each of both.
 
-    Each row after the first is a round, with the log loss. Regret is the log wealth lost to the
+    Each date after the first is a round, with the log loss. Regret is the log wealth lost to the
     best constant rebalanced portfolio. For cash, add a column whose price never changes.
+
+    With `relatives`, each cell is a price over the one before. `fee` is the share of each trade
+    that is lost. `missing` says to "skip" a date with a gap, or to "carry" the last price over it.
+    In a long table, `asset` names the column that says which asset a row is for.
     """
 
-    def __init__(self, setup: Setup, path: Path, **layout: Unpack[Layout]) -> None:
-        table = bench_core.read_table(path, **layout).in_time_order()
-        assets = table.data_columns()
-        prices = table.numbers(assets)
-        if (prices <= 0).any():
-            row, column = np.argwhere(prices <= 0)[0]
-            raise InputError(
-                f"{table.cell(assets[column], row)}: a price must be above 0, "
-                f"not {prices[row, column]:g}. Give prices, not returns."
+    def __init__(
+        self,
+        setup: Setup,
+        path: Path,
+        relatives: bool | None = None,
+        fee: Annotated[float, Ge(0), Lt(0.5)] = 0.0,
+        missing: Literal["skip", "carry"] | None = None,
+        asset: str | None = None,
+        **layout: Unpack[Layout],
+    ) -> None:
+        quotes = quotes_of(bench_core.read_table(path, **layout), asset)
+        values, file = _without_gaps(quotes, missing, bool(relatives)), quotes.table.file
+        if len(values) < (1 if relatives else 2):
+            raise InputError(f"{file} needs at least two rows of prices.")
+        if relatives is None and _hover_about_one(values):
+            warn(
+                f"{file}: the prices jump about near 1, as price relatives do. Set `relatives` to "
+                "true if each is a price over the one before, or to false if they are prices."
             )
-        if len(prices) < 2:
-            raise InputError(f"{table.file} needs at least two rows of prices.")
-        quotes = [
-            name for name in assets if {"open", "high", "volume"} & {*name.casefold().split()}
-        ]
-        if quotes and "columns" not in layout:
-            message = (
-                f"{table.file}: column '{quotes[0]}' is played as the price of an asset of its "
-                "own. List the assets in `columns`."
-            )
-            warnings.warn(message, BenchWarning, stacklevel=1)
-        super().__init__(prices)
+        if relatives and np.abs(np.log(values).mean(axis=0)).max() > np.log(2):
+            warn(f"{file}: few cells are near 1. If they are prices, leave out `relatives`.")
+        RecordedRelatives.__init__(self, values if relatives else values[1:] / values[:-1])
+        self.fee = fee
+        what = f"{counted(len(values), 'date')} of {'price relatives' if relatives else 'prices'}"
+        what += f" for {counted(self.dimension, 'asset')} ({listed(quotes.assets)})"
+        if missing == "carry" and (ended := quotes.delisted):
+            what += f"; {listed(ended)} held as cash after the last price"
+        self.read_as = quotes.table.read_as(what, *quotes.columns)
+
+
+def _without_gaps(quotes: Quotes, missing: str | None, are_relatives: bool) -> np.ndarray:
+    file, values, is_gap = quotes.table.file, quotes.values, np.isnan(quotes.values)
+    if not is_gap.any():
+        return values
+    if (is_empty := is_gap.all(axis=0)).any():
+        name = quotes.assets[is_empty.argmax()]
+        raise InputError(f"{file} has no price at all for '{name}'. Remove it.")
+    ended = f" The prices of {listed(quotes.delisted)} end early." if quotes.delisted else ""
+    if missing is None:
+        raise InputError(
+            f"{quotes.place(*np.argwhere(is_gap)[0])}: the value is missing.{ended} Set "
+            '`missing` to "carry" the last price, which holds a delisted asset as cash, or to '
+            '"skip" every date with a gap.'
+        )
+    if missing == "carry":
+        return (
+            np.where(is_gap, 1.0, values)
+            if are_relatives
+            else pd.DataFrame(values).ffill().bfill().to_numpy()
+        )
+    skipped = is_gap.any(axis=1)
+    warn(f"{file}: dates with a gap are left out, {skipped.sum():,} in all.{ended}")
+    return np.asarray(values[~skipped])
+
+
+def _hover_about_one(values: np.ndarray) -> bool:
+    """Prices near 1, such as exchange rates, move little from one row to the next. These do not."""
+    moving = np.log(values[:, np.ptp(values, axis=0) > 0])
+    if len(moving) < 10 or not moving.size or (values[0] == 1).all():
+        return False
+    is_near = np.abs(moving.mean(axis=0)).max() < 0.1
+    jumps = np.square(np.diff(moving, axis=0)).mean(axis=0) / np.square(moving).mean(axis=0)
+    return bool(is_near and np.median(jumps) > 1)  # it is 2 for relatives, and near 0 for prices

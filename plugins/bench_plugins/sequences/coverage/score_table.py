@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Unpack
 
 import bench_core
-from bench_core import Fraction, InputError, Layout, Positive, RecordedScores, Setup
+from bench_core import Fraction, InputError, Layout, Positive, RecordedScores, Setup, counted, warn
 
 
 class ScoreTable(RecordedScores):
@@ -10,6 +10,7 @@ class ScoreTable(RecordedScores):
 
     `score` names their column, if the file has several. A date column is an index. `alpha` is the
     target miss rate. Give `score_limit` if scores were known beforehand to lie between 0 and it.
+    With `absolute`, the column holds signed errors, and their sizes are the scores.
     """
 
     def __init__(
@@ -19,6 +20,7 @@ class ScoreTable(RecordedScores):
         score: str | None = None,
         alpha: Fraction = 0.1,
         score_limit: Positive | None = None,
+        absolute: bool | None = None,
         **layout: Unpack[Layout],
     ) -> None:
         table = bench_core.read_table(path, **layout).in_time_order()
@@ -28,4 +30,14 @@ class ScoreTable(RecordedScores):
                 f"{table.file} has several columns of data: {', '.join(map(repr, names))}. "
                 "Name one in `score`."
             )
-        super().__init__(table.numbers(names), alpha, score_limit)
+        scores = table.numbers(names)
+        # Nearly all the scores of quantile regression are negative, and about half of all errors.
+        if absolute is None and len(scores) >= 10 and 0.2 < (share := (scores < 0).mean()) < 0.7:
+            warn(
+                f"{table.file}: {share:.0%} of the scores are negative, as signed errors are. For "
+                "an interval on both sides, set `absolute` to true. For an upper limit alone, or "
+                "for scores that may be negative, set it to false."
+            )
+        super().__init__(abs(scores) if absolute else scores, alpha, score_limit)
+        what = f"{counted(len(scores), 'signed error' if absolute else 'score')} in '{names[0]}'"
+        self.read_as = table.read_as(what, *names, table.clock or "")

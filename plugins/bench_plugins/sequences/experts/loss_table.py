@@ -3,6 +3,7 @@ from typing import Unpack
 
 import bench_core
 from bench_core import Layout, Natural, RecordedLosses, Setup
+from bench_plugins.sequences.table_arms import columns_of_arms, rounds_of
 
 
 class LossTable(RecordedLosses):
@@ -15,4 +16,6 @@ class LossTable(RecordedLosses):
         self, setup: Setup, path: Path, switches: Natural | None = None, **layout: Unpack[Layout]
     ) -> None:
         table = bench_core.read_table(path, **layout).in_time_order()
-        super().__init__(table.numbers(table.data_columns()), switches)
+        experts = columns_of_arms(table)
+        super().__init__(table.numbers(experts), switches)
+        self.read_as = rounds_of(table, "losses", "expert", experts)

@@ -25,8 +25,8 @@ class ForecastTable(RecordedForecasts):
     `gradient`, experts are charged the linearised loss, so a rule competes with the best blend. An
     empty cell is a sleeping expert. A row with nobody awake, or with no outcome, is not played.
 
-    `series`, `cutoff`, `model`, `value` and `outcome_file` are as in `bench combine`. The series
-    play end to end, each with a new learner. With `quantile`, `tau` picks the level that plays.
+    `series`, `cutoff`, `fold`, `model`, `value` and `outcome_file` are as in `bench combine`. The
+    series play end to end, each with a new learner. With `quantile`, `tau` picks the level.
     """
 
     def __init__(
@@ -44,6 +44,7 @@ class ForecastTable(RecordedForecasts):
         value: str | None = None,
         outcome_file: Path | None = None,
         quantile: str | None = None,
+        fold: str | None = None,
         **layout: Unpack[Layout],
     ) -> None:
         panel = bench_core.read_panel(
@@ -55,7 +56,10 @@ class ForecastTable(RecordedForecasts):
             value=value,
             quantile=quantile,
             outcome_file=outcome_file,
+            fold=fold,
+            levels=[tau] if tau else [],
         )
+        quantile = panel.level_column
         if quantile and tau is None:
             raise InputError("A game has one level of `quantile`. Set `tau` to it, or to a list.")
         panel = panel.at_levels([tau]) if tau else panel
@@ -63,5 +67,6 @@ class ForecastTable(RecordedForecasts):
         rows = np.concatenate([lane.rows for lane in lanes])
         cost = forecast_loss(loss or (Pinball() if quantile else Square()), tau)
         super().__init__(panel.forecasts[rows], panel.outcomes[rows], cost, gradient, switches)
+        self.read_as = panel.read_as
         if len(lanes) > 1 or not lanes[0].schedule.is_prompt:
             self.schedules = [lane.schedule for lane in lanes]

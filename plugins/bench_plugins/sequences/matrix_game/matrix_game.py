@@ -1,8 +1,11 @@
 from pathlib import Path
 from typing import Literal, Unpack
 
+import numpy as np
+
 import bench_core
-from bench_core import Layout, LearnerFactory, Setup, Table
+from bench_core import Layout, LearnerFactory, Setup
+from bench_plugins.sequences.matrix_game.game_tables import game_of
 from bench_plugins.settings.matrix_game import ZeroSumGame
 
 Name = Literal["biased-rock-paper-scissors", "rock-paper-scissors", "matching-pennies", "random"]
@@ -20,6 +23,8 @@ class MatrixGame(ZeroSumGame):
     for each of the opponent's, or the name of a game. In the default game the equilibrium is
     (10, 5, 2) / 17. In plain rock-paper-scissors and matching pennies it is uniform, where most
     learners start and then stay. `random` draws 10 × 10 losses from [0, 1] for each repeat.
+
+    With `payoffs`, the cells are what the row player wins.
     """
 
     def __init__(
@@ -27,20 +32,21 @@ class MatrixGame(ZeroSumGame):
         setup: Setup,
         path: Name | Path = "biased-rock-paper-scissors",
         opponent: LearnerFactory | None = None,
+        payoffs: bool = False,
         **layout: Unpack[Layout],
     ) -> None:
         if isinstance(path, Path):
             table = bench_core.read_table(path, **layout)
-            names = [] if "index" in layout else _row_names(table)
-            super().__init__(table.numbers(table.data_columns(*names)), opponent)
+            columns, cells = game_of(table)
+            super().__init__(cells, opponent, payoffs)
+            kind = (
+                "payoffs, which the row player wins"
+                if payoffs
+                else "losses, which the row player pays"
+            )
+            self.read_as = table.read_as(
+                f"a {len(cells)} × {len(columns)} game, in {kind}", *columns
+            )
         else:
-            losses = setup.rng.random((10, 10)) if path == "random" else _GAMES[path]
-            super().__init__(losses, opponent)
-
-
-def _row_names(table: Table) -> list[str]:
-    """The first column, if it holds a different word for each row."""
-    first = next(iter(table.columns))
-    cells = table.text(first)
-    are_names = len(set(cells)) == len(cells) and all(cell[:1].isalpha() for cell in cells)
-    return [first] if are_names else []
+            cells = setup.rng.random((10, 10)) if path == "random" else np.array(_GAMES[path])
+            super().__init__(cells, opponent, payoffs)

@@ -24,5 +24,6 @@ class RegressionTable(RecordedTargets):
     ) -> None:
         table = bench_core.read_table(path, **layout)
         target = table.find(target)
-        table, features = read_features(table, target, categories, missing, with_target=True)
-        super().__init__(features[:, 1:], features[:, 0])
+        found = read_features(table, target, categories, missing, with_target=True)
+        super().__init__(found.values[:, 1:], found.values[:, 0])
+        self.read_as = found.read_as(f"the target is '{target}'", target)

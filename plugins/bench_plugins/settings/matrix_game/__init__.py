@@ -27,11 +27,9 @@ _QUANTITIES = {
         lower_limit=0,
     ),
     "joint_regret": Quantity("The sum of the two players' regrets", shown_in=(), lower_limit=0),
-    "value_lower": Quantity(
-        "The best reply's loss to the columns' average play; the value is no lower", shown_in=()
-    ),
+    "value_lower": Quantity("The two average plays show that the value is no lower", shown_in=()),
     "value_upper": Quantity(
-        "The worst loss of the rows' average play; the value is no higher", shown_in=()
+        "Nor is it higher than this. Both are payoffs, if the table's cells are", shown_in=()
     ),
 }
 

@@ -21,12 +21,19 @@ class MatrixProblem(Problem):
 
 
 class ZeroSumGame(Sequence):
-    """The row player's losses, and who plays the columns: by default a copy of the row player."""
+    """The row player's losses, and who plays the columns: by default a copy of the row player.
+
+    With `payoffs` the table holds what the row player wins, and the game's value is given so too.
+    """
 
     setting = "matrix-game"
     loss_range: tuple[float, float] | None = (0.0, 1.0)
 
-    def __init__(self, losses: ArrayLike, opponent: LearnerFactory | None = None) -> None:
+    payoffs: bool = False
+
+    def __init__(
+        self, losses: ArrayLike, opponent: LearnerFactory | None = None, payoffs: bool = False
+    ) -> None:
         try:
             self.matrix = np.array(losses, dtype=float, order="C")
         except (TypeError, ValueError) as error:
@@ -39,4 +46,13 @@ class ZeroSumGame(Sequence):
             )
         if self.matrix.min() < 0 or self.matrix.max() > 1:
             self.loss_range = None
-        self.dimension, self.opponent = len(self.matrix), opponent
+        self.dimension, self.opponent, self.payoffs = len(self.matrix), opponent, payoffs
+        if payoffs:
+            self.stake = stake_of(self.matrix)
+            self.matrix = self.stake - self.matrix
+
+
+def stake_of(matrix: np.ndarray) -> float:
+    """One player's loss is this less the other's, so that the losses of both have one range."""
+    low, high = float(matrix.min()), float(matrix.max())
+    return 1.0 if low >= 0 and high <= 1 else low + high

@@ -20,7 +20,7 @@ from bench_core.game import (
     weighted_mean,
 )
 from bench_core.maths import dot, normalise, set_scaled
-from bench_plugins.settings.matrix_game.contracts import MatrixProblem
+from bench_plugins.settings.matrix_game.contracts import MatrixProblem, stake_of
 from bench_plugins.settings.matrix_game.swaps import swap_regrets
 
 _FEW_ROWS = 100
@@ -45,8 +45,7 @@ class SimultaneousPlay(LedgerGame):
         self._transposed = np.ascontiguousarray(self._matrix.T)
         rows, columns = self._matrix.shape
         low, high = float(self._matrix.min()), float(self._matrix.max())
-        # The column player loses this less what it wins, so its losses have the rows' range.
-        self._limits = low, high, (1.0 if low >= 0 and high <= 1 else low + high)
+        self._limits = low, high, stake_of(self._matrix)
         self._width = high - low
         problem = MatrixProblem(
             rows,
@@ -84,7 +83,9 @@ class SimultaneousPlay(LedgerGame):
             raise
         paid, best_row, best_column, last_gap = scores
         rounds, joint = round_numbers(start, stop), np.maximum(best_column - best_row, 0.0)
-        has_swaps = len(self._swap_costs)
+        has_swaps, lower, upper = len(self._swap_costs), best_row / rounds, best_column / rounds
+        if self.sequence.payoffs:
+            lower, upper = self.sequence.stake - upper, self.sequence.stake - lower
         return {
             "losses": losses,
             "paid": paid,
@@ -95,8 +96,8 @@ class SimultaneousPlay(LedgerGame):
             "duality_gap": joint / rounds,
             "last_duality_gap": np.maximum(last_gap, 0.0),
             "swap_regret": swap_regrets(plays, losses, self._swap_costs) if has_swaps else paid[:0],
-            "value_lower": best_row / rounds,
-            "value_upper": best_column / rounds,
+            "value_lower": lower,
+            "value_upper": upper,
         }
 
     def blocks(self) -> Iterator[Block]:
