@@ -122,7 +122,7 @@ def combine(
         raise InputError("--set gives a parameter to a rule, so name the rule with --learner.")
     out = out or Path("results", f"combine-{(file.name or file.resolve().name).partition('.')[0]}")
     printing = common.printing_results(terminal.print_combination, form)
-    with printing as show, _naming_flags([*layout, *keys, "loss"]):
+    with printing as show, _naming_flags([*layout, *keys]):
         combination = rules.combine(
             file,
             outcome,

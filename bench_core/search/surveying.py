@@ -75,7 +75,11 @@ class Survey:
                         self._applying.setdefault(family, []).append(conditions)
                     elif trial.outcome.status == "ok" and not self._played:
                         self._played[family] = [conditions]
-                    yield replace(trial, score=-math.inf, ratio=None)  # its size was not asked for
+                    yield (
+                        trial
+                        if self._counts(trial)
+                        else replace(trial, score=-math.inf, ratio=None)
+                    )
                     if self._played and not judge.claim:
                         return
             if self._applying or (self._played and not is_stated):
@@ -84,6 +88,15 @@ class Survey:
             raise InputError(
                 f"'{request.learner.name}' plays no game of the {request.setting} setting."
             )
+
+    def _counts(self, trial: Trial) -> bool:
+        """Whether it may be the answer: its size was not asked for, and it has only one repeat."""
+        is_plain = not (trial.is_chance or trial.outcome.row.get("up_to_constant"))
+        return (
+            is_plain
+            and trial.ratio is not None
+            and not (self._request.width or self._request.horizon)
+        )
 
     @property
     def ground(self) -> Ground:

@@ -61,6 +61,7 @@ def test_its_suite_still_runs_to_the_same_numbers_and_columns(store, original):
     again = run_suite(store / "suite.toml", out=store)
     changes = compare(original, again)
     # Where a dual solver stops, within its tolerance, depends on the processor's rounding.
+    changes = changes[changes["old_verdict"] != "skipped"]  # some of those pairs can play now
     assert set(changes.query("learner != 'svm'")["change"]) == {"none"}
     assert changes["old_verdict"].equals(changes["new_verdict"])
     assert set(load_results(original).runs) <= set(again.runs)

@@ -44,7 +44,7 @@ def without_ends(panel: ForecastPanel, may_set_apart: bool) -> ForecastPanel:
         warn(
             f"{file}: {lies(doubted[0])}, as a quantile would, and still gets weight.{also} List "
             "the point forecasts in `columns`; or, if all are quantiles of one level, set `tau` to "
-            "it and `loss` to pinball."
+            "it and the loss to pinball."
         )
     # The others are more likely biased, as the last value is on a trend, and worth combining.
     biased = [lies(place) for place in sided if place not in doubted]
