@@ -45,6 +45,9 @@ class Quantity:
     """If it rests on a search that may stop short: the name of how much larger it may truly be."""
     may_be_lower: bool = False
     """The bracket lies below the value, and not above it."""
+    interval: Sequence[str] = ()
+    """For an estimate: the two columns that hold its 95% interval. Learners are then ranked by
+    those, and not by the spread of their repeats."""
 
     depends_on: Literal["problem", "sequence", "learner"] = "learner"
     """What settles it: what is declared before round 1, the sequence alone, or the moves too."""
@@ -56,7 +59,7 @@ class Quantity:
     """What it never exceeds, whatever the learner does. A bound as large says nothing."""
 
     def __post_init__(self) -> None:
-        for name in ("shown_in", "difference_of"):
+        for name in ("shown_in", "difference_of", "interval"):
             given = getattr(self, name)
             object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
         if unknown := set(self.shown_in) - {"table", "figure", "dashboard"}:

@@ -37,6 +37,9 @@ class Sequence(ABC):
     """Its rounds may hold NaN, as for an expert who sleeps."""
     read_as: str | None = None
     """For a user's file: what it was taken for, in a line that is shown before the results."""
+    has_variants: ClassVar[bool] = False
+    """Its class method `variant`, given the parameters, returns the class that plays. That one may
+    be of another setting, as when a data set turns out to have many classes."""
     compiled: bool = False
     """For an adversary: run this same class through numba."""
 

@@ -2,7 +2,7 @@
 
 import re
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -15,10 +15,11 @@ from bench_core.errors import InputError
 from bench_core.game.comparators import memory
 from bench_core.referee.outcome import Outcome
 from bench_core.registry import catalogue
-from bench_core.registry.pairing import setting_of
+from bench_core.registry.pairing import setting_named, setting_of
 from bench_core.registry.parameters import required_keys
 from bench_core.registry.specs import Spec, specify
 from bench_core.runner.one_run import execute
+from bench_core.suite.runs import Run
 
 
 def _in_bytes(benchmark: Any) -> Any:
@@ -67,11 +68,14 @@ class _Learner(_Benchmarks):
     def setup(self) -> None:
         self.spec = self.installed()
 
+    def games(self) -> Iterator[Run]:
+        return workloads.games_for(self.spec, setting_of(self.spec.cls))
+
     def play(self) -> Outcome:
         from asv_runner.benchmarks.mark import SkipNotImplemented
 
         reason = "no sequence suits it"
-        for run in workloads.games_for(self.spec):
+        for run in self.games():
             outcome = execute(run)
             reason = outcome.reason
             if outcome.status == "ok":
@@ -91,6 +95,21 @@ class _Learner(_Benchmarks):
     @_in_bytes
     def track_peak_memory(self) -> int:
         return _peak_bytes(self.play)
+
+
+class _Setting(_Learner):
+    """A setting that has no learners of its own is measured with its `starter`."""
+
+    kind = "settings"
+
+    def setup(self) -> None:
+        try:
+            self.setting = setting_named(self.component)
+        except InputError:
+            raise NotImplementedError(f"this commit has no {self.component}") from None
+
+    def games(self) -> Iterator[Run]:
+        return workloads.games_for(specify("learners", self.setting.starter), self.setting)
 
 
 class _Kernel(_Benchmarks):
@@ -153,6 +172,16 @@ def _learner(distribution: str, name: str) -> type:
     return _class(_Learner, distribution, name, trackers)
 
 
+def _setting(distribution: str, name: str) -> type | None:
+    setting = _loaded("settings", distribution, name)
+    if not (setting and setting.starter and setting.workloads):
+        return None
+    if specify("learners", setting.starter).cls.setting == name:
+        return None
+    trackers = {f"track_{quantity}": _tracker(quantity) for quantity in setting.tracked}
+    return _class(_Setting, distribution, name, trackers)
+
+
 def _kernel(distribution: str, name: str) -> type:
     return _class(_Kernel, distribution, name, {})
 
@@ -172,4 +201,4 @@ def warm_up() -> None:
     Ledger(1).enter(np.zeros((1, 1)), np.zeros(1))
 
 
-MAKERS = {"learners": _learner, "kernels": _kernel, "sequences": _sequence}
+MAKERS = {"learners": _learner, "kernels": _kernel, "sequences": _sequence, "settings": _setting}

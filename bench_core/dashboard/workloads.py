@@ -8,7 +8,7 @@ import numpy as np
 from bench_core.checks.kernels import random_graph
 from bench_core.checks.opponents import standard_sequences
 from bench_core.contracts.arrays import as_examples
-from bench_core.registry.pairing import setting_of
+from bench_core.contracts.setting import Setting
 from bench_core.registry.specs import Spec
 from bench_core.runner.single import single_run
 from bench_core.suite.runs import Run
@@ -16,9 +16,8 @@ from bench_core.suite.runs import Run
 _ROUNDS = 5_000
 
 
-def games_for(learner: Spec) -> Iterator[Run]:
+def games_for(learner: Spec, setting: Setting | None) -> Iterator[Run]:
     """A learner is measured on the first that it can play: its setting's own come first."""
-    setting = setting_of(learner.cls)
     if setting and setting.workloads:
         yield from (single_run(learner, sequence, None) for sequence in setting.workloads())
     yield from (single_run(learner, each, _ROUNDS) for each in standard_sequences(learner.cls))

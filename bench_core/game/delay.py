@@ -33,7 +33,7 @@ def delayed(learner: Any, delay: int, width: int | None) -> tuple[Any, type]:
     if shape == [1, 2]:
         target = int if _feedback_type(contract) is int else float
         return _LateExamples(learner, delay, width, target), contract
-    raise CannotPlay("`delay` is for online learners with full information")
+    raise CannotPlay("`delay` is for online learners with full information, and for bandits")
 
 
 def _feedback_type(contract: Any) -> Any:

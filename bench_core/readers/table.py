@@ -218,13 +218,18 @@ class Table:
     def _text(self, name: str, limit: int | None = None) -> pa.Array:
         return self.columns[name][:limit].cast(pa.string()).fill_null("")
 
+    def holds_words(self, name: str) -> bool:
+        """Whether a column's first cells hold some text, and no number."""
+        if looks_like_number(self.text(name, 1)[0]):
+            return False
+        cells = [cell for cell in self.text(name, _SAMPLE_ROWS) if cell.lower() not in MISSING]
+        return bool(cells) and not any(map(looks_like_number, cells))
+
     def _require_not_words(self, name: str) -> None:
         """A whole column of words needs another remedy than one bad cell."""
-        if looks_like_number(self.text(name, 1)[0]):
-            return
-        cells = self.text(name, _SAMPLE_ROWS)
-        words = [row for row, cell in enumerate(cells) if cell.lower() not in MISSING]
-        if words and not any(map(looks_like_number, cells)):
+        if self.holds_words(name):
+            cells = self.text(name, _SAMPLE_ROWS)
+            words = [row for row, cell in enumerate(cells) if cell.lower() not in MISSING]
             has_unit = looks_like_number(cells[words[0]].partition(" ")[0])
             fault = f"{self.cell(name, words[0])}: {cells[words[0]]!r} is not a number"
             if has_unit:

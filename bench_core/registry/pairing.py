@@ -35,8 +35,12 @@ def setting_of(cls: Any) -> Setting | None:
         for value in list(getattr(sys.modules.get(base.__module__), "__dict__", {}).values()):
             if isinstance(value, Setting) and value.name == name:
                 return value
-    is_installed = any(entry.name == name for entry in catalogue.entries("settings"))
-    return setting_named(str(name)) if is_installed else None
+    installed = [entry for entry in catalogue.entries("settings") if entry.name == name]
+    if len(installed) < 2:
+        return setting_named(str(name)) if installed else None
+    namesakes = (setting_named(catalogue.unique_name(entry)) for entry in installed)
+    owning = (s for s in namesakes if any(issubclass(cls, row[:2]) for row in s.games))
+    return next(owning, None) or setting_named(str(name))
 
 
 @cache

@@ -52,14 +52,26 @@ class Spec:
 
     @property
     def cls(self) -> Any:
-        if isinstance(self.target, str):
-            cls = _load_once(self.kind, self.target)
-        else:
-            cls = self.target if isinstance(self.target, type) else type(self.target)
+        """The class that plays, which may depend on the parameters."""
+        cls = self._named_class
+        if self.kind == "sequences":
+            return (
+                cls.variant(built(self.arguments)) if self.arguments and self.has_variants else cls
+            )
         takes_learner = any(getattr(v, "kind", "") == "learners" for v in self.arguments.values())
         return (
             cls.variant(built(self.arguments)) if takes_learner and self.kind == "learners" else cls
         )
+
+    @property
+    def _named_class(self) -> Any:
+        if isinstance(self.target, str):
+            return _load_once(self.kind, self.target)
+        return self.target if isinstance(self.target, type) else type(self.target)
+
+    @property
+    def has_variants(self) -> bool:
+        return getattr(self._named_class, "has_variants", False) is True
 
     @property
     def theorem(self) -> "Spec | None":

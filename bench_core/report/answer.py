@@ -24,6 +24,7 @@ def answer(overview: Overview) -> list[str]:
         *_summaries(overview),
         *map(_exponents, sweeps[:_MOST_SWEEPS]),
         _leads(overview),
+        *_overlaps(overview),
         *_other_objectives(overview),
         _tuned(overview),
         _adaptive(overview),
@@ -113,6 +114,15 @@ def _leads(overview: Overview) -> str | None:
     if tied := [contest.title for contest in exact if not contest.leaders]:
         sentences.append(f"The exact results on {listed(tied)} show no winner by {metrics}.")
     return " ".join(sentences)
+
+
+def _overlaps(overview: Overview) -> list[str]:
+    return [
+        f"The data of {contest.title} cannot tell which is best of "
+        f"{listed([pair.learner for pair, rank in contest.ranks.items() if rank == 1])}."
+        for contest in overview.ranked_comparisons[:_MOST_SWEEPS]
+        if contest.is_estimated and not contest.leaders
+    ]
 
 
 def _is_void(contest: Contest, overview: Overview) -> bool:

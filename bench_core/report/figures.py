@@ -41,6 +41,8 @@ def contest_drawing(contest: Contest, pairs: list[Pair], looks: dict[str, Look])
         f"{len(p.finished)} for {p.learner}" for p in pairs if len(p.finished) < contest.repeats
     ]
     note += f" Fewer finished: {listed(fewer)}." if fewer else ""
+    if contest.is_estimated:
+        return Drawing(contest.title, panels, "Bands and bars are the estimates' 95% intervals.")
     return Drawing(contest.title, panels, note if contest.repeats > 1 else "")
 
 
@@ -59,6 +61,8 @@ def _over_time(pairs: list[Pair], looks: dict[str, Look], quantity: str, view: V
         if curve := pair.curve(quantity):
             mark = _mean(curve, pair, looks)
             mean, band = mark.y, mark.band
+            if all(ends := [pair.curve(name) for name in record.interval]) and ends:
+                band = np.array([np.interp(curve.rounds, e.rounds, e.mean) for e in ends if e])
             if record.tends_to_zero:
                 # A chance zero on the way would stretch the axis over twelve decades.
                 is_done = np.maximum.accumulate(mean[::-1])[::-1] <= rounding
@@ -126,6 +130,8 @@ def _finals(line: Line, metric: str, name: str, look: Look) -> Mark:
     """Each pair's final mean, with its interval, at its own x."""
     x, means, spreads = np.transpose([(x, p.mean(metric), p.interval(metric)) for x, p in line])
     band = means + np.outer([-1, 1], np.nan_to_num(spreads))
+    if all(ends := [pair.own_interval(metric) for _, pair in line]):
+        band = np.transpose(ends)
     return Mark("points", x, means, name, look, size=6.5 if len(x) < 30 else 3, band=band)
 
 

@@ -133,7 +133,14 @@ class Pair:
 
     def interval(self, column: str) -> float:
         """Half the width of the mean's 95% interval."""
+        if ends := self.own_interval(column):
+            return (ends[1] - ends[0]) / 2
         return float(half_width(self.values(column))) if self.has(column) else np.nan
+
+    def own_interval(self, column: str) -> list[float]:
+        """The ends of an estimate's interval, if the game gives them; the mean over repeats."""
+        names = self.view.quantity(column).interval
+        return [self.mean(name) for name in names] if all(map(self.has, names)) else []
 
     def curve(self, column: str) -> Curve | None:
         rows = [r for r in self.finished if column not in _OF_A_CLAIM or not r.get(_OTHER_CURVES)]

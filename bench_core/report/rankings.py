@@ -37,9 +37,20 @@ class Contest:
         return [name for name in shown if name != "seconds"]
 
     def cost(self, pair: Pair) -> float:
-        """A learner's mean in what is ranked, with the sign that makes less better."""
-        mean = pair.mean(self.metric)
-        return -mean if self.view.quantity(self.metric).higher_is_better else mean
+        """A learner's mean in what is ranked, with the sign that makes less better.
+
+        For an estimate it is the worse end of the interval, since a lucky guess proves little.
+        """
+        return max(self._costs(pair))
+
+    def _costs(self, pair: Pair) -> list[float]:
+        sign = -1 if self.view.quantity(self.metric).higher_is_better else 1
+        return [sign * each for each in pair.own_interval(self.metric) or [pair.mean(self.metric)]]
+
+    @cached_property
+    def is_estimated(self) -> bool:
+        """Whether what is ranked comes with intervals of its own."""
+        return bool(self.view.quantity(self.metric).interval)
 
     @cached_property
     def repeats(self) -> int:
@@ -75,7 +86,12 @@ class Contest:
 
     @cached_property
     def ranks(self) -> dict[Pair, int]:
-        """From 1. Means that agree to within rounding share a rank."""
+        """From 1. Means that agree to within rounding share a rank.
+
+        An estimate's rank counts only those whose intervals lie wholly on the better side.
+        """
+        if self.is_estimated:
+            return {p: 1 + sum(p in worse for worse in self.beaten.values()) for p in self.ranked}
         means = np.array([self.cost(pair) for pair in self.ranked])
         better = np.searchsorted(means, means - 1e-9 * np.abs(means) - self._rounding)
         return dict(zip(self.ranked, (better + 1).tolist(), strict=True))
@@ -83,7 +99,10 @@ class Contest:
     @cached_property
     def beaten(self) -> dict[Pair, list[Pair]]:
         """Those that each learner beats: exactly, where neither left anything to chance, and
-        otherwise by paired t-tests with Holm's correction."""
+        otherwise by paired t-tests with Holm's correction. Estimates must not overlap."""
+        if self.is_estimated:
+            best = {pair: min(self._costs(pair)) for pair in self.ranked}
+            return {a: [b for b in self.ranked if self.cost(a) < best[b]] for a in self.ranked}
         samples = {pair: pair.values(self.metric) for pair in self.ranked[:MOST_TESTED]}
         duels = list(combinations(samples, 2))
         exact = {pair for pair in samples if self.is_exact_for(pair)}
@@ -98,8 +117,8 @@ class Contest:
 
     def is_exact_for(self, pair: Pair) -> bool:
         """Whether a learner's result here is the same in every repeat, by construction."""
-        is_timed = self.metric == "seconds"
-        return pair.is_deterministic and not is_timed and np.ptp(pair.values(self.metric)) == 0
+        is_noisy = self.metric == "seconds" or self.is_estimated
+        return pair.is_deterministic and not is_noisy and np.ptp(pair.values(self.metric)) == 0
 
     @property
     def is_exact(self) -> bool:
@@ -115,6 +134,8 @@ class Contest:
     def leaders(self) -> list[Pair]:
         """Those who share the first rank, if each beats all the others."""
         first = [pair for pair, rank in self.ranks.items() if rank == 1]
+        if self.is_estimated and len(first) > 1:
+            return []
         others = set(self.ranked[len(first) : MOST_TESTED])
         return first if others and all(others <= set(self.beaten[p]) for p in first) else []
 
@@ -127,7 +148,7 @@ class Contest:
     def can_tell(self) -> bool:
         """Whether any difference could show here, by a test or as an exact result."""
         exact = sum(map(self.is_exact_for, self.ranked))
-        return exact > 1 or (self.repeats > 1 and not self.is_fixed)
+        return exact > 1 or self.is_estimated or (self.repeats > 1 and not self.is_fixed)
 
     @property
     def is_adaptive(self) -> bool:

@@ -51,7 +51,12 @@ def notes(contest: Contest) -> list[str]:
         counts = [f"{p.learner} ({len(p.finished)} of {len(p.rows)} did)" for p in dropouts]
         found.append(f"Not ranked, since not every repeat finished: {listed(counts)}.")
     ranks = {rank: pair.written(contest.metric) for pair, rank in contest.ranks.items()}
-    if len(set(ranks.values())) < len(ranks):
+    if contest.is_estimated:
+        found.append(
+            "The brackets hold 95% intervals. A learner ranks below another only if its whole "
+            "interval is worse."
+        )
+    elif len(set(ranks.values())) < len(ranks):
         found.append("Some ranks differ by digits that are not shown.")
     if any(pair.bracket(name) for pair in contest.pairs for name in contest.columns):
         found.append("A range means that the best point was not found exactly: the value is in it.")
@@ -107,6 +112,9 @@ def _mean(contest: Contest, pair: Pair, column: str) -> str:
     quantity, written = contest.view.quantity(column), partial(pair.written, column)
     if ends := pair.bracket(column):
         return Number(" to ".join(map(written, ends)), pair.mean(column), says_more=True)
+    if limits := pair.own_interval(column):
+        text = "{} ({} to {})".format(written(), *map(written, limits))
+        return Number(text, pair.mean(column), says_more=True)
     is_key = column == contest.metric or quantity.is_objective or quantity.comparator
     mean, interval = pair.mean(column), pair.interval(column) if is_key else 0
     if not interval > 1e-9 * abs(mean) + pair.rounding(column):

@@ -8,9 +8,15 @@ from typing import Any
 from bench_core.checks.opponents import standard_sequences
 from bench_core.errors import InputError
 from bench_core.registry import catalogue, pairing
-from bench_core.registry.specs import Spec, parameters_for, split_entry
+from bench_core.registry.specs import Spec, parameters_for
 from bench_core.suite import files
-from bench_core.suite.entries import TUNE, declared_candidates, tuned_if_it_can_be, whole_field
+from bench_core.suite.entries import (
+    TUNE,
+    declared_candidates,
+    sequence_class,
+    tuned_if_it_can_be,
+    whole_field,
+)
 from bench_core.suite.plan import Suite, load_suite
 
 _REPEATS = 10
@@ -26,7 +32,7 @@ def field_suite(
     """The learner comes first. Its given parameters stay, and the rest are tuned like a rival's."""
     document: dict[str, Any] = {"repeats": _REPEATS, "sequences": list(sequences)}
     document, folder = (document, Path()) if sequences else _standard_set(learner)
-    classes = [split_entry("sequences", each, folder)[0].cls for each in document["sequences"]]
+    classes = [sequence_class(each, folder) for each in document["sequences"]]
     refusals = [pairing.why_not(learner.cls, cls) for cls in classes]
     playable = [each for each, why in zip(document["sequences"], refusals, strict=True) if not why]
     if not playable or (sequences and len(playable) < len(sequences)):
@@ -65,9 +71,12 @@ def _rivals(learner: Spec, sequences: list[Any]) -> list[dict[str, Any]]:
 def _standard_set(learner: Spec) -> tuple[dict[str, Any], Path]:
     """The suite `standard-SETTING` and its folder, or else the setting's standard sequences."""
     name = f"standard-{learner.cls.setting}"
-    if any(entry.name == name for entry in catalogue.entries("suites")):
-        file = files.file_of(catalogue.find("suites", name).load())
-        return files.read(file), file.parent
+    for entry in (each for each in catalogue.entries("suites") if each.name == name):
+        file = files.file_of(entry.load())
+        document = files.read(file)
+        classes = (sequence_class(each, file.parent) for each in document["sequences"])
+        if pairing.setting_of(learner.cls) in map(pairing.setting_of, classes):  # no namesake's
+            return document, file.parent
     own = standard_sequences(learner.cls)
     own = [each for each in own if each.cls.setting == learner.cls.setting] or own
     return {"repeats": _REPEATS, "sequences": [_entry(each) for each in own]}, Path()

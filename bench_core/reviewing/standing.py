@@ -132,6 +132,8 @@ class Standing:
 
 def _better(contest: Contest, own: Pair) -> list[Pair]:
     """Exactly, or by paired t-tests with Holm's correction over its rivals on this sequence."""
+    if contest.is_estimated:
+        return [each for each in contest.ranked if own in contest.beaten[each]]
     rivals, metric = [each for each in contest.ranked if each is not own], contest.metric
     exact = [each for each in rivals if contest.is_exact_for(each) and contest.is_exact_for(own)]
     tested = [each for each in rivals if each not in exact]

@@ -11,7 +11,8 @@ from bench_core.errors import InputError, describe, warn
 from bench_core.registry import catalogue
 from bench_core.registry.pairing import pairing_of
 from bench_core.registry.parameters import ANY_OTHER, checked_value, parameters_of, required_keys
-from bench_core.registry.specs import parameters_for, split_entry
+from bench_core.registry.specs import parameters_for, specify, split_entry
+from bench_core.suite import sweeps
 
 ALL, TUNE, TAG = "all", "tune", "tag"
 
@@ -34,6 +35,16 @@ def whole_field(sequences: Iterable[type]) -> list[str]:
         except (Exception, SystemExit) as error:
             warn(f"'{entry.name}' is left out of '{ALL}': {describe(error)}")
     return names
+
+
+def sequence_class(entry: Any, folder: Path) -> Any:
+    """The class of a suite's entry; of its first combination, if that depends on the parameters."""
+    spec, values = split_entry("sequences", entry, folder)
+    if not spec.has_variants:
+        return spec.cls
+    own = {key: value for key, value in values.items() if key in parameters_for(spec)}
+    first = sweeps.combinations("sequences", {"use": spec.target, **own}, folder)[0]
+    return specify("sequences", first, folder).cls
 
 
 def tuned_if_it_can_be(name: str) -> dict[str, Any]:

@@ -185,7 +185,7 @@ def _with_whole_field(learners: list[Entry], sequences: list[Entry]) -> list[Ent
     classes = []
     for place, entry, base in sequences:
         with _within(place):
-            classes.append(split_entry("sequences", entry, base)[0].cls)
+            classes.append(entries.sequence_class(entry, base))
     named = {name for _, entry, _ in learners for name in _names(entry)}
     field = [name for name in entries.whole_field(classes) if name not in named]
     expanded = []

@@ -20,12 +20,14 @@ class RiverModel(Classifier):
     bias = True
 
     def __init__(self, problem: Problem, model: type | None = None, **parameters: Any) -> None:
-        self.model = with_seed(model or _default_model(), "seed", problem, parameters)
+        self.model = with_seed(
+            model or linear_model("LogisticRegression"), "seed", problem, parameters
+        )
 
     @classmethod
     def check_parameters(cls, given: Mapping[str, Any]) -> None:
         with suppress(CannotPlay):  # without river, its runs are skipped and the others go on
-            model = given.get("model") or _default_model()
+            model = given.get("model") or linear_model("LogisticRegression")
             if not (hasattr(model, "learn_one") and hasattr(model, "predict_proba_one")):
                 raise InputError(f"{model.__name__} is not a river classifier.")
             require_accepted(model, given)
@@ -38,10 +40,10 @@ class RiverModel(Classifier):
         self.model.learn_one(dict(enumerate(x.tolist())), bool(label > 0))
 
 
-def _default_model() -> type:
+def linear_model(name: str) -> type:
     try:
-        from river.linear_model import LogisticRegression
+        from river import linear_model
     except ImportError:
         raise CannotPlay("needs the `river` extra: pip install river") from None
-    model: type = LogisticRegression
+    model: type = getattr(linear_model, name)
     return model

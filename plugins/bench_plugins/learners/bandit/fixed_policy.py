@@ -1,0 +1,72 @@
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bench_core import (
+    BanditLearner,
+    CannotPlay,
+    InputError,
+    Natural,
+    NonNegative,
+    Problem,
+    listed,
+    warn,
+)
+
+
+class FixedPolicy(BanditLearner):
+    """A policy that never learns, such as the one that you would like to try against a log.
+
+    Rule: always pull `arm`, which is a place from 0, or in quotes a log's own name for it. Or pull
+    each arm with its share of `chances`. By default all arms are equally likely.
+
+    Theorem: none.
+
+    >>> from bench_core import play
+    >>> arms = {"use": "bernoulli-arms", "means": [0.2, 0.7]}
+    >>> play({"use": "fixed-policy", "arm": 0}, arms, horizon=100).regret
+    50.0
+    """
+
+    compiled = True
+    reward_range = None
+
+    def __init__(
+        self,
+        problem: Problem,
+        chances: list[NonNegative] | None = None,
+        arm: Natural | str | None = None,
+    ) -> None:
+        self.chances = np.array(chances or np.ones(problem.dimension), float)
+        if len(self.chances) != problem.dimension:
+            raise CannotPlay(f"has {len(self.chances)} `chances`, for {problem.dimension} arms")
+        if arm is not None:
+            self.chances *= np.arange(problem.dimension) == _place(arm, problem)
+        self.chances /= self.chances.sum()
+
+    @classmethod
+    def check_parameters(cls, given: Mapping[str, Any]) -> None:
+        if (chances := given.get("chances")) is not None:
+            if given.get("arm") is not None:
+                raise InputError("Give `chances` or `arm`, and not both.")
+            if not sum(chances):
+                raise InputError("Some of the `chances` must be above 0.")
+
+    def predict(self) -> np.ndarray:
+        return self.chances
+
+    def update(self, arm: int, reward: float) -> None:
+        pass
+
+
+def _place(arm: int | str, problem: Problem) -> int:
+    names = list(getattr(problem, "arm_names", ()) or map(str, range(problem.dimension)))
+    folded = [name.casefold() for name in names]
+    if isinstance(arm, str) and arm.casefold() in folded:
+        return folded.index(arm.casefold())
+    if isinstance(arm, str) or arm >= len(names):
+        raise CannotPlay(f"has no arm {arm!r}. By name, the arms are {listed([*map(repr, names)])}")
+    if str(arm) in names and names[arm] != str(arm):
+        warn(f'`arm = {arm}` counts from 0, and is the action {names[arm]}. Else write "{arm}".')
+    return arm

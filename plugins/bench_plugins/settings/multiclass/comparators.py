@@ -1,0 +1,101 @@
+"""Good linear classifiers in hindsight, for mistake bounds to be measured against.
+
+Those bounds hold for every comparator, so one that is merely good keeps a verdict sound. Each is a
+few passes of dual ascent on Crammer and Singer's machine, and is then scored on every example.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bench_core import accelerated
+from bench_core.game import fingerprint, remembered, spans
+from bench_core.maths import add_scaled, dot, norms
+
+_COSTS = (0.03, 1.0, 1e4)
+"""Of the hinge loss against the squared norm, for examples of norm 1."""
+_MOST_VALUES, _MOST_WORK, _MOST_PASSES = 5_000_000, 200_000_000, 300
+
+
+class Comparator(NamedTuple):
+    weights: np.ndarray
+    """A row for each class."""
+    margins: np.ndarray
+    """For each example: its own class's score less the highest other."""
+
+    @property
+    def norm(self) -> float:
+        return float(norms(self.weights.reshape(1, -1))[0])
+
+    @property
+    def hinge(self) -> np.ndarray:
+        return np.asarray(np.maximum(1 - self.margins, 0))
+
+
+def dense(features: Any, bias: bool = False) -> np.ndarray:
+    rows = features.toarray() if hasattr(features, "toarray") else features
+    rows = np.column_stack([rows, np.ones(len(rows))]) if bias else rows
+    return np.asarray(np.require(rows, float, ["C", "W"]))
+
+
+def comparators(features: Any, labels: np.ndarray, classes: int, bias: bool) -> list[Comparator]:
+    """Some to choose among, from no weights at all to the widest margin that was found."""
+    key = fingerprint("multiclass", features, labels, classes, bias)
+    return remembered(key, lambda: _found(features, labels, classes, bias))
+
+
+def _found(features: Any, labels: np.ndarray, classes: int, bias: bool) -> list[Comparator]:
+    size, width = len(labels), features.shape[1] + bias
+    fitted = np.arange(0, size, size * max(classes, width) // _MOST_VALUES + 1)
+    rows = dense(features[fitted], bias)
+    radius = float(norms(rows).max()) or 1.0
+    passes = int(np.clip(_MOST_WORK / (rows.size * classes), 1, _MOST_PASSES))
+    found = [Comparator(np.zeros((classes, width)), np.zeros(size))]
+    for cost in _COSTS:
+        weights, shares = np.zeros((classes, width)), np.zeros((len(rows), classes))
+        shares[np.arange(len(rows)), labels[fitted]] = cost
+        _ascend(rows / radius, labels[fitted], weights, shares, passes)
+        weights /= radius
+        margins = np.concatenate(
+            [
+                _margins(dense(features[start:stop], bias) @ weights.T, labels[start:stop])
+                for start, stop in spans(size, max(classes, width))
+            ]
+        )
+        found.append(Comparator(weights, margins))
+        if (least := margins.min()) > 1e-6:
+            found.append(Comparator(weights / least, margins / least))
+    return found
+
+
+def _margins(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    rows = np.arange(len(labels))
+    own = scores[rows, labels]
+    scores[rows, labels] = -np.inf
+    return np.asarray(own - scores.max(axis=1))
+
+
+@accelerated
+def _ascend(
+    rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, shares: np.ndarray, passes: int
+) -> None:
+    """Each step moves an example's dual weight from its mildest class to its most violated."""
+    for _ in range(passes):
+        worst = 0.0
+        for i in range(len(rows)):
+            x, up, down, highest, lowest = rows[i], 0, 0, -np.inf, np.inf
+            for r in range(len(weights)):
+                slope = dot(weights[r], x) + (0.0 if r == labels[i] else 1.0)
+                if slope > highest:
+                    up, highest = r, slope
+                if slope < lowest and shares[i, r] > 0:
+                    down, lowest = r, slope
+            if highest > lowest and dot(x, x) > 0:
+                step = min(shares[i, down], (highest - lowest) / (2 * dot(x, x)))
+                shares[i, up] += step
+                shares[i, down] -= step
+                add_scaled(weights[up], -step, x)
+                add_scaled(weights[down], step, x)
+                worst = max(worst, highest - lowest)
+        if worst < 1e-6:
+            return
