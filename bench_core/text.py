@@ -98,12 +98,12 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
-def listed(items: list[str]) -> str:
+def listed(items: list[str], most: int = 4) -> str:
     """Names as a sentence lists them, cut short if there are many.
 
     >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d", "e"])
     ('a, b and c', 'a, b, c and 2 others')
     """
-    if len(items) > 4:
-        items = [*items[:3], f"{len(items) - 3:,} others"]
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} others"]
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

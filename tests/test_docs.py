@@ -29,7 +29,7 @@ def save_files(page):
 
 @pytest.mark.parametrize(
     "page",
-    some_slow(PAGES, lambda page: page.stem in ("convex",)),
+    some_slow(PAGES, lambda page: page.stem in ("for-teachers",)),
     ids=lambda page: page.name,
 )
 def test_the_examples_run(page, bench):
@@ -62,9 +62,15 @@ def test_the_plugin_guides_test_and_hook_work():
     assert runs["peak_regret"].item() == 0.25
 
 
-def test_the_catalogue_is_up_to_date():
-    script = runpy.run_path(str(ROOT / "docs" / "make_catalogue.py"))
-    assert script["PAGE"].read_text("utf-8") == script["page"](), "run docs/make_catalogue.py"
+@pytest.mark.parametrize("name", ["make_catalogue.py", "make_api.py"])
+def test_a_generated_page_is_up_to_date(name):
+    script = runpy.run_path(str(ROOT / "docs" / name))
+    assert script["PAGE"].read_text("utf-8") == script["page"](), f"run docs/{name}"
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in PAGES if f"(docs/{page.name})" not in readme] == []
 
 
 def test_every_column_and_hook_is_documented():

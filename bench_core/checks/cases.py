@@ -27,6 +27,8 @@ LOST = "An earlier check crashed or hung."
 
 
 class Finding(NamedTuple):
+    """The result of one check of one component."""
+
     component: str
     check: str
     status: Literal["passed", "failed", "skipped", "undecided"]

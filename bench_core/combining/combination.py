@@ -9,6 +9,8 @@ MEAN = "plain mean"
 
 @dataclass(frozen=True)
 class Combination:
+    """The result of `combine`: the rules' ranking, and the best rule's forecasts and weights."""
+
     best: str
     """The rule with the least loss so far. The forecasts and weights here are its own."""
     measure: str
@@ -29,6 +31,7 @@ class Combination:
     regrets: pd.DataFrame = field(repr=False)
     """Each row's labels, and the loss so far less each forecaster's, over the rows it was awake."""
     source: str = ""
+    """The name of the file that was read."""
     rounds: int = 0
     """The number of rows that were scored."""
     series: int = 1
@@ -38,6 +41,7 @@ class Combination:
     cutoff: str | None = None
     """The column of cutoffs."""
     delay: int = 0
+    """The number of rows by which each outcome came late."""
     levels: pd.DataFrame | None = field(default=None, repr=False)
     """For quantiles: each `tau`, its `pinball` loss, and the share of outcomes at or below it."""
     intervals: pd.DataFrame | None = field(default=None, repr=False)
@@ -48,6 +52,8 @@ class Combination:
     """What the table was taken for."""
     steps: pd.DataFrame | None = field(default=None, repr=False)
     """For an `interval` around forecasts of several steps ahead: its columns for each `step`."""
+    inputs: pd.DataFrame | None = field(default=None, repr=False)
+    """Each row's outcome in the first column, and then each forecaster's forecast."""
 
     @property
     def forecasters(self) -> list[str]:

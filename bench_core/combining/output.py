@@ -1,15 +1,20 @@
 """A combination's folder."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from pathlib import Path
 
 from bench_core.combining.combination import Combination
-from bench_core.combining.figures import first_series, regret_drawing, weights_drawing
+from bench_core.combining.figures import SeriesFigures
+from bench_core.combining.series import each_series
 from bench_core.combining.terminal import answer, grids
 from bench_core.report.figure_files import FigureFiles
 from bench_core.report.grids import csv_file
 from bench_core.report.page import render
 from bench_core.store.folder import Folder
+
+_MOST_DRAWN = 24
+_MOST_ROWS = 1000
 
 
 def save(
@@ -36,15 +41,17 @@ def save(
     files |= {name: csv_file(table) for name, table in tables.items() if table is not None}
     drawings = {}
     if report:
-        first = first_series(combination)
-        drawings = {"weights": weights_drawing(first), "regret": regret_drawing(first)}
+        series = list(islice(each_series(combination), _MOST_DRAWN + 1))
+        drawn = {s.name: SeriesFigures(combination, s).drawings() for s in series[:_MOST_DRAWN]}
+        drawings = drawn[series[0].name]
         files["report.html"] = render(
             "combination.html",
             source=combination.source,
             read_as=combination.read_as,
             answer=answer(combination),
-            grids=grids(combination),
-            drawings=drawings.values(),
+            grids=grids(combination, _MOST_ROWS),
+            series=drawn,
+            is_cut=len(series) > _MOST_DRAWN,
         )
     folder = Folder(out)
     with folder.locked():

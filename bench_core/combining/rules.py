@@ -110,6 +110,9 @@ def combine(
         left_out=left_out,
         read_as=panel.read_as,
         steps=steps,
+        inputs=pd.DataFrame(
+            np.c_[panel.outcomes, panel.forecasts], columns=[str(outcome), *panel.experts]
+        ),
     )
 
 

@@ -1,11 +1,13 @@
 """A combination in words and tables."""
 
 import math
+from itertools import islice
 from typing import Any
 
 import pandas as pd
 
 from bench_core.combining.combination import MEAN, Combination
+from bench_core.combining.series import each_series
 from bench_core.report.grids import Grid
 from bench_core.report.screen import Screen
 from bench_core.report.terminal import print_frame
@@ -67,11 +69,21 @@ def _what_was_combined(combination: Combination) -> str:
 
 
 def _gain(combination: Combination, name: str) -> str:
-    gain = combination.ranking.set_index("name")["gain"][name]
+    """Of several series, the errors just given are pooled, and the ranking's gain is not."""
+    rows = combination.ranking.set_index("name")
+    gain, errors = rows["gain"][name], rows[combination.measure]
     if math.isnan(gain) or abs(gain) < 1e-9:
         return ""
-    where = " in the average series" if combination.series > 1 else ""
-    return f" That is {abs(gain):.1%} {'less' if gain >= 0 else 'more'} error than the mean{where}."
+    if combination.series == 1:
+        return f" That is {_less_or_more(gain)} error than the mean."
+    return (
+        f" That is {_less_or_more(1 - errors[name] / errors[MEAN])} error than the mean over all "
+        f"rows, where large series weigh most, and {_less_or_more(gain)} in the average series."
+    )
+
+
+def _less_or_more(gain: float) -> str:
+    return f"{abs(gain):.1%} {'less' if gain >= 0 else 'more'}"
 
 
 def _noise(name: str, gain: float, chance: float) -> str:
@@ -82,36 +94,38 @@ def _noise(name: str, gain: float, chance: float) -> str:
     return f"What {name} {'gains on' if gain >= 0 else 'loses to'} the mean {verdict} ({evidence})."
 
 
-def grids(combination: Combination) -> list[Grid]:
+def grids(combination: Combination, most: int = _MOST_ROWS) -> list[Grid]:
+    """A table of weights, forecasts or steps is cut to `most` rows."""
     ranking, is_oracle = combination.ranking, combination.ranking["kind"] == "oracle"
     scale = ", by the error in the average series" if combination.series > 1 else ""
+    gain = "gain in the average series" if combination.series > 1 else "gain on the mean"
     levels, intervals, steps = (
         [] if table is None else table.to_dict("records")
         for table in (combination.levels, combination.intervals, combination.steps)
     )
     found = [
-        Grid(f"Ranking{scale}", _scored(ranking[~is_oracle], "rule")),
+        Grid(f"Ranking{scale}", _scored(ranking[~is_oracle], "rule", gain)),
         Grid(
             "Oracles, which see every outcome and cannot be used",
-            _scored(ranking[is_oracle], "oracle"),
+            _scored(ranking[is_oracle], "oracle", gain),
         ),
         Grid("Quantiles", [_level(row) for row in levels]),
         Grid("Intervals", [_interval(row) for row in intervals]),
         Grid(
-            f"Intervals for each step ahead{_cut('first', len(steps))}",
-            [{"step": formatted(row["step"], "d"), **_interval(row)} for row in steps[:_MOST_ROWS]],
+            f"Intervals for each step ahead{_cut('first', len(steps), most)}",
+            [{"step": formatted(row["step"], "d"), **_interval(row)} for row in steps[:most]],
         ),
-        _next_weights(combination),
-        _ahead(combination.ahead),
+        _next_weights(combination, most),
+        _ahead(combination.ahead, most),
     ]
     return [grid for grid in found if grid.rows]
 
 
-def _scored(ranking: pd.DataFrame, heading: str) -> list[dict[str, str]]:
+def _scored(ranking: pd.DataFrame, heading: str, gain: str) -> list[dict[str, str]]:
     return [
         {heading: row["name"]}
         | {_HEADINGS[column]: number(row[column], 5) for column in row if column in _HEADINGS}
-        | {"gain on the mean": formatted(row["gain"], "+.1%")}
+        | {gain: formatted(row["gain"], "+.1%")}
         for row in ranking.to_dict("records")
     ]
 
@@ -132,29 +146,43 @@ def _interval(row: dict[Any, Any]) -> dict[str, str]:
     } | ({"rows with no limits": formatted(row["unbounded"], ",")} if row["unbounded"] else {})
 
 
-def _next_weights(combination: Combination) -> Grid:
-    weights, title = combination.next_weights, "Next weights"
-    if weights.index.nlevels > 1:
-        weights = weights.groupby(level=-1, sort=False).mean()
-        title += ", averaged over " + ", ".join(map(str, combination.next_weights.index.names[:-1]))
-    weights = weights.sort_values(key=abs, ascending=False, kind="stable")
-    rows = [{"forecaster": str(name), "weight": formatted(w, ".4f")} for name, w in weights.items()]
-    return Grid(title + _cut("largest", len(rows)), rows[:_MOST_ROWS])
+def _next_weights(combination: Combination, most: int) -> Grid:
+    """A row for each series, if there are several, and otherwise for each forecaster."""
+    series = list(islice(each_series(combination), most))
+    title = "Next weights"
+    if not series[0].keys:
+        weights = series[0].next_weights.sort_values(key=abs, ascending=False, kind="stable")
+        rows = [{"forecaster": str(n), "weight": _weight(w)} for n, w in weights.items()]
+        return Grid(title + _cut("largest", len(rows), most), rows[:most])
+    sizes = pd.DataFrame([each.next_weights for each in series]).abs().max().fillna(0)
+    heaviest = set(sizes.nlargest(most // 2).index)
+    rows = [
+        {column: str(value) for column, value in each.keys.items()}
+        | {str(n): _weight(w) for n, w in each.next_weights.items() if n in heaviest}
+        for each in series
+    ]
+    if len(heaviest) < len(sizes):
+        title += f" of the heaviest {len(heaviest)} of {len(sizes):,} forecasters"
+    return Grid(title + _cut("first", len(combination.next_weights) // len(sizes), most), rows)
 
 
-def _ahead(ahead: pd.DataFrame) -> Grid:
+def _weight(weight: float) -> str:
+    return Number("no forecast") if math.isnan(weight) else formatted(weight, ".4f")
+
+
+def _ahead(ahead: pd.DataFrame, most: int) -> Grid:
     rows = [
         {
             str(key): number(cell, 7) if isinstance(cell, float) else str(cell)
             for key, cell in row.items()
         }
-        for row in ahead.head(_MOST_ROWS).to_dict("records")
+        for row in ahead.head(most).to_dict("records")
     ]
-    return Grid(f"Next forecasts{_cut('first', len(ahead))}", rows)
+    return Grid(f"Next forecasts{_cut('first', len(ahead), most)}", rows)
 
 
-def _cut(which: str, count: int) -> str:
-    return f": the {which} {_MOST_ROWS} of {count:,}" if count > _MOST_ROWS else ""
+def _cut(which: str, count: int, most: int) -> str:
+    return f": the {which} {most:,} of {count:,}" if count > most else ""
 
 
 def print_combination(combination: Combination, form: str) -> None:

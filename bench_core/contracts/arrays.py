@@ -9,6 +9,7 @@ from bench_core.errors import InputError
 
 
 def as_matrix(values: ArrayLike, what: str) -> np.ndarray:
+    """The values as a matrix of floats, with a row per round. `what` names them in an error."""
     try:
         matrix = np.ascontiguousarray(values, dtype=float)
     except (TypeError, ValueError) as error:
@@ -19,6 +20,7 @@ def as_matrix(values: ArrayLike, what: str) -> np.ndarray:
 
 
 def as_column(values: ArrayLike, rounds: int | None, what: str) -> np.ndarray:
+    """The values as a vector of floats, one per round. `what` names them in an error."""
     targets = np.ascontiguousarray(values, dtype=float)
     if targets.shape != (rounds,):
         raise InputError(f"{what} must be one per round, {rounds}; the shape is {targets.shape}.")

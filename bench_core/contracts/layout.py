@@ -6,7 +6,10 @@ from bench_core.contracts.parameters import Natural
 
 
 class Layout(TypedDict, total=False):
-    """Give a sequence `**layout: Unpack[Layout]`, and pass it on to `read_table`."""
+    """The keys that settle how a table is read.
+
+    Give a sequence `**layout: Unpack[Layout]`, and pass it on to `read_table`.
+    """
 
     delimiter: str
     decimal: Literal[".", ","]

@@ -19,6 +19,7 @@ class Learner(ABC):
     """What all learners share: any theorems, and the choice to be compiled."""
 
     setting: ClassVar[str]
+    """The name of its setting, which its base class gives."""
     compiled: bool = False
     """Run this same class through numba. If numba refuses it, it runs interpreted."""
     bounded_quantity: str = "regret"

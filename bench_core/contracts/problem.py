@@ -18,6 +18,7 @@ class Problem:
     """The number of experts or features. None for graphs and strings, which only a learner
     with `any_objects = True` meets."""
     horizon: int
+    """The number of rounds."""
     rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
     """The learner's own generator."""
     setting: str | None = None
@@ -25,13 +26,17 @@ class Problem:
     switches: int | None = None
     """How often the best expert may change, if the sequence says."""
     domain: Domain | None = None
+    """The set of points that a convex learner may play."""
     loss: Loss | None = None
+    """The loss of a prediction, where the setting has one."""
     gradient: bool = True
     """For forecasts: whether experts are to be charged the linearised loss."""
     lipschitz: float | None = None
     """A limit on the norm of every gradient at a point of the domain."""
     strong_convexity: float | None = None
+    """Every round's loss is at least this strongly convex."""
     exp_concavity: float | None = None
+    """Every round's loss is exp-concave with this constant."""
     stochastic: bool = False
     """Whether the rounds are i.i.d. with a known risk, so that `gap` is measured."""
     optimum_distance: float | None = None

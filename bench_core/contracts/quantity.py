@@ -25,9 +25,14 @@ class Quantity:
     """A phrase in the setting's own words, for `bench info` and the report."""
     _: KW_ONLY
     higher_is_better: bool = False
+    """More of it is better, as of a reward."""
     is_objective: bool = False
-    """Learners are judged by it. The first objective ranks them, and `compare` tests them all."""
+    """Learners are judged by it, and the first objective ranks them.
+
+    With several, a figure shows one against another, and `compare` tests them all.
+    """
     shown_in: Sequence[Place] = ("table",)
+    """Where it appears: any of "table", "figure" and "dashboard"."""
     in_trace: bool = True
     """False for a total that only the results have, and that a theorem cannot read."""
     format: str = ""
@@ -36,6 +41,14 @@ class Quantity:
     """Its curve is drawn on logarithmic axes."""
     legend: str = ""
     """Makes it a reference line with this legend, drawn once beside the learners' curves."""
+    is_geometric: bool = False
+    """It grows by factors, as wealth does. Its mean is geometric, and its axis logarithmic."""
+    target: str | None = None
+    """The column that holds the value it should have, which its figure shows as a line."""
+    when_true: str = ""
+    """For a yes or a no: what the learner then did, as in "separated the examples"."""
+    acceptable_up_to: float | None = None
+    """A learner whose mean is higher is pointed out, and is never named as a winner."""
 
     comparator: str | None = None
     """For a regret: the name of the comparator's total, which the report then states."""

@@ -69,6 +69,7 @@ class Search:
     grids: Sequence[tuple[float, ...]] = ()
     """Sets of values, the finest first, over which a small enough game is searched whole."""
     sparring: type[Sparring] | None = None
+    """Plays a copy of the learner row by row, so that the search can react to it."""
     always_named: Sequence[str] = ()
     """Keys of a found game that its description gives even where they are the plainest."""
     smoothest: Mapping[str, Any] = field(default_factory=dict)

@@ -25,6 +25,7 @@ class Sequence(ABC):
     """What all sequences share."""
 
     setting: ClassVar[str]
+    """The name of its setting, which its base class gives."""
     options: ClassVar[type | None] = None
     """Keys that every sequence of this kind accepts in a suite, and that the game applies."""
     dimension: int

@@ -20,11 +20,20 @@ class Chart:
     kind: Literal["bars", "lines", "regions"]
     """Bars and lines show each learner's mean `y` at each `x`. Regions are decision boundaries."""
     table: str
+    """The name of one of the tables that `Game.tables` returns."""
     x: str = "round"
+    """The column that runs along the bottom."""
     y: str = ""
+    """The column that is drawn."""
     points: str = "points"
     """For regions: the table of examples, with `x1`, `x2`, `label` and `multiplier`. `table` then
     holds a square grid, with `x1`, `x2` and `score`."""
+    guides: Mapping[str, str] = field(default_factory=dict)
+    """Columns that are the same for every learner, to draw as lines with these legends."""
+    labelled_by: str = ""
+    """A column whose values label the x axis, if the table has it."""
+    labels_are_dates: bool = False
+    """That column counts seconds from the start of 1970."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +45,7 @@ class View:
     """
 
     comparator: str = "the best fixed action in hindsight"
-    """What regret is measured against: it is the learner's loss less that of ..."""
+    """What regret is measured against. Leave it empty if `references` define the regret."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """The setting's own columns, and what each means. A suite may rank by any of them."""
     table: Sequence[str] = ("loss", "regret")
@@ -44,6 +53,7 @@ class View:
     rank_by: Sequence[str] = ("regret",)
     """Unless the suite chooses, the first of these that every learner has."""
     higher_is_better: Sequence[str] = ()
+    """The columns in which more is better."""
     curves: Sequence[str] = ("regret",)
     """What is drawn over time."""
     guides: Mapping[str, str] = field(default_factory=dict)
@@ -57,6 +67,7 @@ class View:
     summary: Sequence[str] = ()
     """Sentences that open a suite's answer. A {column} becomes its range over the pairs."""
     charts: Sequence[Chart] = ()
+    """Figures of the setting's own."""
     shows_spread: bool = False
     """Bands hold the middle 80% of the repeats, in place of the interval of their mean."""
     has_unit_losses: bool = False
@@ -64,13 +75,30 @@ class View:
     ranks_with: str | None = None
     """Another setting whose regret is the same measure, so that they share a sequence's table."""
     players: str = "learners"
+    """What its learners are called, where a sequence is played in several settings."""
     dimension_counts: str = "dimension"
+    """What `dimension` counts, such as "expert" or "arm"."""
     dimension_symbol: str = "N"
     """The letter that the theorems use for their number."""
     rounds_count: str = "round"
+    """What the column `rounds` counts."""
     curves_count: str = "round"
+    """What the curves' horizontal axis counts."""
     quantities: Mapping[str, Quantity] = field(default_factory=dict, repr=False)
-    """The setting's own, which it fills in."""
+    """The setting's records. `Setting` fills this in."""
+    stated: Sequence[str] = ()
+    """The columns that the answer gives for each sequence; by default the one that is ranked."""
+    answers: Sequence[str] = ()
+    """Sentences that follow those, filled with the first-ranked {learner} and its {column}s."""
+    opponent: str = "an adversary"
+    """Who the other side is, where it answers the learner's moves."""
+    variants: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Other values of these fields for the runs that have a certain column, as a market's do."""
+
+    def for_columns(self, row: Mapping[str, Any]) -> "View":
+        """The view of the run that has these results."""
+        fields = next((v for name, v in self.variants.items() if row.get(name) is not None), None)
+        return replace(self, **fields) if fields else self
 
     def quantity(self, name: str) -> Quantity:
         """What is declared of a column, by its record or else by this view's other fields."""
@@ -149,15 +177,19 @@ def _completed(view: View, declared: Mapping[str, Quantity]) -> View:
 
 @dataclass(frozen=True)
 class Setting:
-    """Register one in the entry-point group `bench.settings`, under its name."""
+    """One protocol of online learning. Register it by name in the group `bench.settings`."""
 
     name: str
     """What its learners and sequences give as their `setting`."""
     about: str
     """The protocol, in a sentence or two."""
     games: Sequence[tuple[Any, Any, type | str]]
-    """Who plays what: learner bases, sequence bases, and the `Game` or "module:Game"."""
+    """Who plays what: rows of learner bases, sequence bases, and the `Game` or "module:Game".
+
+    The sequence's setting is asked first, and then the learner's.
+    """
     view: View = View()
+    """How its results are worded and drawn."""
     trace: Mapping[str, str | Quantity] = field(default_factory=dict)
     """What else a theorem can read, beside the `quantities`: each name's meaning, or its record."""
     search: Search | Sequence[Search] = ()

@@ -13,6 +13,7 @@ FLOOR = Quantity(
     in_trace=False,
     legend="floor: the least expected regret; a mean may fall below it",
 )
+"""The record of the curve that `Sequence.floor` gives."""
 USUAL = {
     "loss": Quantity(""),
     "mistakes": Quantity("", trivial_limit=lambda trace: trace.rounds),

@@ -152,8 +152,13 @@ def _tracker(quantity: str) -> Callable[[_Learner], float]:
     return track
 
 
+def class_name(kind: str, name: str) -> str:
+    """What asv knows a component by."""
+    return re.sub(r"\W", "_", f"{catalogue.SINGULAR[kind]}_{name}")
+
+
 def _class(base: Any, distribution: str, name: str, members: dict[str, Any]) -> type:
-    title = re.sub(r"\W", "_", f"{catalogue.SINGULAR[base.kind]}_{name}")
+    title = class_name(base.kind, name)
     return type(title, (base,), {"component": f"{distribution}:{name}", **members})
 
 

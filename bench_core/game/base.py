@@ -34,9 +34,11 @@ class Match:
     make_learner: Callable[[Problem], Any]
     learner_rng: Callable[[], np.random.Generator]
     sequence: Any
+    """The sequence, already built."""
     rng: np.random.Generator
     """The referee's own, for shuffles and draws. Like the sequence, it is every learner's."""
     horizon: int | None
+    """The horizon that the suite asked for, if any. `rounds` is the number to play."""
     repeat: int = 0
     options: Mapping[str, Any] = field(default_factory=dict)
     """The suite's values for the keys that the two classes declare in their `options`."""
@@ -65,7 +67,7 @@ class Block(NamedTuple):
     """Some consecutive rounds, once they are played."""
 
     trace: Trace
-    """What the theorem sees. It needs `rounds`, and `loss` or `absolute_loss`."""
+    """What a theorem can read. It needs `rounds`; each array has an entry for each round."""
     reported: Mapping[str, np.ndarray]
     """What the curves show, at the trace's rounds. The last values become the run's totals."""
     judged: np.ndarray | None = None
@@ -225,6 +227,7 @@ class Game(ABC):
 
 @contextmanager
 def report_as_foul(moment: Callable[[], str]) -> Iterator[None]:
+    """Turn any error inside into a `FoulPlay` that says when it happened."""
     try:
         yield
     except (Exception, SystemExit) as error:

@@ -125,6 +125,7 @@ def require_finite(
 
 
 def require_among(values: np.ndarray, start: int, first: int, second: int, what: str) -> None:
+    """Raise `FoulPlay` unless each value in a block is one of these two."""
     bad = (values != first) & (values != second)
     if bad.any():
         found = f"{values[bad][0]:g}, not {first} or {second}"
@@ -132,6 +133,7 @@ def require_among(values: np.ndarray, start: int, first: int, second: int, what:
 
 
 def first_round(mask: np.ndarray, start: int) -> int:
+    """The number of the first round in which a block's mask is true, counted from 1."""
     return start + int(np.argwhere(mask)[0, 0]) + 1
 
 

@@ -82,6 +82,22 @@ def readings(cells: list[str]) -> list[np.ndarray]:
     return found
 
 
+def calendar_dates(cells: list[str]) -> np.ndarray | None:
+    """Whole dates, oldest first, as `datetime64`. None if they are not, or are open to doubt.
+
+    >>> print(calendar_dates(["12/01/2024", "13/01/2024"]).astype("datetime64[D]"))
+    ['2024-01-12' '2024-01-13']
+    >>> calendar_dates(["01/01/2024", "02/01/2024"]), calendar_dates(["2024 Q1", "2024 Q2"])
+    (None, None)
+    """
+    if not (cells and looks_like_date(cells[0]) and has_full_year(cells[0])):
+        return None
+    if periods.moments(pd.Series(cells)) is not None:
+        return None
+    in_order = [each for each in readings(cells) if (np.diff(each) >= 0).all()]
+    return in_order[0].astype("datetime64[us]") if len(in_order) == 1 else None
+
+
 def odd_ones_out(cells: list[str]) -> list[int]:
     """The cells that are no dates, or that do not fit the layout that suits most of them."""
     strays = [row for row, cell in enumerate(cells) if not looks_like_date(cell)]

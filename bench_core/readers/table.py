@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from bench_core.contracts.layout import Layout
 from bench_core.errors import InputError, suggestion, warn
+from bench_core.readers.dates import calendar_dates
 from bench_core.readers.index import Role, is_plainly_a_label, is_remarks, roles_of
 from bench_core.readers.labels import canonical, classes_of, positive_cells
 from bench_core.readers.numbers import MISSING, looks_like_number, read_numbers
@@ -21,7 +22,7 @@ _SAMPLE_ROWS = 200
 
 @dataclass(frozen=True)
 class Table:
-    """Columns hold text, or numbers where the file's format has types."""
+    """A user's table, with named columns. They hold text, or numbers where the format has types."""
 
     file: str
     columns: dict[str, pa.Array]
@@ -106,6 +107,10 @@ class Table:
         """The column of dates that says when each row is, if there is one."""
         dated = [name for name, role in self._roles.items() if role is Role.DATES]
         return clock_column(dated, lambda name: set(self.text(name))) if dated else None
+
+    def dates(self) -> np.ndarray | None:
+        """Each row's moment as a `datetime64`, if the `clock` gives it beyond doubt."""
+        return calendar_dates(self.text(self.clock)) if self.clock else None
 
     def index_columns(self, *besides: str) -> list[str]:
         """The columns other than these that label rows: dates, row names and counters."""

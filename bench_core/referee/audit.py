@@ -55,7 +55,7 @@ class Audit:
         self._checked_rounds = 0
         self._limit, self._reads_state = np.array(np.inf), False
         self._last = {"measured": np.nan, "bound": np.nan}
-        self._is_trivial = False
+        self._is_trivial, self._quantity = False, ""
 
     def observe(self, block: Block) -> Columns:
         """Check a block. Returns the judged rounds, and curves such as `bound` at them."""
@@ -160,6 +160,11 @@ class Audit:
             trivial = self._trivial_limit(trace, name, measurer.quantity, rounds[last])
             self._is_trivial = bound[last] >= _NEARLY * trivial
         curves = {"round": rounds, "measured": measured, "bound": bound, "scale of rounding": scale}
+        if self._needs_repeats:
+            self._quantity = name
+            declared = measurer.quantity.trivial_limit
+            most = np.inf if declared is None else value_of(declared, trace)
+            curves["declared limit"] = np.broadcast_to(most, trace.rounds.shape)[rows]
         if widths is not None:
             curves["uncertainty"] = widths[rows]
         if self.claim.in_expectation:
@@ -188,6 +193,8 @@ class Audit:
             return
         measured, scale = curve["measured"], curve.pop("scale of rounding")
         curve["bound_tolerance"] = ROUNDING * np.maximum(scale, np.abs(measured))
+        if self._needs_repeats:
+            self._mark_trivial_rounds(curve, curve.pop("declared limit"))
         if self.claim.failure_probability:
             curve["exceeded"] = (measured > curve["bound"] + curve["bound_tolerance"]).astype(float)
         if self._lower_limits:
@@ -195,6 +202,17 @@ class Audit:
         if not self.applies:
             for name in ("bound", "each_bound", "each_measured"):
                 curve.pop(name, None)
+
+    def _mark_trivial_rounds(self, curve: Columns, declared: np.ndarray) -> None:
+        """Where no learner could exceed the bound, a verdict needs no more repeats."""
+        if self._is_trivial:
+            limits = [self._game.trivial_bound(self._quantity, each) for each in curve["round"]]
+            is_met = curve["bound"] >= np.minimum(limits, declared)
+            curve["is_trivial"] = (is_met & (curve["measured"] <= curve["bound"])).astype(float)
+
+    @property
+    def _needs_repeats(self) -> bool:
+        return bool(self.claim.in_expectation or self.claim.failure_probability)
 
     @property
     def applies(self) -> bool:

@@ -82,7 +82,9 @@ def judge(
         reason = f"a bound in expectation needs {REPEATS_TO_HOLD} repeats, and there are {repeats}"
         return _verdict("undecided", reason)
     most, interval = excess + stacked("uncertainty"), f"the {CONFIDENCE:.0%} interval of {mean}"
-    if (below := most.mean(axis=0) + half_width(most, level) <= 0).all():
+    # A bound that no repeat could exceed may vary so much that its interval says nothing.
+    is_trivial = stacked("is_trivial").all(axis=0)
+    if (below := (most.mean(axis=0) + half_width(most, level) <= 0) | is_trivial).all():
         reason = f"{interval} lies below the bound at every checkpoint; evidence, not proof"
         return _verdict("holds", reason)
     reason = f"round {rounds[below.argmin()]:.0f}: {interval} straddles the bound"

@@ -65,6 +65,7 @@ class Outcome:
     """One run's row of results, whose columns are also attributes, and its curve."""
 
     row: Mapping[str, Any]
+    """The run's columns, by name."""
     tables: Mapping[str, Mapping[str, np.ndarray]] = field(default_factory=dict, repr=False)
     warnings: tuple[str, ...] = field(default=(), repr=False)
     history: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)

@@ -13,6 +13,7 @@ Tables = Mapping[str, Mapping[str, np.ndarray]]
 Judged = tuple[Mapping[str, Any], Tables]
 """A run's row and its tables."""
 EACH = "each_expert"
+_TRIVIAL = "the bound is trivial: no learner could exceed it at any checkpoint"
 _ASSUMPTION = (
     "the game is too large to hold, so its bound was evaluated a block at a time, assuming that "
     "each round's limit and hypotheses need only that round. If so, set `blockwise_bound = True`"
@@ -60,6 +61,8 @@ def verdict_of(
         constant = float(np.fmax.reduce(found, initial=-np.inf))
         verdict: dict[str, Any] = {"verdict": "undecided", "reason": rate_reason(constant)}
         verdict |= {"bound_ratio": constant} if np.isfinite(constant) else {}
+    elif not failed and all(map(_is_trivial_throughout, curves)):
+        verdict = {"verdict": "holds", "first_violation": None, "reason": _TRIVIAL}
     elif rows[0].get("in_expectation"):
         verdict = expectation.judge(curves, failed, false_alarms or 1, exempt)
     else:
@@ -69,6 +72,11 @@ def verdict_of(
     if any(row.get("assumed_blockwise") for row in rows):
         verdict |= with_assumption(verdict)
     return verdict
+
+
+def _is_trivial_throughout(curve: Mapping[str, np.ndarray]) -> bool:
+    says_something = np.isfinite(curve["bound"])
+    return "is_trivial" in curve and bool(curve["is_trivial"][says_something].all())
 
 
 def doubling(

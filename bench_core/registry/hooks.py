@@ -14,6 +14,7 @@ import pluggy
 from bench_core.errors import BenchWarning, describe
 
 hookimpl = pluggy.HookimplMarker("bench")
+"""Marks a function as the implementation of the hook of its name."""
 _hookspec = pluggy.HookspecMarker("bench")
 
 Offer = tuple[str, str, Callable[[], Any]]

@@ -251,6 +251,7 @@ def specify(kind: str, entry: Any, folder: Path = Path()) -> Spec:
             elif key in (
                 "question",
                 "description",
+                "answer_by",
                 "horizon",
                 "repeats",
                 "seed",

@@ -60,7 +60,9 @@ def _panel(title: str, surface: pd.DataFrame, points: pd.DataFrame) -> Panel:
             Mark("points", *_places(support), "support vector", Look(BLACK, "ring"), size=5.5),
         ]
     x = Axis("feature 1", limits=(x1.min(), x1.max()))
-    return Panel(x, Axis("feature 2", limits=(x2.min(), x2.max())), marks, title)
+    y = Axis("feature 2", limits=(x2.min(), x2.max()))
+    are_alike = bool(1 / 3 < np.ptp(x1) / np.ptp(x2) < 3)  # or they have different units
+    return Panel(x, y, marks, title, has_equal_scales=are_alike)
 
 
 def _places(points: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

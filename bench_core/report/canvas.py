@@ -83,6 +83,8 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
     axes.set_title(_wrapped(panel.title, 44), fontsize=9)
     _set_axis(axes, "x", panel.x, most_ticks=21 if "bars" in kinds else 6)
     _set_axis(axes, "y", panel.y)
+    if panel.has_equal_scales:
+        axes.set_aspect("equal")
 
 
 def draw_marks(axes: Axes, marks: list[Mark]) -> None:
@@ -178,7 +180,9 @@ def _set_axis(axes: Axes, which: str, axis: Axis, most_ticks: int | None = None)
     if axis.is_log or which == "x":
         drawn.set_major_formatter("{x:,g}")
     if axis.names:
-        places = np.unique(np.linspace(0, len(axis.names) - 1, 5).round().astype(int))
+        are_short = max(map(len, axis.names)) <= 6
+        count = min(len(axis.names), 12) if are_short else 5
+        places = np.unique(np.linspace(0, len(axis.names) - 1, count).round().astype(int))
         drawn.set_ticks(places, [_wrapped(axis.names[place], 14) for place in places])
         axes.margins(x=0)
     if axis.ticks:

@@ -14,7 +14,8 @@ def regret_definition(contest: Contest) -> str:
     """What the table's regret is measured against. Empty where it shows none."""
     view = contest.view
     name = next((each for each in contest.columns if view.quantity(each).comparator), "")
-    if not (pairs := [pair for pair in contest.complete if pair.has(name)]):
+    pairs = [pair for pair in contest.complete if pair.has(name)]
+    if not (pairs and view.comparator):
         return ""
     total = str(view.quantity(name).comparator)
     sentence = f"{words(name).capitalize()} is the learner's loss less that of {view.comparator}"

@@ -71,6 +71,8 @@ class Panel:
     title: str = ""
     level: float | None = None
     """The height of a line to compare with."""
+    has_equal_scales: bool = False
+    """A unit is as long on one axis as on the other, so that a circle is drawn as one."""
 
 
 @dataclass(frozen=True)

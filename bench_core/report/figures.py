@@ -35,8 +35,11 @@ def contest_drawing(contest: Contest, pairs: list[Pair], looks: dict[str, Look])
     if len(objectives := view.objectives) > 1:
         panels += [_trade_off(pairs, looks, objectives[0], other) for other in objectives[1:]]
     panels.append(_against_time(pairs, looks, contest.metric))
-    bands = "the middle 80% of them" if view.shows_spread else "95% intervals"
-    note = f"Means of {contest.repeats:,} repeats. Bands are {bands}."
+    note = f"Means of {contest.repeats:,} repeats. "
+    if view.shows_spread:
+        note += "A band holds the middle 80% of the repeats. A bar is the 95% interval of the mean."
+    else:
+        note += "Bands and bars are the 95% intervals of the means."
     fewer = [
         f"{len(p.finished)} for {p.learner}" for p in pairs if len(p.finished) < contest.repeats
     ]
@@ -53,6 +56,11 @@ def _mean(curve: Curve, pair: Pair, looks: dict[str, Look]) -> Mark:
 
 def _bound(x: np.ndarray, y: np.ndarray, name: str, look: Look) -> Mark:
     return Mark("line", x, y, name, Look(look.colour), "bound", "dashed", size=1)
+
+
+def _telling_bound(pair: Pair, quantity: str) -> float:
+    """The final bound on this quantity. A trivial one would only flatten the curves, so is NaN."""
+    return pair.mean("bound") if bounds(pair, quantity) and not pair.bound_is_trivial else np.nan
 
 
 def _over_time(pairs: list[Pair], looks: dict[str, Look], quantity: str, view: View) -> Panel:
@@ -74,14 +82,16 @@ def _over_time(pairs: list[Pair], looks: dict[str, Look], quantity: str, view: V
                     -width.mean if record.may_be_lower else width.mean
                 )
             marks.append(replace(mark, y=mean, band=band))
-        # A trivial bound would only flatten the curves.
-        if bounds(pair, quantity) and not pair.bound_is_trivial and (bound := pair.curve("bound")):
+        if np.isfinite(_telling_bound(pair, quantity)) and (bound := pair.curve("bound")):
             marks.append(_bound(bound.rounds, bound.mean, pair.learner, looks[pair.learner]))
     sizes = [np.fmax.reduce(np.abs(mark.y)) for mark in marks]
     if quantity == _guided(view):
         for name, guide in _guides(view).items():
             if curve := pairs[0].curve(name):
                 marks.append(replace(guide, x=curve.rounds, y=curve.mean))
+    if record.target and pairs[0].has(record.target):
+        x, height = np.array([1, pairs[0].mean("rounds")]), pairs[0].mean(record.target)
+        marks.append(Mark("line", x, np.full(2, height), role="target", dash="dotted", size=2.2))
     y = Axis(words(quantity), is_log=True)
     if not record.tends_to_zero:
         y = _height_axis(y.label, marks, sizes, rounding)
@@ -179,10 +189,10 @@ def sweep_drawing(sweep: Sweep, names: list[str], looks: dict[str, Look]) -> Dra
             marks += [
                 _finals([(v, p)], metric, p.learner, looks[p.learner]) for v, p in sweep.lines[name]
             ]
-        if all(bounds(pair, metric) for pair in pairs):
-            marks.append(_bound(x, np.array([pair.mean("bound") for pair in pairs]), name, look))
+        if np.isfinite(limits := np.array([_telling_bound(pair, metric) for pair in pairs])).any():
+            marks.append(_bound(x, limits, name, look))
     sizes = [abs(pair.mean(metric)) for _, pair in points]
-    sizes += [pair.mean("bound") for _, pair in points if bounds(pair, metric)]
+    sizes += [_telling_bound(pair, metric) for _, pair in points]
     view = points[0][1].view
     for name, guide in _guides(view).items() if metric == _guided(view) else ():
         if name in view.table and all(pair.has(name) for _, pair in points):

@@ -37,7 +37,8 @@ class Gallery:
         for chart in contest.view.charts:
             name = f"{contest.title} {'boundaries' if chart.kind == 'regions' else chart.y}"
             own = chart_drawings(chart, contest.title, [*pairs.values()], self._tables, self.looks)
-            drawings += [self._keep(drawing, name) for drawing in own]
+            place = 0 if chart.y in contest.view.stated else len(drawings)
+            drawings[place:place] = [self._keep(drawing, name) for drawing in own]
         for sweep in learner_sweeps(contest):
             drawings += self.of_sweep(sweep)
         return drawings

@@ -1,4 +1,4 @@
-"""A table in LaTeX, cut to fit the page of a plain `article`. It needs the booktabs package."""
+"""A table in LaTeX, cut to fit the page of a plain `article`. Its first line names its packages."""
 
 import re
 import textwrap
@@ -14,6 +14,17 @@ _ESCAPES = (
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
     | {"±": r"$\pm$", "≤": r"$\le$", "µ": r"$\mu$"}
 )
+_IN_NO_USUAL_PACKAGE = frozenset(
+    re.findall(
+        r"\w+",
+        """DownArrowUpArrow VDash allequal approxnotequal arrowwaveleft arrowwaveright clockoint
+        clwintegral dblarrowupdown estimates forcesextra hermitconjmatrix homothetic image lazysinv
+        notgreaterless notlessgreater original precedesnotsimilar recorder rightangle rightanglearc
+        sqrint starequal surfintegral tildetrpl truestate udots varperspcorrespond verymuchgreater
+        verymuchless volintegral""",
+    )
+)
+"""Commands that pylatexenc writes all the same."""
 # In points, with \scriptsize. A letter is as wide as a digit on average, and a capital wider.
 _PAGE_WIDTH, _LETTER, _BETWEEN_COLUMNS = 345, 3.9, 6
 _MOST_LETTERS = 20
@@ -26,7 +37,24 @@ def latex_tables(grids: Iterable[Grid]) -> str:
     tables = [table for grid in grids for table in _tables(grid)]
     for place in range(_TABLES_IN_FLIGHT, len(tables), _TABLES_IN_FLIGHT):
         tables[place] = "\\clearpage\n" + tables[place]
-    return "\n".join(tables)
+    text = "\n".join(tables)
+    return f"% The preamble needs {_packages(text)}\n{text}"
+
+
+def _packages(text: str) -> str:
+    names = ["booktabs"]
+    if r"\ensuremath" in text:
+        names += ["amsmath", "amssymb"]
+    if r"\mathscr" in text:
+        names.append("mathrsfs")
+    needs = rf"\usepackage{{{','.join(names)}}}"
+    if not text.isascii():
+        needs += r" \usepackage[T1]{fontenc}"
+    if re.search(r"[^\x00-\u017f–—‘’“”…€]", text):
+        needs += (
+            "\n% Some letters or signs also need XeLaTeX or LuaLaTeX, and a font that has them."
+        )
+    return needs
 
 
 def _tables(grid: Grid) -> Iterator[str]:
@@ -104,4 +132,5 @@ def _character(character: str) -> str:
     from pylatexenc.latexencode import unicode_to_latex
 
     command = unicode_to_latex(character, unknown_char_warning=False)
-    return command if command.startswith(r"\ensuremath") else character
+    is_known = _IN_NO_USUAL_PACKAGE.isdisjoint(re.findall(r"\\([A-Za-z]+)", command))
+    return command if command.startswith(r"\ensuremath") and is_known else character

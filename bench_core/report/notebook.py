@@ -27,8 +27,7 @@ class Results(StoredResults):
             + pd.DataFrame(grid.cells(), columns=grid.columns).to_html(index=False, max_rows=60)
             for grid in map(contest_grid, overview.contests[:_MOST_TABLES])
         )
-        faults = [f"{p.verdict}: {p.learner} on {p.sequence}: {p.reason}" for p in overview.faults]
-        sentences = (f"<p>{html.escape(each)}</p>" for each in (*faults[:20], *answer(overview)))
+        sentences = (f"<p>{html.escape(each)}</p>" for each in answer(overview))
         return "".join([*tables, *sentences])
 
 

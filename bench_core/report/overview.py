@@ -9,7 +9,7 @@ from bench_core.report.pairs import FAULTS, VERDICTS, Pair, PairVerdict, pairs_o
 from bench_core.report.rankings import Contest, contests_of
 from bench_core.report.twins import same_games
 from bench_core.store.results import StoredResults
-from bench_core.text import listed, printable
+from bench_core.text import listed, printable, words
 
 
 class Standing(NamedTuple):
@@ -50,6 +50,21 @@ class Overview:
     def refuted(self) -> set[str]:
         """The learners that broke a claim on some sequence."""
         return {pair.learner for pair in self.pairs if pair.broken_claims}
+
+    def why_no_winner(self, contest: Contest) -> str | None:
+        """What a contest's leader did that spoils its lead, if anything."""
+        for pair in contest.leaders:
+            if pair.learner in self.refuted:
+                return "broke a claim"
+            if pair.excesses:
+                return f"rests on its {words(pair.excesses[0])}"
+        return None
+
+    @cached_property
+    def pairs_within_bounds(self) -> list[Pair]:
+        """Those that kept to a bound which says something."""
+        held = [pair for pair in self.pairs if pair.verdict == "holds" and pair.bound_ratio > 0]
+        return [pair for pair in held if not pair.bound_is_trivial]
 
     @cached_property
     def other_findings(self) -> list[PairVerdict]:

@@ -128,8 +128,33 @@ class Pair:
         """Whether it has every {column} that a view's sentence names."""
         return all(map(self.has, COLUMN_IN_TEXT.findall(sentence)))
 
+    def filled(self, sentence: str, **given: str) -> str:
+        """A view's sentence, with this pair's value for each {column} that is not `given`."""
+        return COLUMN_IN_TEXT.sub(lambda m: given.get(m[1]) or self._in_a_sentence(m[1]), sentence)
+
+    def _in_a_sentence(self, column: str) -> str:
+        if isinstance(text := self.first(column), str):
+            is_shared = all(row[column] == text for row in self.finished)
+            return printable(text) + ("" if is_shared else " (in the first repeat)")
+        if ends := self.bracket(column):
+            return "between {} and {}".format(*(self.written(column, end) for end in ends))
+        return self.written(column)
+
     def mean(self, column: str) -> float:
-        return float(self.values(column).mean()) if self.has(column) else np.nan
+        if not self.has(column):
+            return np.nan
+        if (declared := self.view.quantities.get(column)) and declared.is_geometric:
+            with np.errstate(divide="ignore"):
+                return float(np.exp(np.log(self.values(column)).mean()))
+        return float(self.values(column).mean())
+
+    @property
+    def excesses(self) -> list[str]:
+        """The columns whose means are higher than their setting finds acceptable."""
+        limits = {name: each.acceptable_up_to for name, each in self.view.quantities.items()}
+        return [
+            name for name, most in limits.items() if most is not None and self.mean(name) > most
+        ]
 
     def interval(self, column: str) -> float:
         """Half the width of the mean's 95% interval."""
@@ -292,7 +317,7 @@ def pairs_of(results: StoredResults) -> list[Pair]:
         name = printable(rows[0].get("learner_label") or label(learner, learner_params))
         if horizon and len(horizons[sequence, sequence_params]) > 1:
             title += f", horizon {horizon:,}"
-        view = next((views[row["setting"]] for row in rows if row["setting"]), View())
+        view = next((views[r["setting"]].for_columns(r) for r in rows if r["setting"]), View())
         pairs.append(_with_claims(Pair(name, title, rows, curves, view), claims))
     return pairs
 

@@ -5,16 +5,26 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bench_core.contracts.usual_columns import BRACKET, IN_EVERY_SUMMARY
 from bench_core.report.definitions import regret_definition
 from bench_core.report.grids import Grid
 from bench_core.report.overview import Overview
-from bench_core.report.pairs import COLUMN_IN_TEXT, Pair, PairVerdict
+from bench_core.report.pairs import Pair, PairVerdict
 from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Rate, Sweep, rate_within
-from bench_core.text import Number, counted, duration, formatted, listed, number, printable, words
+from bench_core.text import (
+    Number,
+    counted,
+    duration,
+    formatted,
+    listed,
+    number,
+    printable,
+    words,
+)
 
 
 def caption(contest: Contest) -> str:
@@ -34,14 +44,7 @@ def read_as(contest: Contest) -> str:
 def references(contest: Contest) -> str:
     """What could have been achieved here, where the results know it."""
     first = contest.complete[0]
-    known = " ".join(filter(first.can_fill, contest.view.references))
-    return COLUMN_IN_TEXT.sub(lambda found: _oracle(first, found[1]), known)
-
-
-def _oracle(pair: Pair, column: str) -> str:
-    if ends := pair.bracket(column):
-        return "between {} and {}".format(*(pair.written(column, end) for end in ends))
-    return pair.written(column)
+    return first.filled(" ".join(filter(first.can_fill, contest.view.references)))
 
 
 def notes(contest: Contest) -> list[str]:
@@ -70,8 +73,8 @@ def notes(contest: Contest) -> list[str]:
         )
     if len(contest.ranked) > 1 and contest.is_adaptive:
         found.append(
-            "The other side answers each learner's own moves, so they played different games, "
-            "and the ranks do not say who would do best on one sequence."
+            f"Here {contest.view.opponent} answers each learner's own moves, so they played "
+            "different games, and the ranks do not say who would do best on one sequence."
         )
     if len(contest.ranked) > 1 and contest.is_exact:
         found.append("Nothing here is random, so these results and their differences are exact.")
@@ -87,7 +90,10 @@ def contest_grid(contest: Contest, in_full: bool = False) -> Grid:
     rows = []
     for pair in contest.in_order():
         row = {"rank": formatted(contest.ranks.get(pair), "d"), "learner": pair.learner}
-        row |= {words(column): _mean(contest, pair, column) for column in contest.columns}
+        for column in contest.columns:
+            row[words(column)] = _mean(contest, pair, column)
+            if view.shows_spread and column == contest.metric:
+                row |= _spread(pair, column)
         if in_full:
             beaten = [contest.ranks[other] for other in contest.beaten.get(pair, [])]
             row["beats ranks"] = Number(
@@ -102,7 +108,7 @@ def contest_grid(contest: Contest, in_full: bool = False) -> Grid:
         }
         bounded = pair.first("bounded_quantity") or growing
         if in_full and (bounded == growing or not view.quantity(bounded).tends_to_zero):
-            row |= _rate_cells(rate_within(pair, growing), "growth")
+            row |= _rate_cells(rate_within(pair, growing), f"exponent of {words(growing)}")
         rows.append(row)
     return Grid(caption(contest), rows)
 
@@ -110,6 +116,9 @@ def contest_grid(contest: Contest, in_full: bool = False) -> Grid:
 def _mean(contest: Contest, pair: Pair, column: str) -> str:
     """What is ranked, an objective and a regret get their intervals."""
     quantity, written = contest.view.quantity(column), partial(pair.written, column)
+    if quantity.when_true and pair.has(column):
+        times = f"{int(pair.values(column).sum())} of {len(pair.finished)}"
+        return Number(times, pair.mean(column), says_more=True)
     if ends := pair.bracket(column):
         return Number(" to ".join(map(written, ends)), pair.mean(column), says_more=True)
     if limits := pair.own_interval(column):
@@ -121,6 +130,15 @@ def _mean(contest: Contest, pair: Pair, column: str) -> str:
         return written()
     spread = written(interval) if quantity.format else number(interval, 2)
     return Number(f"{written()} ± {spread}", mean, interval)
+
+
+def _spread(pair: Pair, column: str) -> dict[str, str]:
+    """The range that holds the middle 80% of the repeats."""
+    names, values = ("10th percentile", "90th percentile"), pair.values(column)
+    if len(values) < 2 or not np.ptp(values) > pair.rounding(column):
+        return dict.fromkeys(names, "")
+    ends = np.quantile(values, [0.1, 0.9])
+    return {name: pair.written(column, end) for name, end in zip(names, ends, strict=True)}
 
 
 def _bound(pair: Pair, metric: str) -> str:
@@ -148,7 +166,7 @@ def _ranges(ranks: list[int]) -> str:
 
 
 def _rate_cells(rate: Rate, name: str) -> dict[str, str]:
-    return {name: rate.text, f"bound's {name}": Rate(rate.of_bound).text}
+    return {name: rate.text, "bound's exponent": Rate(rate.of_bound).text}
 
 
 def rates_grid(sweep: Sweep) -> Grid:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bench_core.registry import hooks
 from bench_core.report import definitions, tables
-from bench_core.report.answer import answer
+from bench_core.report.answer import answer, faults
 from bench_core.report.drawings import Drawing
 from bench_core.report.figure_files import FigureFiles
 from bench_core.report.gallery import MOST_DRAWN, MOST_LEARNERS, Gallery
@@ -57,6 +57,7 @@ def _texts(
         "report.html",
         overview=overview,
         answer=answer(overview),
+        fault_lines=faults(overview),
         faults=tables.reasons_grid("Violations and failures", overview.faults),
         ranking=ranking,
         verdicts=tables.verdicts_grid(overview),

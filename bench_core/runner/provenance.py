@@ -32,6 +32,7 @@ def provenance(suite: Suite) -> dict[str, Any]:
             "question": suite.question,
             "description": suite.description,
             "is_as_written": suite.is_as_written,
+            "answer_by": suite.answer_by,
             "rank_by": suite.rank_by,
             "repeats": suite.repeats,
             "seed": suite.seed,

@@ -26,6 +26,8 @@ CLEARLY = 1.05
 
 @dataclass(frozen=True)
 class WorstCase:
+    """The result of `refute`: the verdict on a claim, and the worst game that was found."""
+
     learner: str
     setting: str
     outcome: Outcome
@@ -33,6 +35,7 @@ class WorstCase:
     sequence: pd.DataFrame = field(repr=False)
     """As the sequence that `replay` names reads it, such as `loss-table`."""
     tried: int
+    """The number of games that were played."""
     grid: tuple[float, ...] | None
     """The losses over which every sequence was tried; None after a local search."""
     is_fault: bool
@@ -44,6 +47,7 @@ class WorstCase:
     ratio: float | None = None
     """The largest measured/bound; of the means, for a bound in expectation."""
     ratio_round: int | None = None
+    """The round in which `ratio` is reached."""
     where: str = ""
     """The game's size and conditions, in words."""
     long_ratio: float | None = None
@@ -57,8 +61,9 @@ class WorstCase:
     share_above: float | None = None
     """For a bound with a probability: the share of the repeats that exceed it on this game."""
     late_ratio: float | None = None
+    """After an early violation: the largest ratio in the second half of a long game."""
     late_horizon: int | None = None
-    """After an early violation: the largest ratio in a long game's second half, and its length."""
+    """The length of that game."""
     ladders: tuple[Ladder, ...] = ()
     """For a rate: the constants that it needs as the horizon grows, and as the size does."""
     rival: Outcome | None = field(default=None, repr=False)
@@ -90,6 +95,7 @@ class WorstCase:
 
     @property
     def verdict(self) -> str:
+        """One of violated, failed, doubtful, undecided, not-refuted and not-applicable."""
         if self.is_fault:
             return "violated" if self.outcome.status == "ok" else "failed"
         if self.ratio is None:

@@ -29,6 +29,7 @@ from bench_core.text import label
 KEYS = {
     "question": str,
     "description": str,
+    "answer_by": Literal["sequence", "worst-case", "bound", "sweep"],
     "horizon": Annotated[int, Ge(1), Le(limits.HORIZON)],
     "repeats": Count,
     "seed": Annotated[int, Ge(0), Le(limits.SEED)],
@@ -71,6 +72,7 @@ class Suite:
     tunings: Sequence[Tuning] = ()
     tags: Mapping[str, str] = field(default_factory=dict)
     """What kind of data each sequence is, by its name and parameters."""
+    answer_by: str | None = None
 
     def tag_of(self, sequence: Spec) -> str | None:
         return self.tags.get(f"{sequence.name} {sequence.params_json}")

@@ -25,7 +25,7 @@ class _NoName(Exception):
 def recipe(suite: Suite) -> dict[str, bytes]:
     """By their paths in the folder. There are none if the suite holds objects."""
     writer = _Writer()
-    keys = ("question", "description", "rank_by", "repeats", "seed", "checkpoints")
+    keys = ("question", "description", "answer_by", "rank_by", "repeats", "seed", "checkpoints")
     document = {key: getattr(suite, key) for key in keys if getattr(suite, key) not in (None, "")}
     if not suite.is_as_written:
         document.pop("description", None)

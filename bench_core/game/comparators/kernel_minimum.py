@@ -17,7 +17,7 @@ from bench_core.maths.vectors import add_scaled
 def minimise_with_kernel(
     gram: np.ndarray, targets: np.ndarray, loss: Pointwise, penalty: float
 ) -> tuple[float, float, float]:
-    """The lower and upper ends of the bracket, and the minimiser's norm."""
+    """Bracket the least penalised loss in a kernel's space: both ends, and the minimiser's norm."""
     if not penalty:
         raise FoulPlay("an objective with a kernel needs a penalty above 0")
     slopes, offsets, scores = np.zeros((3, len(targets)))

@@ -15,6 +15,7 @@ _recent: OrderedDict[Hashable, Any] = OrderedDict()
 
 
 def remembered(key: Hashable, solve: Callable[[], Value]) -> Value:
+    """What `solve` returns, computed once for each key, so that learners share a comparator."""
     if key not in _recent:
         _recent[key] = solve()
         if len(_recent) > _CAPACITY:

@@ -29,9 +29,12 @@ _VALUES_AT_ONCE = 2**24
 
 
 class Bracket(NamedTuple):
+    """A point, and two numbers between which the least total loss certainly lies."""
+
     point: np.ndarray
     lower: float
     upper: float
+    """The loss of `point`."""
 
     @property
     def width(self) -> float:
@@ -46,7 +49,10 @@ def minimise(
     penalty: float = 0.0,
     near: np.ndarray | None = None,
 ) -> Bracket:
-    """`features` may be sparse. `near` is a feasible point to start from."""
+    """Bracket the least total of a convex loss over a domain.
+
+    `features` may be sparse. `near` is a feasible point to start from.
+    """
     if loss.loss.minimum == -np.inf and domain.radius == np.inf and not penalty:
         raise CannotPlay("a loss with no minimum needs a bounded domain or a penalty")
     start = domain.start() if near is None else near

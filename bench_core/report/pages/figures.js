@@ -75,22 +75,25 @@ function tracesOf(mark, panel, across, up, isDark) {
 }
 
 // Plotly's data and layout for a panel, with only the `chosen` names if there are any.
-function plotOf(panel, switched, chosen, isDark) {
+function plotOf(panel, switched, chosen, isDark, pixels) {
   const marks = panel.marks.filter((mark) => !chosen.size || !mark.name || chosen.has(mark.name));
   const [across, up] = ["x", "y"].map((which) => {
     const axis = chosen.size && which === "y" ? { ...panel.y, limits: null } : panel[which];
-    const values = marks.flatMap((mark) => mark[which]).filter((value) => value !== null);
-    return scaleOf(axis, switched[which], values);
+    const rows = (mark) => (mark.kind === "cells" && which === "y" ? [...mark.y.keys()] : mark[which]);
+    const values = marks.flatMap(rows).filter((value) => value !== null);
+    return scaleOf(axis, switched[which], values, which === "x" ? pixels - 60 : 240);
   });
   const [ink, grid, paper] = isDark ? ["#d5d8dc", "#33373e", "#16181c"] : ["#262626", "#e8e8e8", "#fff"];
   const style = { gridcolor: grid, zeroline: false, automargin: true, tickformat: ",.12~g" };
   const level = { type: "line", xref: "paper", x0: 0, x1: 1, line: { color: "#888", width: 1 } };
   const height = panel.level === null || (up.layout.type === "log" && panel.level <= 0) ? null : up.place(panel.level);
+  const equal = panel.has_equal_scales ? { constrain: "domain" } : {};
   return {
+    scales: { xaxis: across, yaxis: up },
     data: marks.flatMap((mark) => tracesOf(mark, panel, across.place, up.place, isDark)),
     layout: {
-      xaxis: { ...style, ...across.layout },
-      yaxis: { ...style, ...up.layout },
+      xaxis: { ...style, ...across.layout, ...equal },
+      yaxis: { ...style, ...up.layout, ...equal, scaleanchor: panel.has_equal_scales && "x" },
       shapes: height === null ? [] : [{ ...level, y0: height, y1: height }],
       font: { size: 12, color: ink, family: "system-ui, sans-serif" },
       paper_bgcolor: paper,
@@ -104,6 +107,22 @@ function plotOf(panel, switched, chosen, isDark) {
     },
     config: { displayModeBar: false, responsive: true, showTips: false },
   };
+}
+
+// After a zoom, the ticks that were placed for the whole axis may all be out of view.
+function placeTicks(plot, scales) {
+  const changes = {};
+  for (const [name, { ticksIn }] of Object.entries(scales)) {
+    if (!ticksIn) continue;
+    const { tickvals, ticktext } = ticksIn(plot.layout[name].range);
+    const ticks = { tickmode: tickvals ? "array" : "auto", tickvals, ticktext };
+    for (const [key, value] of Object.entries(ticks)) changes[`${name}.${key}`] = value;
+  }
+  if (Object.keys(changes).length) Plotly.relayout(plot, changes);
+}
+
+function wrapped(text, letters) {
+  return text.match(new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S{${letters}}`, "gu")) ?? [];
 }
 
 function addButton(parent, text, onClick) {
@@ -166,7 +185,18 @@ class Figure {
   }
 
   drawPanel({ panel, box, switched }) {
-    Plotly.react(box.querySelector(".plot"), plotOf(panel, switched, this.chosen, darkMode.matches));
+    const plot = box.querySelector(".plot");
+    const isDark = darkMode.matches && !isPrinting();
+    const { scales, ...figure } = plotOf(panel, switched, this.chosen, isDark, plot.clientWidth);
+    if (isPrinting()) Object.assign(figure.layout, { width: plot.clientWidth, height: plot.clientHeight });
+    Plotly.react(plot, figure);
+    plot.removeAllListeners("plotly_relayout");
+    plot.on("plotly_relayout", (change) => {
+      if (Object.keys(change).some((key) => key.includes("range"))) placeTicks(plot, scales);
+    });
+    if (Object.keys(scales).some((name) => plot.layout[name].autorange === false && !scales[name].layout.range)) {
+      placeTicks(plot, scales);
+    }
   }
 
   drawLegend() {
@@ -176,7 +206,7 @@ class Figure {
       const entry = key.is_name
         ? addButton(legend, key.text, (event) => this.choose(key.text, event.shiftKey))
         : legend.appendChild(Object.assign(document.createElement("span"), { textContent: key.text }));
-      entry.insertAdjacentHTML("afterbegin", sampleOf(key, darkMode.matches));
+      entry.insertAdjacentHTML("afterbegin", sampleOf(key, darkMode.matches && !isPrinting()));
       key.entry = entry;
     }
     this.markChosen();
@@ -199,14 +229,18 @@ class Figure {
 
   // The picture is for a paper: on white, with its own legend, and zoomed as on the screen.
   async save({ panel, box, switched }, format) {
-    const { data, layout } = plotOf(panel, switched, this.chosen, false);
+    const { data, layout } = plotOf(panel, switched, this.chosen, false, 760);
     const unlisted = new Set(this.drawing.legend.map((key) => plain(key.text)));
     for (const trace of data) trace.showlegend = unlisted.delete(trace.name);
-    for (const axis of ["xaxis", "yaxis"]) layout[axis].range = box.querySelector(".plot").layout[axis].range;
+    for (const axis of ["xaxis", "yaxis"]) {
+      const { range, tickmode, tickvals, ticktext } = box.querySelector(".plot").layout[axis];
+      Object.assign(layout[axis], { range, tickmode, tickvals, ticktext });
+    }
     const title = [this.drawing.title, panel.title].filter(Boolean).join(": ");
+    const lines = wrapped(title, 72);
     Object.assign(layout, {
-      title: { text: plain(title), font: { size: 14 } },
-      margin: { t: 44, r: 20 },
+      title: { text: lines.map(plain).join("<br>"), font: { size: 14 }, y: 1, yanchor: "top", pad: { t: 24 } },
+      margin: { t: 30 + 19 * lines.length, r: 20 },
       showlegend: true,
       legend: { orientation: "h", y: -0.18, yanchor: "top", maxheight: 0.5 },
     });
@@ -230,6 +264,10 @@ function drawOnce(element) {
 
 darkMode.addEventListener("change", () => drawn.forEach((figure) => figure.draw()));
 addEventListener("beforeprint", () => [...figures.keys()].forEach(drawOnce));
+addEventListener("afterprint", () => {
+  for (const plot of document.querySelectorAll(".plot")) Plotly.purge(plot);
+  drawn.forEach((figure) => figure.draw());
+});
 for (const element of document.querySelectorAll("figure[data-drawing]")) {
   figures.set(element, new Figure(element, await unpacked(element.dataset.drawing)));
   inView.observe(element);

@@ -1,5 +1,5 @@
-// An axis of a drawing, as Plotly's. Plotly has no logarithmic scale that passes through 0, so for
-// that one the values are moved, and the ticks are placed here.
+// An axis of a drawing, as Plotly's. Plotly has no logarithmic scale that passes through 0, and gives
+// equal names one place. So for those two kinds of axis the ticks are placed here.
 
 function shown(value) {
   const size = Math.abs(value);
@@ -24,28 +24,56 @@ function ticksThroughZero(low, high, width) {
   return ticks;
 }
 
-// Returns Plotly's layout of the axis, and `place`, which says where a value goes on it.
-function scaleOf(axis, isLog, values) {
+// A few round values between two ends, evenly spaced.
+function evenTicks(low, high, count) {
+  const rough = (high - low) / count;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((each) => each * power >= rough);
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
+}
+
+function namedTicks(names, [low, high], pixels) {
+  const [first, last] = [Math.max(Math.ceil(low), 0), Math.min(Math.floor(high), names.length - 1)];
+  const letters = Math.max(...String(names[first] ?? "").split(" ").map((word) => word.length), 3);
+  const stride = Math.ceil((last - first + 1) / Math.max(Math.floor(pixels / (9 * letters + 24)), 1));
+  const tickvals = [];
+  for (let row = first; row <= last; row += stride) tickvals.push(row);
+  return { tickvals, ticktext: tickvals.map((row) => plain(names[row]).replaceAll(" ", "<br>")) };
+}
+
+// Returns Plotly's layout of the axis; `place`, which says where a value goes on it; and, if its
+// ticks are ours, `ticksIn`, which gives those for a range that the reader has zoomed to.
+function scaleOf(axis, isLog, values, pixels) {
   const layout = { title: { text: plain(axis.label) + (isLog ? " (log scale)" : ""), standoff: 6 } };
-  const setTicks = (ticks, place) =>
-    Object.assign(layout, { tickvals: ticks.map(place), ticktext: ticks.map(shown) });
   const low = values.reduce((a, b) => Math.min(a, b), Infinity);
   const high = values.reduce((a, b) => Math.max(a, b), -Infinity);
   const limits = isLog === axis.is_log ? axis.limits : null;
-  let place = (value) => value;
   if (axis.names.length) {
-    place = (value) => plain(axis.names[value]).replaceAll(" ", "<br>");
-    Object.assign(layout, { type: "category", nticks: innerWidth < 600 ? 3 : 6, tickangle: 0 });
-  } else if (isLog && (axis.linear_below || !(low > 0))) {
+    const ticksIn = (range) => namedTicks(axis.names, range, pixels);
+    Object.assign(layout, { type: "linear", tickangle: 0 }, ticksIn([low, high]));
+    return { layout, place: (value) => value, ticksIn };
+  }
+  let [place, valueAt, ticks] = [(value) => value, (position) => position, axis.ticks];
+  if (isLog && (axis.linear_below || !(low > 0))) {
     const width = axis.linear_below ?? 10 ** Math.floor(Math.log10((Math.max(-low, high) || 1) / 1000));
     place = (value) => (value === null ? null : Math.asinh(value / width));
-    setTicks(ticksThroughZero(low, high, width), place);
+    valueAt = (position) => width * Math.sinh(position);
+    ticks = ticks.length ? ticks : ticksThroughZero(low, high, width);
     Object.assign(layout, { type: "linear", range: limits?.map(place) });
   } else if (isLog) {
+    valueAt = (position) => 10 ** position;
     Object.assign(layout, { type: "log", nticks: 4, range: limits?.map(Math.log10) });
   } else {
     Object.assign(layout, { type: "linear", range: limits?.slice() });
   }
-  if (axis.ticks.length) setTicks(axis.ticks, place);
-  return { layout, place };
+  if (!ticks.length && !isLog) return { layout, place };
+  const labelled = (chosen) => ({ tickvals: chosen.map(place), ticktext: chosen.map(shown) });
+  const ticksIn = (range) => {
+    const [from, to] = range.map(valueAt);
+    const isWide = ticks.length ? ticks.filter((each) => from <= each && each <= to).length >= 3 : to > 30 * from;
+    if (isWide) return ticks.length ? labelled(ticks) : { tickvals: null, ticktext: null };
+    return labelled(evenTicks(from, to, 5));
+  };
+  return { layout: ticks.length ? { ...layout, ...labelled(ticks) } : layout, place, ticksIn };
 }

@@ -18,20 +18,49 @@ function sortBy(heading) {
   body.replaceChildren(...[...filled, ...cells.filter((cell) => !cell.text)].map((cell) => cell.row));
 }
 
+// A file's rows in the given order. In LaTeX a wide table is cut into parts, which each list them all.
+const REORDERED = {
+  csv(text, order) {
+    const [header, ...rows] = text.match(/(?:"[^"]*"|[^"\n])*\n/g);
+    return header + order.map((row) => rows[row]).join("");
+  },
+  tex(text, order) {
+    const bodies = /(?<=\\midrule\n)[^]*?(?=\\bottomrule)/g;
+    const rows = text.match(bodies).join("").split("\n");
+    let written = 0;
+    const next = () => rows[written - (written % order.length) + order[written++ % order.length]];
+    return text.replace(bodies, (body) => body.replace(/^.+$/gm, next));
+  },
+};
+
 for (const table of document.querySelectorAll(".table")) {
+  const asWritten = new Map([...table.querySelectorAll("tbody tr")].map((row, place) => [row, place]));
   table.addEventListener("click", async ({ target }) => {
     const heading = target.closest("thead th");
     const form = target.dataset.form;
     if (heading) sortBy(heading);
     if (form) {
       const files = await unpacked(table.dataset.files);
-      save(URL.createObjectURL(new Blob([files[form]])), files.title, form);
+      const order = [...table.querySelectorAll("tbody tr")].map((row) => asWritten.get(row));
+      save(URL.createObjectURL(new Blob([REORDERED[form](files[form], order)])), files.title, form);
     }
   });
 }
 
-document.querySelector("nav select")?.addEventListener("change", ({ target }) => {
-  if (target.value) location.assign(`#${target.value}`);
-  document.getElementById(target.value)?.scrollIntoView();
-  target.value = "";
-});
+for (const menu of document.querySelectorAll("nav details")) {
+  addEventListener("click", ({ target }) => {
+    if (!menu.querySelector("summary").contains(target)) menu.open = false;
+  });
+  menu.addEventListener("keydown", (event) => {
+    const stops = [...menu.querySelectorAll("summary, a")];
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) {
+      event.preventDefault();
+      menu.open = true;
+      stops[stops.indexOf(document.activeElement) + step]?.focus();
+    } else if (event.key === "Escape") {
+      menu.open = false;
+      stops[0].focus();
+    }
+  });
+}

@@ -24,6 +24,8 @@ class AdviceLearner(Learner):
 
 
 class AdviceSequence(Sequence):
+    """Fixes every round's advice and label, whatever the learner predicts."""
+
     setting = "advice"
     options: ClassVar[type | None] = DelayOption
     loss_range = (0.0, 1.0)
@@ -36,6 +38,8 @@ class AdviceSequence(Sequence):
 
 
 class AdviceAdversary(Sequence):
+    """Chooses the experts' advice, sees the learner's prediction, and then chooses the label."""
+
     setting = "advice"
     options: ClassVar[type | None] = DelayOption
     loss_range = (0.0, 1.0)
@@ -51,6 +55,8 @@ class AdviceAdversary(Sequence):
 
 
 class RecordedAdvice(AdviceSequence):
+    """Advice and labels held in arrays, with a row per round."""
+
     def __init__(self, advice: ArrayLike, labels: ArrayLike) -> None:
         self.advice = as_matrix(advice, "Advice")
         self.length, self.dimension = self.advice.shape

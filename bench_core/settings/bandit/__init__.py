@@ -39,6 +39,12 @@ SETTING = Setting(
     ],
     quantities={
         **quantities.QUANTITIES,
+        "best_arm_share": Quantity(
+            "The share of rounds in which it pulled an arm with the highest mean",
+            higher_is_better=True,
+            format=".1%",
+            in_trace=False,
+        ),
         "floor": FLOOR,
         "lai_robbins": Quantity(
             "Lai and Robbins' C ln t, which good learners approach as t grows",
@@ -53,7 +59,17 @@ SETTING = Setting(
             "Lai and Robbins' asymptote is {lai_robbins} here. It is a limit as the horizon grows, "
             "so a learner may be below it."
         ],
-        charts=[Chart("Pulls of each arm, the best first", "bars", "pulls", x="rank", y="pulls")],
+        charts=[
+            Chart(
+                "Pulls of each arm, the best first",
+                "bars",
+                "pulls",
+                x="rank",
+                y="pulls",
+                labelled_by="mean_reward",
+            )
+        ],
+        answers=["{learner} pulled the best arm in {best_arm_share} of the rounds."],
         shows_spread=True,
         has_unit_losses=True,
         ranks_with="experts",

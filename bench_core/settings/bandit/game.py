@@ -84,7 +84,20 @@ class BanditGame(GameWithArms):
         """With each arm's rank, since the best arm can differ from one repeat to the next."""
         worth = self._totals if self._means is None else self._means
         rank = 1.0 + np.argsort(np.argsort(-worth, kind="stable"))
-        return {name: {**table, "rank": rank} for name, table in super().tables().items()}
+        own = {"rank": rank} if self._means is None else {"rank": rank, "mean_reward": self._means}
+        return {name: table | own for name, table in super().tables().items()}
+
+    def totals(self) -> dict[str, Any]:
+        if self._means is None:
+            return {}
+        is_best = self._means == self._means.max()
+        return {"best_arm_share": self._pulls[is_best].sum() / self._pulls.sum()}
+
+    def trivial_bound(self, quantity: str, rounds: float) -> float:
+        """With fixed means, no pull costs more than the widest gap."""
+        if quantity != "regret" or self._means is None or self._declared("has_uniform_prior"):
+            return super().trivial_bound(quantity, rounds)
+        return rounds * float(np.ptp(self._means))
 
     def quantity(self, is_per_expert: bool) -> str:
         """Against an adversary, theorems limit the worst arm's expected regret.

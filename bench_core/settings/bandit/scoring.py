@@ -39,6 +39,8 @@ class Pulled(NamedTuple):
 
 
 class GameWithArms(Game):
+    """A game in which the learner sees only the reward of the arm that it pulls."""
+
     moves: ClassVar[tuple[str, ...]] = ("plays", "paid", "losses", "arms", "rewards")
     on_demand = ("interval_regret",)
 

@@ -49,6 +49,12 @@ SETTING = Setting(
     ],
     quantities={
         "mistakes": samples.MISTAKES.shown("table", "figure", "dashboard", is_objective=True),
+        "converged": Quantity(
+            "With several `passes`, whether the last had no mistake",
+            higher_is_better=True,
+            in_trace=False,
+            when_true="separated the examples",
+        ),
         "test_error": samples.TEST_ERROR,
         "regret": samples.REGRET.shown(meaning="The mistakes less the comparator's hinge loss"),
         "margin": Quantity(

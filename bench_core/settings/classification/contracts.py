@@ -45,6 +45,8 @@ class ClassificationSequence(LabelledSequence):
 
 
 class ClassificationAdversary(Sequence):
+    """Chooses an example, sees the learner's score, and then chooses the label."""
+
     setting = "classification"
     options: ClassVar[type | None] = DelayOption
     realizable: bool = False

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core import Ball, Problem, Setting, Simplex, View
+from bench_core import Ball, Chart, Problem, Setting, Simplex, View
 from bench_core.game import require_in_every_round
 from bench_core.settings.convex.contracts import (
     ConvexLearner,
@@ -47,6 +47,32 @@ def within_range(sequence: Any, rows: np.ndarray, targets: np.ndarray | None) ->
     require_in_every_round(sizes <= limit * (1 + 1e-9), what)
 
 
+_OF_A_MARKET = {
+    "comparator": "",
+    "table": ("wealth", "drawdown", "log_wealth", "regret", "net_regret"),
+    "stated": ("wealth",),
+    "answers": (
+        "Each started with 1. The best fixed mix, chosen in hindsight, grew it to {best_wealth}, "
+        "and buy-and-hold to {held_wealth}.",
+        "On the way, {learner} once fell {drawdown} from its peak.",
+    ),
+    "references": (
+        "The best fixed mix, chosen in hindsight, grew 1 to {best_wealth}, and buy-and-hold to "
+        "{held_wealth}. Regret is the logarithm of that mix's wealth over the learner's, before "
+        "any fee.",
+    ),
+    "dimension_counts": "asset",
+}
+_WEALTH = Chart(
+    "Wealth",
+    "lines",
+    "wealth",
+    y="wealth",
+    guides={"best_wealth": "best fixed mix, in hindsight", "held_wealth": "buy and hold"},
+    labelled_by="date",
+    labels_are_dates=True,
+)
+
 SETTING = Setting(
     name="convex",
     about="The learner plays a point of a domain, pays a convex loss, and sees a subgradient.",
@@ -69,6 +95,8 @@ SETTING = Setting(
         references=[
             "The minimax regret for linear losses on this ball at this horizon is {minimax_regret}."
         ],
+        charts=[_WEALTH],
+        variants={"log_wealth": _OF_A_MARKET},
         players="convex learners",
         dimension_symbol="d",
     ),

@@ -54,6 +54,8 @@ class ConvexProblem(Sequence):
     """Set it, and write `risk`, if the rounds are i.i.d.: the game then measures `gap`."""
     optimum_distance: float | None = None
     """A limit on the distance from the optimum to any point, on trust; by default the diameter."""
+    dates: np.ndarray | None = None
+    """For a market's figure: when each round ends, as numpy's `datetime64`."""
 
     @interpreted
     def comparator_path(self, start: int, stop: int) -> np.ndarray | None:
@@ -102,6 +104,8 @@ class GradientAdversary(ConvexProblem):
 
 
 class RecordedGradients(GradientSequence):
+    """Linear losses held in an array, with a row per round; by default on the unit ball."""
+
     def __init__(self, gradients: ArrayLike, domain: Domain | None = None) -> None:
         self.gradients = as_matrix(gradients, "Gradients")
         self.length, self.dimension = self.gradients.shape

@@ -1,13 +1,15 @@
 """The convex game on examples: a point w pays loss(w . x, y) + penalty/2 * |w|^2."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from bench_core import accelerated
+from bench_core import Simplex, accelerated
 from bench_core.game import (
+    Block,
     Bracket,
     Columns,
     FoulPlay,
@@ -26,6 +28,7 @@ from bench_core.settings.convex.contracts import ConvexSequence
 from bench_core.settings.convex.game import ConvexGame
 from bench_core.settings.convex.paths import given_path
 from bench_core.settings.convex.posing import declared, from_examples
+from bench_core.settings.convex.wealth import Wealth
 from bench_core.settings.labelled.examples import dense
 from bench_core.settings.labelled.samples import filled
 
@@ -43,6 +46,7 @@ class ExampleGame(ConvexGame):
             "prefix", self._features, self._targets, self._loss.loss, self.domain, self._penalty
         )
         self._best: Bracket | None = None
+        self._log_wealth: list[np.ndarray] = []
         self.sequence_settles_lowest = self._loss.loss.minimum > -np.inf
 
     def entrants(self) -> list[Any]:
@@ -108,7 +112,29 @@ class ExampleGame(ConvexGame):
         )
         return self._best
 
+    def blocks(self) -> Iterator[Block]:
+        for block in super().blocks():
+            if "log_wealth" in block.reported and isinstance(self.domain, Simplex):
+                self._log_wealth.append(block.reported["log_wealth"])
+            yield block
+
+    @cached_property
+    def _wealth(self) -> Wealth:
+        relatives, targets = dense(self._features), self._targets
+        return Wealth(
+            np.concatenate(self._log_wealth),
+            self._loss.values(relatives @ self.best_point(), targets),
+            self._loss.values(relatives, targets[:, None]),
+        )
+
+    def tables(self) -> dict[str, Columns]:
+        if not (self._log_wealth and self.match.is_drawn):
+            return {}
+        return {"wealth": self._wealth.table(self.sequence.dates)}
+
     def totals(self) -> dict[str, Any]:
+        if self._log_wealth:
+            return self._wealth.totals()
         if self.sequence.setting != "classification" or not len(self._example_problem.held_out[1]):
             return {}
         features, labels = self._example_problem.held_out

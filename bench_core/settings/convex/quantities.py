@@ -18,6 +18,7 @@ _GAP: dict[str, Any] = {
     "lower_limit": 0,
 }
 _TOTAL: dict[str, Any] = {"shown_in": (), "in_trace": False}
+_WEALTH: dict[str, Any] = {"higher_is_better": True, "is_geometric": True, **_TOTAL}
 
 QUANTITIES = {
     "regret": Quantity(
@@ -43,9 +44,12 @@ QUANTITIES = {
     "log_wealth": Quantity(
         "On a market, the logarithm of the wealth that 1 has grown to",
         higher_is_better=True,
-        shown_in=("table", "figure"),
         in_trace=False,
     ),
+    "wealth": Quantity("What 1 has grown to, as a geometric mean over repeats", **_WEALTH),
+    "best_wealth": Quantity("The same for the best fixed mix in hindsight, with no fee", **_WEALTH),
+    "held_wealth": Quantity("The same for buying equal shares and holding them", **_WEALTH),
+    "drawdown": Quantity("The deepest fall of its wealth from a peak", format=".0%", **_TOTAL),
     "net_regret": Quantity(
         "On a market with a fee, the log wealth lost to a best mix that pays no fee",
         shown_in=("table",),

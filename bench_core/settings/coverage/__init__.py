@@ -18,9 +18,13 @@ from bench_core.settings.coverage.contracts import (
 CALIBRATOR = "regret-bench:aci"
 """The learner that `bench combine` draws its intervals from."""
 _DRAWN: Any = ("table", "figure")
+_USELESS_SETS: dict[str, Any] = {"lower_limit": 0, "format": ".1%", "acceptable_up_to": 0.05}
 QUANTITIES = {
     "miss_rate": Quantity(
-        "The share of rounds whose score was above the threshold", shown_in=_DRAWN, lower_limit=0
+        "The share of rounds whose score was above the threshold",
+        shown_in=_DRAWN,
+        lower_limit=0,
+        target="target_miss_rate",
     ),
     "coverage_gap": Quantity(
         "The distance from that to the target, `alpha`",
@@ -40,9 +44,9 @@ QUANTITIES = {
     "infinite_share": Quantity(
         "The share of thresholds that were +∞, whose sets hold everything",
         shown_in=_DRAWN,
-        lower_limit=0,
+        **_USELESS_SETS,
     ),
-    "empty_share": Quantity("The share that were -∞, whose sets are empty", lower_limit=0),
+    "empty_share": Quantity("The share that were -∞, whose sets are empty", **_USELESS_SETS),
     "target_miss_rate": Quantity("The sequence's `alpha`", shown_in=(), in_trace=False),
 }
 
@@ -69,6 +73,7 @@ SETTING = Setting(
     view=View(
         comparator="the target miss rate",
         summary=["The miss rates are {miss_rate}, for a target of {target_miss_rate}."],
+        stated=["width"],
         references=[
             "The target miss rate is {target_miss_rate}. Infinite and empty sets can meet it "
             "too, and the width and the pinball loss leave those out."

@@ -32,6 +32,8 @@ class ExpertsLearner(Learner):
 
 
 class ExpertsSequence(Sequence):
+    """Fixes every expert's loss in every round, whatever the learner does."""
+
     setting = "experts"
     options: ClassVar[type | None] = DelayOption
     loss_range: tuple[float, float] | None = (0.0, 1.0)
@@ -45,6 +47,8 @@ class ExpertsSequence(Sequence):
 
 
 class ExpertsAdversary(Sequence):
+    """Sees the learner's weights in each round, and then chooses the experts' losses."""
+
     setting = "experts"
     options: ClassVar[type | None] = DelayOption
     loss_range: tuple[float, float] | None = (0.0, 1.0)
@@ -55,6 +59,8 @@ class ExpertsAdversary(Sequence):
 
 
 class RecordedLosses(ExpertsSequence):
+    """Losses held in an array, with a row per round and a column per expert."""
+
     loss_range = None
 
     def __init__(self, losses: ArrayLike, switches: int | None = None) -> None:

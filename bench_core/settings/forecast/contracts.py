@@ -31,6 +31,8 @@ class ForecastLearner(Learner):
 
 
 class ForecastSequence(Sequence):
+    """Fixes every round's forecasts and its outcome."""
+
     setting = "forecast"
     options: ClassVar[type | None] = DelayOption
     loss: Loss
@@ -46,6 +48,8 @@ class ForecastSequence(Sequence):
 
 
 class RecordedForecasts(ForecastSequence):
+    """Forecasts and outcomes held in arrays, with a row per round."""
+
     def __init__(
         self,
         forecasts: ArrayLike,

@@ -26,6 +26,8 @@ class LabelledOptions(DelayOption, total=False):
 
 
 class LabelledSequence(Sequence):
+    """Examples with their targets, for classifiers, regressors, convex learners and solvers."""
+
     options = LabelledOptions
     usual_loss: ClassVar[str]
     """What a convex learner pays here, unless the suite sets `loss`."""

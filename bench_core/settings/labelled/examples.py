@@ -22,7 +22,10 @@ _VALUES_AT_ONCE = 2**24
 
 
 class Examples:
-    """`features` is a dense or CSR matrix, or an array of graphs or strings."""
+    """A labelled sequence's examples, in the order and on the scale that the suite asks for.
+
+    `features` is a dense or CSR matrix, or an array of graphs or strings.
+    """
 
     def __init__(self, match: Match) -> None:
         options, sequence = match.options, match.sequence

@@ -45,6 +45,9 @@ class PriceTable(RecordedPrices):
             warn(f"{file}: few cells are near 1. If they are prices, leave out `relatives`.")
         RecordedRelatives.__init__(self, values if relatives else values[1:] / values[:-1])
         self.fee = fee
+        if (dates := quotes.table.dates()) is not None:
+            is_kept = ~np.isnan(quotes.values).any(axis=1) if missing == "skip" else slice(None)
+            self.dates = dates[is_kept][-len(self.relatives) :]
         what = f"{counted(len(values), 'date')} of {'price relatives' if relatives else 'prices'}"
         what += f" for {counted(self.dimension, 'asset')} ({listed(quotes.assets)})"
         if missing == "carry" and (ended := quotes.delisted):

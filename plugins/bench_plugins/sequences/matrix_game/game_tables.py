@@ -29,6 +29,17 @@ def game_of(table: Table) -> tuple[list[str], np.ndarray]:
     return names, cells
 
 
+def action_names(table: Table, columns: list[str]) -> tuple[list[str] | None, list[str] | None]:
+    """What the table calls each player's actions, where it has words for them."""
+    labels = [table.text(name) for name in table.columns if name not in columns]
+    rows = next((each for each in labels if len(set(each)) == len(each) and _are_words(each)), None)
+    return rows, columns if _are_words(columns) else None
+
+
+def _are_words(names: list[str]) -> bool:
+    return all(any(map(str.isalpha, name)) for name in names)
+
+
 def _row_names(table: Table) -> list[str]:
     """The first column, if it holds a different word for each row, or repeats the header."""
     first, *others = table.columns

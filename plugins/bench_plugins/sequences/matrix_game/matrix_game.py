@@ -5,7 +5,8 @@ import numpy as np
 
 import bench_core
 from bench_core import Layout, LearnerFactory, Setup
-from bench_plugins.sequences.matrix_game.game_tables import game_of
+from bench_core.game import fingerprint, remembered
+from bench_plugins.sequences.matrix_game.game_tables import action_names, game_of
 from bench_plugins.settings.matrix_game import ZeroSumGame
 
 Name = Literal["biased-rock-paper-scissors", "rock-paper-scissors", "matching-pennies", "random"]
@@ -13,6 +14,12 @@ _GAMES = {
     "biased-rock-paper-scissors": [[0.5, 0.6, 0.25], [0.4, 0.5, 1.0], [0.75, 0.0, 0.5]],
     "rock-paper-scissors": [[0.5, 1.0, 0.0], [0.0, 0.5, 1.0], [1.0, 0.0, 0.5]],
     "matching-pennies": [[0.0, 1.0], [1.0, 0.0]],
+}
+_MOST_SOLVED = 10_000
+_ACTIONS = {
+    "biased-rock-paper-scissors": ["rock", "paper", "scissors"],
+    "rock-paper-scissors": ["rock", "paper", "scissors"],
+    "matching-pennies": ["heads", "tails"],
 }
 
 
@@ -39,6 +46,7 @@ class MatrixGame(ZeroSumGame):
             table = bench_core.read_table(path, **layout)
             columns, cells = game_of(table)
             super().__init__(cells, opponent, payoffs)
+            self.row_names, self.column_names = action_names(table, columns)
             kind = (
                 "payoffs, which the row player wins"
                 if payoffs
@@ -50,3 +58,29 @@ class MatrixGame(ZeroSumGame):
         else:
             cells = setup.rng.random((10, 10)) if path == "random" else np.array(_GAMES[path])
             super().__init__(cells, opponent, payoffs)
+            self.row_names = self.column_names = _ACTIONS.get(path)
+
+    def value(self) -> float | None:
+        if self.matrix.size > _MOST_SOLVED:
+            return None
+        paid = remembered(fingerprint("value", self.matrix), lambda: _least_worst_loss(self.matrix))
+        return self.stake - paid if self.payoffs else paid
+
+
+def _least_worst_loss(losses: np.ndarray) -> float:
+    """The least v for which some mix of rows pays at most v against every column.
+
+    >>> round(_least_worst_loss(np.array([[0.1, 0.8], [0.6, 0.3]])), 9)
+    0.45
+    """
+    from scipy.optimize import linprog
+
+    (rows, columns), low, width = losses.shape, losses.min(), np.ptp(losses) or 1.0
+    found = linprog(
+        c=np.append(np.zeros(rows), 1),
+        A_ub=np.c_[(losses.T - low) / width, -np.ones(columns)],
+        b_ub=np.zeros(columns),
+        A_eq=[np.append(np.ones(rows), 0)],
+        b_eq=[1],
+    )
+    return float(low + width * found.fun)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bench_core import ExpertsLearner, Quantity, Search, Setting, View
+from bench_core import Chart, ExpertsLearner, Quantity, Search, Setting, View
 from bench_core.game import Ledger
 from bench_plugins.settings.matrix_game.contracts import MatrixProblem, ZeroSumGame
 
@@ -27,6 +27,7 @@ _QUANTITIES = {
         lower_limit=0,
     ),
     "joint_regret": Quantity("The sum of the two players' regrets", shown_in=(), lower_limit=0),
+    "game_value": Quantity("The value, by linear programming", shown_in=(), in_trace=False),
     "value_lower": Quantity("The two average plays show that the value is no lower", shown_in=()),
     "value_upper": Quantity(
         "Nor is it higher than this. Both are payoffs, if the table's cells are", shown_in=()
@@ -43,6 +44,19 @@ SETTING = Setting(
     quantities=_QUANTITIES,
     view=View(
         comparator="the best reply to the opponent's average play",
+        answers=[
+            "The value of the game is {game_value}.",
+            "The average play of {learner} is {strategy}. "
+            "That of its opponent, {opponent_kind}, is {opponent_strategy}.",
+            "They show that the value is between {value_lower} and {value_upper}.",
+        ],
+        charts=[
+            Chart("The row player's average play", "bars", "strategy", "action", "chance"),
+            Chart(
+                "The column player's average play", "bars", "opponent_strategy", "action", "chance"
+            ),
+        ],
+        opponent="the column player",
         has_unit_losses=True,
         players="row players",
         dimension_counts="row",

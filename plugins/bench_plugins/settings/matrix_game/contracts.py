@@ -30,6 +30,9 @@ class ZeroSumGame(Sequence):
     loss_range: tuple[float, float] | None = (0.0, 1.0)
 
     payoffs: bool = False
+    row_names: list[str] | None = None
+    column_names: list[str] | None = None
+    """What the report calls each player's actions; by default they are numbered from 1."""
 
     def __init__(
         self, losses: ArrayLike, opponent: LearnerFactory | None = None, payoffs: bool = False
@@ -50,6 +53,10 @@ class ZeroSumGame(Sequence):
         if payoffs:
             self.stake = stake_of(self.matrix)
             self.matrix = self.stake - self.matrix
+
+    def value(self) -> float | None:
+        """What the row player pays at an equilibrium, or with `payoffs` wins. None if unknown."""
+        return None
 
 
 def stake_of(matrix: np.ndarray) -> float:

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from bench_core import accelerated
+from bench_core import accelerated, listed
 from bench_core.game import (
     Block,
+    Columns,
     FoulPlay,
     LedgerGame,
     Match,
@@ -25,6 +26,7 @@ from bench_plugins.settings.matrix_game.swaps import swap_regrets
 
 _FEW_ROWS = 100
 """With more, `swap_regret` is measured only on demand: a round costs the square of their number."""
+_MOST_NAMED = 6
 _REPORTED = (
     "opponent_regret",
     "joint_regret",
@@ -59,6 +61,7 @@ class SimultaneousPlay(LedgerGame):
         mirrored = replace(problem, dimension=columns, opponent_dimension=rows)
         self._opponent = (opponent or match.make_learner)(mirrored)
         self._row_totals, self._column_totals = np.zeros(rows), np.zeros(columns)
+        self._row_plays, self._column_plays = np.zeros(rows), np.zeros(columns)
         self._paid, self._swap_costs = RunningSum(), np.zeros((0, 0))
         if rows <= _FEW_ROWS or "swap_regret" in match.measured:
             problem.require_room_for_matrix()
@@ -75,12 +78,14 @@ class SimultaneousPlay(LedgerGame):
         try:
             self.play(
                 _play, start, is_opponents_turn, self._matrix, self._transposed, self._limits,
-                self._row_totals, self._column_totals, plays, opponent_plays, losses, scores,
+                self._row_totals, self._column_totals, self._column_plays,
+                plays, opponent_plays, losses, scores,
             )  # fmt: skip
         except FoulPlay as foul:
             if is_opponents_turn[0]:
                 raise FoulPlay(f"{foul} (as the column player)") from foul
             raise
+        self._row_plays += np.ones(size) @ plays
         paid, best_row, best_column, last_gap = scores
         rounds, joint = round_numbers(start, stop), np.maximum(best_column - best_row, 0.0)
         has_swaps, lower, upper = len(self._swap_costs), best_row / rounds, best_column / rounds
@@ -105,12 +110,47 @@ class SimultaneousPlay(LedgerGame):
         for trace, reported, _ in super().blocks():
             yield Block(trace, {**reported, **{name: trace.read(name) for name in names}})
 
+    def totals(self) -> dict[str, Any]:
+        game = self.sequence
+        return super().totals() | {
+            "game_value": game.value(),
+            "strategy": _in_words(self._row_plays / self.horizon, game.row_names, "row"),
+            "opponent_strategy": _in_words(
+                self._column_plays / self.horizon, game.column_names, "column"
+            ),
+            "opponent_kind": "another learner" if game.opponent else "a copy of itself",
+        }
+
+    def tables(self) -> dict[str, Columns]:
+        """The two average plays in full."""
+        plays = {"strategy": self._row_plays, "opponent_strategy": self._column_plays}
+        return {
+            name: {"action": np.arange(1.0, len(sums) + 1), "chance": sums / self.horizon}
+            for name, sums in plays.items()
+        }
+
     def trivial_bound(self, quantity: str, rounds: float) -> float:
         if quantity in ("joint_regret", "opponent_regret"):
             return rounds * self._width
         if quantity.endswith("duality_gap"):
             return self._width
         return super().trivial_bound(quantity, rounds)
+
+
+def _in_words(chances: np.ndarray, names: list[str] | None, kind: str) -> str:
+    """The likeliest actions, in their order.
+
+    >>> _in_words(np.array([0.3, 0.001, 0.699]), ["north", "east", "south"], "row")
+    'north 0.30 and south 0.70'
+    """
+    played = np.flatnonzero(chances >= 0.005)
+    likeliest = np.sort(np.argsort(-chances)[: max(min(len(played), _MOST_NAMED), 1)])
+    said = [
+        f"{names[i]} {chances[i]:.2f}" if names else f"{chances[i]:.2f} on {kind} {i + 1}"
+        for i in likeliest
+    ]
+    rest = len(played) - len(likeliest)
+    return listed([*said, f"{rest} more"] if rest > 0 else said, _MOST_NAMED + 1)
 
 
 def _take(move: np.ndarray, weights: np.ndarray) -> None:
@@ -140,6 +180,7 @@ def _play(
     limits: tuple[float, float, float],
     row_totals: np.ndarray,
     column_totals: np.ndarray,
+    column_plays: np.ndarray,
     plays: np.ndarray,
     opponent_plays: np.ndarray,
     losses: np.ndarray,
@@ -161,6 +202,7 @@ def _play(
         scores[3, t] = winnings.max() - row.min()
         for j in range(len(y)):
             winnings[j] = stake - winnings[j]
+            column_plays[j] += y[j]
         opponent.update(read_only(winnings))
         is_opponents_turn[0] = False
         learner.update(read_only(row))

@@ -1,0 +1,80 @@
+"""An asv plugin, which adds to the published pages what each learner played, and the commits.
+
+The page of commits serves a repository that has no web page of its own.
+"""
+
+import html
+import subprocess
+import warnings
+from pathlib import Path
+from typing import Any
+
+from asv.publishing import OutputPublisher
+
+from bench_core.dashboard import classes, workloads
+from bench_core.errors import InputError
+from bench_core.registry import catalogue
+from bench_core.registry.pairing import setting_named, setting_of
+from bench_core.registry.specs import specify
+from bench_core.text import words
+
+_START, _FIELD = "\x1e", "\x1f"
+
+
+class Additions(OutputPublisher):  # type: ignore[misc]
+    name, order = "additions", -1
+
+    @classmethod
+    def publish(cls, conf: Any, repo: Any, benchmarks: Any, graphs: Any, revisions: Any) -> None:
+        page = commit_page(conf.repo, list(revisions), conf.hash_length)
+        Path(conf.html_dir, "commits.html").write_text(page, "utf-8")
+        with warnings.catch_warnings(action="ignore"):
+            name_the_workloads(benchmarks)
+
+
+def name_the_workloads(benchmarks: dict[str, dict[str, Any]]) -> None:
+    """Give each benchmark of an installed learner or setting a title that says what it played."""
+    entries = {
+        classes.class_name(kind, entry.name): (kind, f"{entry.distribution}:{entry.name}")
+        for kind in ("learners", "settings")
+        for entry in catalogue.entries(kind)
+    }
+    played: dict[str, str | None] = {}
+    for name, benchmark in benchmarks.items():
+        *_, title, measure = ["", *name.split(".")]
+        if title in entries and title not in played:
+            played[title] = _workload_of(*entries[title])
+        if data := played.get(title):
+            component = entries[title][1].partition(":")[2]
+            what = words(measure.removeprefix("track_")).replace("time game loop", "time")
+            benchmark["pretty_name"] = f"{component}: {what} on {data}"
+
+
+def _workload_of(kind: str, name: str) -> str | None:
+    try:
+        if kind == "settings":
+            setting = setting_named(name)
+            return workloads.described(specify("learners", setting.starter), setting)
+        learner = specify("learners", name)
+        return workloads.described(learner, setting_of(learner.cls))
+    except InputError:
+        return None
+
+
+def commit_page(repository: str, commits: list[str], hash_length: int) -> str:
+    """Each commit's message and the files that it changed. asv links to it by either hash."""
+    form = f"--format={_START}%H{_FIELD}%cs{_FIELD}%B{_FIELD}"
+    command = ["git", "-C", repository, "log", "--no-walk", "--stdin", "--stat", form]
+    log = subprocess.run(
+        command, input="\n".join(commits), capture_output=True, check=True,
+        encoding="utf-8", errors="replace",
+    ).stdout  # fmt: skip
+    sections = []
+    for entry in html.escape(log).split(_START)[1:]:
+        whole, date, text = entry.split(_FIELD, 2)
+        short = whole[:hash_length]
+        sections.append(
+            f'<h2 id="{whole}"><span id="{short}">{short}</span>, {date}</h2>'
+            f"<pre>{text.replace(_FIELD, '')}</pre>"
+        )
+    return '<!doctype html><meta charset="utf-8"><title>Commits</title>' + "\n".join(sections)
