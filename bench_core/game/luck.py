@@ -9,6 +9,7 @@ import random
 from typing import Any, Literal
 
 import numpy as np
+import rich.style  # noqa: F401  # its import draws a number, which must not fall within a game
 
 Role = Literal["sequence", "order", "learner", "move"]
 """Who draws: the sequence, the referee as it arranges the sequence, the learner, or the referee

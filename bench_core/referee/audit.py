@@ -194,7 +194,7 @@ class Audit:
         measured, scale = curve["measured"], curve.pop("scale of rounding")
         curve["bound_tolerance"] = ROUNDING * np.maximum(scale, np.abs(measured))
         if self._needs_repeats:
-            self._mark_trivial_rounds(curve, curve.pop("declared limit"))
+            self._keep_trivial_limit(curve, curve.pop("declared limit"))
         if self.claim.failure_probability:
             curve["exceeded"] = (measured > curve["bound"] + curve["bound_tolerance"]).astype(float)
         if self._lower_limits:
@@ -203,12 +203,11 @@ class Audit:
             for name in ("bound", "each_bound", "each_measured"):
                 curve.pop(name, None)
 
-    def _mark_trivial_rounds(self, curve: Columns, declared: np.ndarray) -> None:
+    def _keep_trivial_limit(self, curve: Columns, declared: np.ndarray) -> None:
         """Where no learner could exceed the bound, a verdict needs no more repeats."""
         if self._is_trivial:
             limits = [self._game.trivial_bound(self._quantity, each) for each in curve["round"]]
-            is_met = curve["bound"] >= np.minimum(limits, declared)
-            curve["is_trivial"] = (is_met & (curve["measured"] <= curve["bound"])).astype(float)
+            curve["trivial_limit"] = np.fmax(np.minimum(limits, declared), curve["measured"])
 
     @property
     def _needs_repeats(self) -> bool:

@@ -10,7 +10,15 @@ from bench_core.referee import repeats
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.repeats import Tables
 
-_OWN_CURVES = ("measured", "bound", "bound_tolerance", "uncertainty", "exceeded", "least")
+_OWN_CURVES = (
+    "trivial_limit",
+    "measured",
+    "bound",
+    "bound_tolerance",
+    "uncertainty",
+    "exceeded",
+    "least",
+)
 WAITING = "claim "
 """Begins the names of the tables that a claim keeps until its pair has all its repeats."""
 

@@ -75,8 +75,7 @@ def verdict_of(
 
 
 def _is_trivial_throughout(curve: Mapping[str, np.ndarray]) -> bool:
-    says_something = np.isfinite(curve["bound"])
-    return "is_trivial" in curve and bool(curve["is_trivial"][says_something].all())
+    return "trivial_limit" in curve and not (curve["bound"] < curve["trivial_limit"]).any()
 
 
 def doubling(

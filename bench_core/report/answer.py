@@ -18,12 +18,15 @@ def answer(overview: Overview) -> list[str]:
     """What went wrong comes first, then the results, and last the verdicts."""
     headlines = Headlines(overview)
     others = [each for each in overview.ranked_comparisons if each not in headlines.contests]
+    summaries = _summaries(overview)
+    has_one_setting = len({contest.setting for contest in overview.contests}) == 1
     sentences = [
         *faults(overview),
         _missing(overview),
         *overview.twins,
-        *_summaries(overview),
+        *(summaries if has_one_setting else ()),
         *headlines.lines(),
+        *(() if has_one_setting else summaries),
         _leads(overview, others),
         *_other_objectives(overview),
         _tuned(overview),
@@ -99,7 +102,7 @@ def _leads(overview: Overview, contests: list[Contest]) -> str | None:
     if leads := _winners([each for each in sound if each.is_exact]):
         sentences.append(f"Exact wins by {metrics}, in games with no randomness: {leads}.")
     if open_ := [each.title for each in contests if not each.leaders or each not in sound]:
-        sentences.append(f"No winner by {metrics} can be named on {listed(open_, MOST_LINES)}.")
+        sentences.append(f"No winner by {metrics} can be named on {_places(open_)}.")
     return " ".join(sentences)
 
 
@@ -122,7 +125,12 @@ def _winners(contests: list[Contest]) -> str:
     for contest in contests:
         if contest.leaders:
             wins[listed([pair.learner for pair in contest.leaders])].append(contest.title)
-    return "; ".join(f"{who} on {listed(where, MOST_LINES)}" for who, where in wins.items())
+    return "; ".join(f"{who} on {_places(where)}" for who, where in wins.items())
+
+
+def _places(titles: list[str]) -> str:
+    """A title's own comma would read as the list's."""
+    return listed([title.replace(", horizon ", " at horizon ") for title in titles], MOST_LINES)
 
 
 def _tuned(overview: Overview) -> str | None:
@@ -138,7 +146,7 @@ def _adaptive(overview: Overview) -> list[str]:
         if contest.is_adaptive:
             places[contest.view.opponent].append(contest.title)
     return [
-        f"On {listed(titles, MOST_LINES)}, {opponent} answers each learner's own moves, "
+        f"On {_places(titles)}, {opponent} answers each learner's own moves, "
         "so the ranks there compare different games."
         for opponent, titles in places.items()
     ]

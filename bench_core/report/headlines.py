@@ -122,7 +122,11 @@ class Headlines:
             return f"The data cannot tell which is best of {listed(first)}."
         if not contest.can_tell:
             return "Each played one game, so no lead can be tested."
-        return f"No lead{by} is {'exact' if contest.is_exact else 'significant'}."
+        best, *others = contest.ranked
+        close = [self._name(pair) for pair in others if pair not in contest.beaten[best]]
+        if contest.is_exact or not close:
+            return f"No learner is ahead of all the others{by}."
+        return f"The lead of {self._name(best)}{by} over {listed(close)} is not significant."
 
     def _on_bounds(self) -> list[str]:
         """For each learner, the sequence that takes it nearest to its bound."""

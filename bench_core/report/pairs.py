@@ -249,8 +249,8 @@ class Pair:
 
     @cached_property
     def is_deterministic(self) -> bool:
-        """Whether nothing was left to chance, so that its results are exact."""
-        return bool(self.finished) and all(row.get("is_deterministic") for row in self.finished)
+        """Whether nothing was left to chance. A game that draws nothing is that of every seed."""
+        return any(row.get("is_deterministic") for row in self.finished)
 
     def totals(self, column: str) -> list[float]:
         """The sizes of the totals that a column is a difference of."""

@@ -19,26 +19,52 @@ def overview_of(learners, sequences, **keys):
     return Overview(run_suite({"learners": learners, "sequences": sequences, **keys}))
 
 
-def test_a_violation_comes_first_and_exact_wins_follow():
-    learners = ["follow-the-leader", plugin("claims", "HorizonBoundAtEveryRound")]
-    overview = overview_of(learners, [{"use": "easy-and-hard", "case": [1, 3, 4]}], description="x")
-    fault, leads, worst, _, tally = answer(overview)
-    assert fault.startswith("A bound was violated: ")
-    void, _, wins = leads.partition(". Exact wins by regret")
-    assert void.startswith("No winner is named") and "HorizonBoundAtEveryRound" in void
-    assert "follow-the-leader" in wins and "HorizonBoundAtEveryRound" not in wins
-    assert "from 13.5" in worst
-    assert "to 499.8 (follow-the-leader)" in worst
+def test_a_violation_comes_first_and_its_learner_is_no_winner():
+    learners = [
+        "follow-the-leader",
+        {"use": plugin("claims", "HorizonBoundAtEveryRound"), "as": "x"},
+    ]
+    sequences = [{"use": "easy-and-hard", "case": [1, 3, 4]}]
+    overview = overview_of(learners, sequences, description="x", answer_by="worst-case")
+    fault, worst, first, third, *_, tally = answer(overview)
+    assert fault.startswith("x broke its bound on easy-and-hard(case=")
+    assert "exceeds the bound" in fault
+    assert worst.endswith("is 13.5 for x and 499.8 for follow-the-leader.")
+    assert first.endswith("The lead of x makes no winner: it broke a claim.")
+    assert third.endswith("The lead of follow-the-leader is exact.")
     assert "No bound" not in tally
     assert not overview.description
 
 
 def test_a_winner_is_named_only_where_it_beats_all_the_others():
-    keys = {"repeats": 10, "horizon": 300}
-    overview = overview_of(["anytime-hedge", "uniform"], ["iid-losses", "leader-trap"], **keys)
-    assert answer(overview)[0] == (
-        "By regret, significantly ahead of all the others: anytime-hedge on iid-losses. "
-        "Exact wins by regret, in games with no randomness: uniform on leader-trap."
+    sequences = ["iid-losses", "leader-trap", "fair-coins"]
+    overview = overview_of(["anytime-hedge", "uniform"], sequences, repeats=10, horizon=300)
+    noisy, exact, even, *_ = answer(overview)
+    assert noisy.startswith("On iid-losses, over 10 repeats, the regret is ")
+    assert noisy.endswith("The lead of anytime-hedge is significant.")
+    assert exact.startswith("On leader-trap, the regret is 0.25 for uniform and ")
+    assert exact.endswith("The lead of uniform is exact.")
+    assert even.endswith("is not significant.")
+
+
+def test_many_sequences_are_summed_up_by_name():
+    sequences = [{"use": "leader-trap", "as": "trap"}, {"use": "iid-losses", "gap": [0.4, 0.45]}]
+    sequences += [{"use": "iid-losses", "gap": (np.arange(11) / 1e6).tolist(), "as": "even"}]
+    overview = overview_of(["anytime-hedge", "uniform"], sequences, repeats=4, horizon=200)
+    leads = answer(overview)[0]
+    assert "anytime-hedge on iid-losses(gap=0.4) and iid-losses(gap=0.45)." in leads
+    assert "no randomness: uniform on trap." in leads
+    assert leads.partition("No winner by regret can be named on ")[2].count("even") == 11
+
+
+def test_a_suite_can_ask_for_bounds_or_for_a_sweep():
+    overview = overview_of(["consistent", "halving"], ["even-split"], answer_by="bound")
+    assert answer(overview)[0].startswith("halving reached 1.000 of its bound in round")
+    late = [{"use": "hit-heaviest", "delay": [0, 2, 8]}]
+    overview = overview_of(["hedge"], late, horizon=100, answer_by="sweep")
+    first, _, last = overview.results.runs["regret"]
+    assert (
+        f"from 0 to 8, regret goes from {first:.4g} to {last:.4g} for hedge." in answer(overview)[0]
     )
 
 
@@ -54,7 +80,7 @@ def test_the_answer_names_the_bound_that_was_nearest():
 
 def test_a_sweep_of_horizons_is_answered_with_exponents():
     overview = overview_of(["hedge", "follow-the-leader"], ["leader-trap"], horizon=[4000, 16000])
-    assert answer(overview)[0].endswith("power 0.50 for hedge; 1.00 for follow-the-leader.")
+    assert answer(overview)[0].endswith("power 0.50 for hedge and 1.00 for follow-the-leader.")
 
 
 def test_an_exponent_has_its_interval_and_uses_the_rounds_that_were_played():

@@ -123,12 +123,22 @@ def test_a_downloaded_table_has_numbers_for_numbers():
     assert Grid("T", rows).csv().decode() == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "needs"),
+    [("a", "{booktabs}\n\\"), ("ℝ", "amssymb"), ("ℒ", "mathrsfs"), ("预", "XeLaTeX")],
+)
+def test_latex_names_what_its_symbols_need(name, needs):
+    assert needs in latex_tables([Grid("t", [{"learner": name}])])
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on the PATH")
 def test_latex_tables_fit_the_page(tmp_path):
     row = {"rank": "1", "learner": f"Hedge η=√2 é {AWKWARD} with-a-very-long-name(and=parameters)"}
     row |= {f"column number {i}": "regret ≤ 12,345 ± 0.25" for i in range(8)}
-    (tmp_path / "t.tex").write_text(latex_tables([Grid(AWKWARD, [row] * 100)]), "utf-8")
-    source = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{t}\end{document}"
+    text = latex_tables([Grid(f"{AWKWARD} ℝ ≲ ℒ «ð»", [row] * 100)])
+    (tmp_path / "t.tex").write_text(text, "utf-8")
+    preamble = text.splitlines()[0].partition("needs")[2]
+    source = rf"\documentclass{{article}}{preamble}\begin{{document}}\input{{t}}\end{{document}}"
     command = ["pdflatex", "-halt-on-error", source]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
     assert "Overfull" not in log

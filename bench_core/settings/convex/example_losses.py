@@ -121,9 +121,13 @@ class ExampleGame(ConvexGame):
     @cached_property
     def _wealth(self) -> Wealth:
         relatives, targets = dense(self._features), self._targets
+        best = self._loss.values(relatives @ self.best_point(), targets)
+        is_found = (
+            self._best is not None and self._best.width < 1e-4
+        )  # or its digits would be wrong
         return Wealth(
             np.concatenate(self._log_wealth),
-            self._loss.values(relatives @ self.best_point(), targets),
+            best if is_found else best * np.nan,
             self._loss.values(relatives, targets[:, None]),
         )
 

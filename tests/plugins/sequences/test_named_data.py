@@ -30,7 +30,7 @@ def empty_caches(tmp_path, monkeypatch):
     ("number", "setting", "learner"),
     [
         (61, "multiclass", "multiclass-perceptron"),
-        (2, "multiclass", "banditron"),
+        (2, "classification", "arow"),
         (1119, "classification", "arow"),
         (292, "classification", "perceptron"),
         (561, "regression", "vovk-azoury-warmuth"),
