@@ -29,7 +29,7 @@ def save_files(page):
 
 @pytest.mark.parametrize(
     "page",
-    some_slow(PAGES, lambda page: page.stem in ("for-teachers",)),
+    some_slow(PAGES, lambda page: page.stem in ("convex",)),
     ids=lambda page: page.name,
 )
 def test_the_examples_run(page, bench):

@@ -7,7 +7,7 @@ import pytest
 from bench_core.registry import catalogue
 from tests.support import ROOT
 
-NOT_QUANTITIES = {"width", "margin"}
+NOT_QUANTITIES = {"width", "margin", "value"}
 """Words that these folders use in another sense."""
 FOLDERS = ("referee", "report", "search", "checks", "dashboard", "runner", "suite", "store", "cli")
 QUANTITIES = {

@@ -27,7 +27,7 @@ def each_series(combination: Combination) -> Iterator[SeriesRows]:
     index, count = combination.next_weights.index, len(names)
     columns = [f"{name} (input)" if name in names else str(name) for name in index.names[:-1]]
     keys = pd.MultiIndex.from_frame(weights[columns]) if columns else None
-    places = index[::count].to_frame(allow_duplicates=True).iloc[:, :-1]
+    places = pd.DataFrame(index[::count].tolist()).iloc[:, :-1]
     owners = np.zeros(len(weights), int)
     if keys is not None:
         owners = pd.MultiIndex.from_frame(places).get_indexer(keys)

@@ -86,13 +86,13 @@ class View:
     """What the curves' horizontal axis counts."""
     quantities: Mapping[str, Quantity] = field(default_factory=dict, repr=False)
     """The setting's records. `Setting` fills this in."""
-    stated: Sequence[str] = ()
+    stated: Sequence[str] = field(default=(), repr=False)
     """The columns that the answer gives for each sequence; by default the one that is ranked."""
-    answers: Sequence[str] = ()
+    answers: Sequence[str] = field(default=(), repr=False)
     """Sentences that follow those, filled with the first-ranked {learner} and its {column}s."""
-    opponent: str = "an adversary"
+    opponent: str = field(default="an adversary", repr=False)
     """Who the other side is, where it answers the learner's moves."""
-    variants: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    variants: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
     """Other values of these fields for the runs that have a certain column, as a market's do."""
 
     def for_columns(self, row: Mapping[str, Any]) -> "View":

@@ -135,7 +135,7 @@ def test_the_command_writes_every_row_with_the_users_own_dates(table, bench, tmp
     assert table["week"][59] in done.stdout
     pd.testing.assert_frame_equal(pd.read_csv(out / "combined.csv"), expected.forecasts)
     assert list(pd.read_csv(out / "weights.csv")) == ["week", "'=north $1$", "south", "model"]
-    assert (out / "report.html").read_text("utf-8").count("<figure ") == 2
+    assert (out / "report.html").read_text("utf-8").count("<figure ") == 3
     assert bench("run", "iid", "--out", out).returncode == 2
 
 

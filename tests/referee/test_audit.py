@@ -77,7 +77,7 @@ def test_a_trivial_bound_is_marked_and_never_nearest():
     suite = {"learners": ["perceptron"], "sequences": ["breast-cancer", "moons", "separable"]}
     overview = Overview(run_suite(suite, horizon=500))
     assert contest_grid(overview.contests[0]).rows[0]["bound"] == "500 (trivial)"
-    assert "on moons came nearest: 0.454 of its bound, at round 492" in " ".join(answer(overview))
+    assert "on moons came nearest: 0.454 of its bound in round 492" in " ".join(answer(overview))
 
 
 @pytest.mark.usefixtures("in_process")

@@ -139,9 +139,9 @@ def test_the_output_names_the_broken_claim_and_no_winner(bench, tmp_path):
     done = bench("run", suite, "--out", "out")
     text = " ".join(done.stdout.split())
     assert done.returncode == 1
-    assert "each claim" in text and "(never_loses)" in text
-    assert "No winner is named where the leader broke a claim" in text
-    assert "significantly ahead" not in text
+    assert "each claim" in text and "broke its claim never_loses on" in text
+    assert "makes no winner: it broke a claim" in text
+    assert "is significant" not in text
     assert "never_loses" in (tmp_path / "out" / "report.html").read_text()
 
 

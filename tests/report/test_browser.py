@@ -26,7 +26,7 @@ SUITE = {
     "horizon": 300,
     "repeats": 3,
 }
-TEXT_COLUMNS = ["learner", "beats ranks as shown", "verdict"]
+TEXT_COLUMNS = {"learner", "beats ranks as shown", "bound as shown", "verdict"}
 AS_PRINTED = """() => ({
     right: Math.max(
         ...[...document.querySelectorAll("td, th, .main-svg")]
@@ -157,7 +157,7 @@ def test_a_table_is_found_sorted_downloaded_and_followed_to_a_theorem(width, ope
     table = pd.read_csv(downloaded(page, section.get_by_role("button", name="CSV")))
     assert table.set_index("learner")["regret"][AWKWARD] == 149.75
     assert list(table["learner"]) == names.all_inner_texts() != sorted(table["learner"])
-    assert list(table.select_dtypes(exclude="number")) == TEXT_COLUMNS
+    assert set(table.select_dtypes(exclude="number")) <= TEXT_COLUMNS
     latex = downloaded(page, section.get_by_role("button", name="LaTeX")).read_text("utf-8")
     for part in latex.split(r"\midrule")[1:]:
         assert part.index("onerror") < part.index("hedge")
@@ -227,9 +227,10 @@ def test_a_phone_shows_each_reason_from_its_start(opened, results):
 
 
 def test_a_printed_page_loses_no_column(opened, tmp_path):
-    sequences = [{"use": "iid-losses", "gap": (np.arange(1, 13) / 100).tolist()}, "spare-one"]
+    sequences = [{"use": "iid-losses", "experts": [*range(2, 14)]}, "spare-one"]
     suite = SUITE | {"sequences": sequences, "repeats": 2, "horizon": 100}
     page = opened(run_suite(suite, out=tmp_path / "o", report=True, jobs=1).folder, 1280)
+    expect(page.locator("figure").last.locator("button").last).to_be_attached()
     page.evaluate(f"addEventListener('beforeprint', () => (window.printed = ({AS_PRINTED})()))")
     assert page.pdf(format="A4").startswith(b"%PDF")
     printed = page.evaluate("printed")

@@ -39,9 +39,7 @@ def test_an_exact_win_counts_and_is_called_exact(repeats):
         ("adahedge", 1, 1, 1, 0, 0),
         ("follow-the-leader", 1, 2, 0, 1, 1),
     ]
-    assert "Exact wins by regret, in games with no randomness: adahedge on leader-trap." in answer(
-        overview
-    )
+    assert answer(overview)[0].endswith("The lead of adahedge is exact.")
     assert any("exact" in note for note in notes(overview.contests[0]))
 
 

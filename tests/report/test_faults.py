@@ -64,10 +64,9 @@ def test_a_violation_hides_no_failure_and_is_told_by_its_earliest_round():
     assert "boom" in failure.reason
     text = f"violated ({10 - failed} of 10), failed ({failed} of 10)"
     assert tables.contest_grid(overview.contests[0]).rows[0]["verdict"] == text
-    assert [line.split(":")[0] for line in answer(overview)[:2]] == [
-        "A bound was violated",
-        "Failed",
-    ]
+    line = answer(overview)[0]
+    assert line.startswith(f"Flaky broke its bound on {violation.sequence}: {violation.reason}.")
+    assert line.endswith(f"It also failed on {failure.sequence}: {failure.reason}.")
 
 
 def test_lost_repeats_are_told_beside_the_table_the_figure_and_the_winner():
@@ -79,7 +78,9 @@ def test_lost_repeats_are_told_beside_the_table_the_figure_and_the_winner():
     assert f"{flaky.learner} ({kept} of 10 did) and {broken.learner} (0 of 10 did)" in unranked
     (drawing,) = Gallery(overview).of_contest(contest)
     assert drawing.note.endswith(f"Fewer finished: {kept} for {flaky.learner}.")
-    assert "all the others that finished every repeat: hedge" in " ".join(answer(overview))
+    assert "hedge is significant, among those that finished every repeat" in " ".join(
+        answer(overview)
+    )
 
 
 def test_a_theorem_may_be_stated_by_the_docstring_of_bound():

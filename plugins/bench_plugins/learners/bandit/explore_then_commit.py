@@ -36,19 +36,19 @@ class ExploreThenCommit(BanditLearner):
         usual = math.ceil((problem.horizon / problem.dimension) ** (2 / 3))
         self.pulls = min(pulls or usual, problem.horizon + 1)
         self.totals, self.counts = np.zeros(problem.dimension), np.zeros(problem.dimension)
-        self.next_arm, self.is_committed = 0, False
+        self.played, self.best, self.is_committed = 0, 0, False
 
     def predict(self) -> int:
-        return self.next_arm
+        return self.best if self.is_committed else int(self.counts.argmin())
 
     def update(self, arm: int, reward: float) -> None:
+        self.played += 1
         if self.is_committed:
             return
         self.totals[arm] += reward
         self.counts[arm] += 1  # late rewards give some arms more than their turn
-        self.next_arm = int(self.counts.argmin())
-        if self.counts[self.next_arm] >= self.pulls:
-            self.next_arm = int((self.totals * (self.pulls / self.counts)).argmax())
+        if self.counts.min() >= self.pulls:
+            self.best = int((self.totals * (self.pulls / self.counts)).argmax())
             self.is_committed = True
 
     def bound(self, trace: BanditTrace) -> np.ndarray:

@@ -25,7 +25,7 @@ class FixedPolicy(BanditLearner):
 
     >>> from bench_core import play
     >>> arms = {"use": "bernoulli-arms", "means": [0.2, 0.7]}
-    >>> play({"use": "fixed-policy", "arm": 0}, arms, horizon=100).regret
+    >>> round(play({"use": "fixed-policy", "arm": 0}, arms, horizon=100).regret, 9)
     50.0
     """
 
