@@ -63,7 +63,10 @@ def test_its_suite_still_runs_to_the_same_numbers_and_columns(store, original):
     # Where a dual solver stops, within its tolerance, depends on the processor's rounding.
     changes = changes[changes["old_verdict"] != "skipped"]  # some of those pairs can play now
     assert set(changes.query("learner != 'svm'")["change"]) == {"none"}
-    assert changes["old_verdict"].equals(changes["new_verdict"])
+    # A bound that no learner can exceed used to be left undecided.
+    decided = changes[changes["old_verdict"] != changes["new_verdict"]]
+    assert {*decided["old_verdict"]} <= {"undecided"} and {*decided["new_verdict"]} <= {"holds"}
+    assert len(decided) <= again.runs["reason"].str.startswith("the bound is trivial").sum()
     assert set(load_results(original).runs) <= set(again.runs)
 
 
