@@ -64,7 +64,7 @@ def _what_was_combined(combination: Combination) -> str:
     more = f" and {len(names) - _MOST_ROWS:,} more" if len(names) > _MOST_ROWS else ""
     known = f"dated up to its '{combination.cutoff}'" if combination.cutoff else "of earlier rows"
     if combination.delay:
-        known += f", but for the last {combination.delay:,}"
+        known += f", leaving out the {counted(combination.delay, 'row')} just before it"
     return f"Combined: {', '.join(names[:_MOST_ROWS])}{more}. A row uses only outcomes {known}."
 
 
@@ -97,7 +97,7 @@ def _noise(name: str, gain: float, chance: float) -> str:
 def grids(combination: Combination, most: int = _MOST_ROWS) -> list[Grid]:
     """A table of weights, forecasts or steps is cut to `most` rows."""
     ranking, is_oracle = combination.ranking, combination.ranking["kind"] == "oracle"
-    scale = ", by the error in the average series" if combination.series > 1 else ""
+    scale = ", by the gain of each series, averaged" if combination.series > 1 else ""
     gain = "gain in the average series" if combination.series > 1 else "gain on the mean"
     levels, intervals, steps = (
         [] if table is None else table.to_dict("records")
@@ -109,6 +109,7 @@ def grids(combination: Combination, most: int = _MOST_ROWS) -> list[Grid]:
             "Oracles, which see every outcome and cannot be used",
             _scored(ranking[is_oracle], "oracle", gain),
         ),
+        _each_series(combination, most),
         Grid("Quantiles", [_level(row) for row in levels]),
         Grid("Intervals", [_interval(row) for row in intervals]),
         Grid(
@@ -144,6 +145,27 @@ def _interval(row: dict[Any, Any]) -> dict[str, str]:
         "coverage": formatted(row["coverage"], ".1%"),
         "mean width": number(row["width"], 5),
     } | ({"rows with no limits": formatted(row["unbounded"], ",")} if row["unbounded"] else {})
+
+
+def _each_series(combination: Combination, most: int) -> Grid:
+    """The chosen rule's gain in each series, and the forecaster that did best there."""
+    power = {"rmse": 2, "mae": 1}.get(combination.measure)
+    if combination.series < 2 or not power or combination.inputs is None:
+        return Grid("", [])
+    heading, names, rows = _HEADINGS[combination.measure], combination.forecasters, []
+    errors = (
+        combination.forecasts[["combined", MEAN]].to_numpy() - combination.inputs.to_numpy()[:, :1]
+    )
+    for each in islice(each_series(combination), most):
+        own, mean = pd.DataFrame(abs(errors[each.rows]) ** power).mean() ** (1 / power)
+        regrets = combination.regrets.iloc[each.rows[-1]][names].astype(float)
+        rows.append(
+            {column: str(value) for column, value in each.keys.items()}
+            | {heading: number(own, 5), f"the mean's {heading}": number(mean, 5)}
+            | {"gain": formatted(1 - own / mean if mean else None, "+.1%")}
+            | {"hardest forecaster to beat": str(regrets.idxmax())}
+        )
+    return Grid(f"{combination.best} in each series{_cut('first', combination.series, most)}", rows)
 
 
 def _next_weights(combination: Combination, most: int) -> Grid:

@@ -1,7 +1,9 @@
 """A setting: one protocol of online learning, with all that the commands need to know of it."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from difflib import get_close_matches
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +12,7 @@ from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.search import Search
 from bench_core.contracts.trace import IN_EVERY_TRACE
 from bench_core.contracts.usual_columns import USUAL
+from bench_core.errors import warn
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,10 @@ class View:
     stated: Sequence[str] = field(default=(), repr=False)
     """The columns that the answer gives for each sequence; by default the one that is ranked."""
     answers: Sequence[str] = field(default=(), repr=False)
-    """Sentences that follow those, filled with the first-ranked {learner} and its {column}s."""
+    """Sentences that follow those, filled with the first-ranked {learner} and its {column}s.
+
+    One is left out where the runs lack a column that it names.
+    """
     opponent: str = field(default="an adversary", repr=False)
     """Who the other side is, where it answers the learner's moves."""
     variants: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
@@ -132,6 +138,14 @@ class View:
 
 def _shown_in(place: str, quantities: Mapping[str, Quantity]) -> list[str]:
     return [name for name, each in quantities.items() if place in each.shown_in]
+
+
+def _warn_of_typos(view: View, quantities: Mapping[str, Quantity]) -> None:
+    """A sentence that names a column which no run has is left out, so a typo would go unseen."""
+    named = {*view.stated, *re.findall(r"\{(\w+)\}", " ".join(view.answers))}
+    for name in sorted(named - quantities.keys()):
+        for near in get_close_matches(name, quantities, 1, 0.8):
+            warn(f"A view names the column '{name}', where the setting has '{near}'.")
 
 
 def _completed(view: View, declared: Mapping[str, Quantity]) -> View:
@@ -221,6 +235,7 @@ class Setting:
         object.__setattr__(self, "trace", {**IN_EVERY_TRACE, **self.trace, **readable})
         if not self.quantities:
             return
+        _warn_of_typos(self.view, self.quantities)
         object.__setattr__(self, "view", _completed(self.view, self.quantities))
         if self.tracked == Setting.tracked:
             tracked = _shown_in("dashboard", self.quantities) or self.view.rank_by

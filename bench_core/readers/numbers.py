@@ -58,7 +58,8 @@ def read_numbers(
     row, column = np.argwhere(np.isfinite(point) & np.isfinite(comma) & (point != comma))[0]
     raise InputError(
         f"{locate(column, row)}: {columns[column][row].as_py()!r} may mean "
-        f'{point[row, column]:.10g} or {comma[row, column]:.10g}. Set `decimal` to "." or ",".'
+        f'{point[row, column]:.10g} or {comma[row, column]:.10g}. Set `decimal` to "." for the '
+        'first, or to "," for the second.'
     )
 
 

@@ -48,9 +48,9 @@ def judge(
     experts = curves[0]["each_bound"].shape[1] if "each_bound" in curves[0] else 1
     checked, rounds = rounds, np.repeat(rounds, experts)
 
-    def stacked(name: str, missing: float = 0.0) -> np.ndarray:
+    def stacked(name: str) -> np.ndarray:
         """A row for each repeat, and a column for each checkpoint and expert."""
-        known = (c.get(f"each_{name}", c.get(name, 0 * c["round"] + missing)) for c in curves)
+        known = (c.get(f"each_{name}", c.get(name, 0 * c["round"])) for c in curves)
         at = (np.searchsorted(c["round"], checked) for c in curves)
         kept = np.array([values[rows] for values, rows in zip(known, at, strict=True)])
         shape = len(curves), len(checked), experts
@@ -84,10 +84,8 @@ def judge(
     most, interval = excess + stacked("uncertainty"), f"the {CONFIDENCE:.0%} interval of {mean}"
     below = most.mean(axis=0) + half_width(most, level) <= 0
     if any("trivial_limit" in curve for curve in curves):
-        # A bound far above what any learner could reach varies so much that it hides the rest.
-        unused = np.maximum(bound - stacked("trivial_limit", missing=np.inf), 0)
-        below |= (most + unused).mean(axis=0) + half_width(most + unused, level) <= 0
-        below |= (unused > 0).all(axis=0)
+        # A trivial bound can vary so much between repeats that the interval says nothing.
+        below |= (most <= 0).all(axis=0)
     if below.all():
         reason = f"{interval} lies below the bound at every checkpoint; evidence, not proof"
         return _verdict("holds", reason)

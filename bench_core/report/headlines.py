@@ -18,46 +18,11 @@ _MOST_VALUES = 8
 _MOST_SWEEPS = 4
 
 
-class Headlines:
-    """The suite's `answer_by` says whether a line is about a sequence, a bound or a sweep."""
+class _Wording:
+    """Names some learners as briefly as it can, and lists their results."""
 
-    def __init__(self, overview: Overview) -> None:
-        self._overview = overview
-        self._form = overview.suite.get("answer_by") or "sequence"
-        sweeps = sequence_sweeps(overview.contests)
-        self._sweeps = [s for s in sweeps if s.is_size or self._form == "sweep"][:_MOST_SWEEPS]
-        self._names = _short_names(overview.pairs)
-
-    @cached_property
-    def contests(self) -> list[Contest]:
-        """Those that get a line of their own."""
-        swept = {pair for s in self._sweeps for line in s.lines.values() for _, pair in line}
-        others = [c for c in self._overview.contests if c.ranked and swept.isdisjoint(c.pairs)]
-        return others if self._form != "bound" and len(others) <= MOST_LINES else []
-
-    def lines(self) -> list[str | None]:
-        return [
-            *(self._on_bounds() if self._form == "bound" else ()),
-            *(self._exponents(s) if s.is_size else self._change(s) for s in self._sweeps),
-            self._worst_cases() if self._form == "worst-case" else None,
-            *map(self._on_sequence, self.contests),
-        ]
-
-    def _on_sequence(self, contest: Contest) -> str:
-        view, best = contest.view, contest.ranked[0]
-        stated = [name for name in view.stated if all(pair.has(name) for pair in contest.ranked)]
-        if not stated or (self._overview.suite["rank_by"] and contest.metric not in stated):
-            stated.insert(0, contest.metric)
-        clauses = [*self._tallies(contest), *(self._results(contest, name) for name in stated)]
-        averaged = "" if contest.is_fixed else f", over {contest.repeats:,} repeats"
-        sentences = [
-            f"On {contest.title}{averaged}, {clauses[0]}.",
-            *(f"{each[0].upper()}{each[1:]}." for each in clauses[1:]),
-            *(best.filled(s, learner=self._name(best)) for s in view.answers if best.can_fill(s)),
-            *self._excesses(contest),
-            self._lead(contest, names_metric=contest.metric not in stated or len(clauses) > 1),
-        ]
-        return " ".join(filter(None, sentences))
+    def __init__(self, overview: Overview, pairs: list[Pair]) -> None:
+        self._overview, self._names = overview, _short_names(pairs)
 
     def _name(self, pair: Pair) -> str:
         return self._names[pair.learner]
@@ -74,59 +39,30 @@ class Headlines:
             said = [*said[:3], f"at worst {said[-1]}"]
         return "; ".join(said) if len(groups) < len(pairs) else listed(said, _MOST_VALUES)
 
-    def _results(self, contest: Contest, column: str) -> str:
-        values = self._values(contest.ranked, lambda pair: _value(pair, column))
-        return f"{_subject(column)} {values}"
 
-    def _tallies(self, contest: Contest) -> list[str]:
-        """For each quantity that is a yes or a no: who did it, and in how many repeats."""
-        clauses = []
-        for column, quantity in contest.view.quantities.items():
-            learners = defaultdict(list)
-            for pair in contest.ranked if quantity.when_true else ():
-                if pair.has(column):
-                    learners[int(pair.values(column).sum())].append(self._name(pair))
-            if not learners:
-                continue
-            total = len(contest.ranked[0].finished)
-            times = {0: "never", total: "in every repeat" if total > 1 else ""}
-            said: list[str] = []
-            for count, names in sorted(learners.items(), reverse=True):
-                when = times.get(count, f"in {count} of {total} repeats")
-                did = "did" if said else quantity.when_true
-                parts = (when, did) if not count else (did, when)
-                said.append(" ".join([listed(names, _MOST_VALUES), *filter(None, parts)]))
-            clauses.append("; ".join(said))
-        return clauses
+class Headlines(_Wording):
+    """The suite's `answer_by` says whether a line is about a sequence, a bound or a sweep."""
 
-    def _excesses(self, contest: Contest) -> list[str]:
-        having = defaultdict(list)
-        for pair in contest.ranked:
-            for column in pair.excesses:
-                having[column].append(f"{pair.written(column)} for {self._name(pair)}")
-        return [f"But {_subject(column)} {listed(values)}." for column, values in having.items()]
+    def __init__(self, overview: Overview) -> None:
+        super().__init__(overview, overview.pairs)
+        self._form = overview.suite.get("answer_by") or "sequence"
+        sweeps = sequence_sweeps(overview.contests)
+        self._sweeps = [s for s in sweeps if s.is_size or self._form == "sweep"][:_MOST_SWEEPS]
 
-    def _lead(self, contest: Contest, names_metric: bool) -> str:
-        if len(contest.ranked) < 2:
-            return ""
-        by = f" by {words(contest.metric)}" if names_metric else ""
-        who = listed([self._name(pair) for pair in contest.leaders] or [""])
-        if reason := self._overview.why_no_winner(contest):
-            return f"The lead of {who}{by} makes no winner: it {reason}."
-        if contest.leaders:
-            how = "exact" if contest.is_exact else "significant"
-            among = ", among those that finished every repeat" if contest.dropouts else ""
-            return f"The lead of {who}{by} is {how}{among}."
-        if contest.is_estimated:
-            first = [self._name(pair) for pair, rank in contest.ranks.items() if rank == 1]
-            return f"The data cannot tell which is best of {listed(first)}."
-        if not contest.can_tell:
-            return "Each played one game, so no lead can be tested."
-        best, *others = contest.ranked
-        close = [self._name(pair) for pair in others if pair not in contest.beaten[best]]
-        if contest.is_exact or not close:
-            return f"No learner is ahead of all the others{by}."
-        return f"The lead of {self._name(best)}{by} over {listed(close)} is not significant."
+    @cached_property
+    def contests(self) -> list[Contest]:
+        """Those that get a line of their own."""
+        swept = {pair for s in self._sweeps for line in s.lines.values() for _, pair in line}
+        others = [c for c in self._overview.contests if c.ranked and swept.isdisjoint(c.pairs)]
+        return others if self._form != "bound" and len(others) <= MOST_LINES else []
+
+    def lines(self) -> list[str | None]:
+        return [
+            *(self._on_bounds() if self._form == "bound" else ()),
+            *(self._exponents(s) if s.is_size else self._change(s) for s in self._sweeps),
+            self._worst_cases() if self._form == "worst-case" else None,
+            *(_SequenceLine(self._overview, each).text() for each in self.contests),
+        ]
 
     def _on_bounds(self) -> list[str]:
         """For each learner, the sequence that takes it nearest to its bound."""
@@ -185,6 +121,85 @@ class Headlines:
         )
         among = "" if everywhere == {*overview.learners} else ", among those that played them all"
         return f"On each learner's worst sequence, {_subject(metric)} {values}{among}."
+
+
+class _SequenceLine(_Wording):
+    """The results on one sequence, and whether anyone won."""
+
+    def __init__(self, overview: Overview, contest: Contest) -> None:
+        super().__init__(overview, contest.pairs)
+        self._contest = contest
+
+    def text(self) -> str:
+        contest = self._contest
+        view, best = contest.view, contest.ranked[0]
+        stated = [name for name in view.stated if all(pair.has(name) for pair in contest.ranked)]
+        if not stated or (self._overview.suite["rank_by"] and contest.metric not in stated):
+            stated.insert(0, contest.metric)
+        clauses = [*self._tallies(contest), *(self._results(contest, name) for name in stated)]
+        averaged = "" if contest.is_fixed else f", over {contest.repeats:,} repeats"
+        sentences = [
+            f"On {contest.title}{averaged}, {clauses[0]}.",
+            *(f"{each[0].upper()}{each[1:]}." for each in clauses[1:]),
+            *(best.filled(s, learner=self._name(best)) for s in view.answers if best.can_fill(s)),
+            *self._excesses(contest),
+            self._lead(contest, names_metric=contest.metric not in stated or len(clauses) > 1),
+        ]
+        return " ".join(filter(None, sentences))
+
+    def _results(self, contest: Contest, column: str) -> str:
+        values = self._values(contest.ranked, lambda pair: _value(pair, column))
+        return f"{_subject(column)} {values}"
+
+    def _tallies(self, contest: Contest) -> list[str]:
+        """For each quantity that is a yes or a no: who did it, and in how many repeats."""
+        clauses = []
+        for column, quantity in contest.view.quantities.items():
+            learners = defaultdict(list)
+            for pair in contest.ranked if quantity.when_true else ():
+                if pair.has(column):
+                    learners[int(pair.values(column).sum())].append(self._name(pair))
+            if not learners:
+                continue
+            total = len(contest.ranked[0].finished)
+            times = {0: "never", total: "in every repeat" if total > 1 else ""}
+            said: list[str] = []
+            for count, names in sorted(learners.items(), reverse=True):
+                when = times.get(count, f"in {count} of {total} repeats")
+                did = "did" if said else quantity.when_true
+                parts = (when, did) if not count else (did, when)
+                said.append(" ".join([listed(names, _MOST_VALUES), *filter(None, parts)]))
+            clauses.append("; ".join(said))
+        return clauses
+
+    def _excesses(self, contest: Contest) -> list[str]:
+        having = defaultdict(list)
+        for pair in contest.ranked:
+            for column in pair.excesses:
+                having[column].append(f"{pair.written(column)} for {self._name(pair)}")
+        return [f"But {_subject(column)} {listed(values)}." for column, values in having.items()]
+
+    def _lead(self, contest: Contest, names_metric: bool) -> str:
+        if len(contest.ranked) < 2:
+            return ""
+        by = f" by {words(contest.metric)}" if names_metric else ""
+        who = listed([self._name(pair) for pair in contest.leaders] or [""])
+        if reason := self._overview.why_no_winner(contest):
+            return f"The lead of {who}{by} makes no winner: it {reason}."
+        if contest.leaders:
+            how = "exact" if contest.is_exact else "significant"
+            among = ", among those that finished every repeat" if contest.dropouts else ""
+            return f"The lead of {who}{by} is {how}{among}."
+        if contest.is_estimated:
+            first = [self._name(pair) for pair, rank in contest.ranks.items() if rank == 1]
+            return f"The data cannot tell which is best of {listed(first)}."
+        if not contest.can_tell:
+            return "Each played one game, so no lead can be tested."
+        best, *others = contest.ranked
+        close = [self._name(pair) for pair in others if pair not in contest.beaten[best]]
+        if contest.is_exact or not close:
+            return f"No learner is ahead of all the others{by}."
+        return f"The lead of {self._name(best)}{by} over {listed(close)} is not significant."
 
 
 def share_of_bound(pair: Pair) -> str:

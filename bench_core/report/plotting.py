@@ -134,7 +134,9 @@ def _draw_curves(axes: Axes, pairs: dict[str, Pair], y: str, with_bound: bool) -
         dash = DASHES[turn % len(DASHES)]
         marks.append(Mark("line", curve.rounds, curve.mean, name, look, "", dash, 1.5, band))
         if with_bound and bounds(pair, y) and (limit := pair.curve("bound")):
-            marks.append(Mark("line", limit.rounds, limit.mean, "", look, dash="dashed", size=1))
+            marks.append(
+                Mark("line", limit.rounds, limit.mean, f"{name}: bound", look, "", "dashed", 1)
+            )
     _draw(axes, marks, next(iter(pairs.values())).view.curves_count, words(y))
 
 

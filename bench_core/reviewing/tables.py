@@ -65,8 +65,8 @@ def defeats_grid(standing: Standing) -> Grid:
             "its result": own.written(contest.metric),
             "best rival": rivals[0].learner,
             "rival's result": rivals[0].written(contest.metric),
-            "beaten by": formatted(len(rivals), "d"),
-            "of": formatted(len(contest.ranked) - 1, "d"),
+            "rivals that beat it": formatted(len(rivals), "d"),
+            "rivals that played": formatted(len(contest.ranked) - 1, "d"),
         }
         for contest, own, rivals in standing.defeats
     ]

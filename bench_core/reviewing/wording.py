@@ -51,7 +51,7 @@ def _claims(review: Review) -> str | None:
             slack += f", and {row['long_ratio']:.2f} from round 100 on"
         where = row["where"] if row["finding"].startswith("violates it as") else None
         said = {
-            "violated": f"is false: it fails on {where or 'a game with ' + row['where']}",
+            "violated": f"is broken on {where or 'a game with ' + row['where']}",
             "doubtful": "is doubtful, since the constant that it needs keeps growing",
             "undecided": "is undecided",
             "not-applicable": "applied to no game of the search",
@@ -59,6 +59,8 @@ def _claims(review: Review) -> str | None:
         }
         clauses.append(f"{name} {said[row['verdict']]}")
     caution = " A check found a bound trivial: no learner could break it." if trivial else ""
+    if any(each.has_underflow for each in (review.attack.claims if review.attack else ())):
+        caution += " A weight underflowed there, so the code may be at fault and not the theorem."
     return f"For {review.learner}, the {'; the '.join(clauses)}.{caution}"
 
 
@@ -120,7 +122,7 @@ def on_tuning(standing: Standing) -> str:
         for title, values in record["values"].items()
         if (known := [each for each in values if each is not None])
     }
-    said = f"Of {len(record['candidates'])} candidates, other seeds chose {record['learner']}."
+    said = f"Tuned on other seeds, the best of {len(record['candidates'])} was {record['learner']}."
     if spreads:
         title = max(spreads, key=lambda each: spreads[each][1] - spreads[each][0])
         low, high = map(number, spreads[title])

@@ -249,13 +249,15 @@ class LaneSearch:
 
 
 def _lengthened(game: Candidate) -> list[Candidate]:
-    """A short game made long: each round repeated, the whole repeated, or its last round held."""
+    """A short game made long: stretched, repeated, its last round held, or each round undone."""
     table, times = game.table, math.ceil(_LATE / game.horizon)
     stretched = game.at_length(times * game.horizon)
     if game.family.search.population:
         return [stretched]
     held = np.pad(table, ((0, (times - 1) * len(table)), (0, 0)), "edge")
-    return [stretched, game.with_table(np.tile(table, (times, 1))), game.with_table(held)]
+    tiled = np.tile(table, (times, 1))
+    seesaw = np.stack([tiled, 1 - tiled], axis=1).reshape(-1, table.shape[1])[: len(tiled)]
+    return [stretched, *map(game.with_table, (tiled, held, seesaw))]
 
 
 def _long_ratio(trial: Trial) -> float:

@@ -1,6 +1,9 @@
 """From a lane's best trial to its result, with the keys that make a suite play the same game."""
 
 import math
+from dataclasses import replace
+
+import numpy as np
 
 from bench_core.search import witness
 from bench_core.search.judge import CHECKPOINTS, Judge, Trial
@@ -20,7 +23,20 @@ def reported(
         keys |= {"repeats": trial.outcome.repeat + 1} if trial.outcome.repeat else {}
         trial, more = _replayed(judge, trial)
         keys |= more
-    return described(request, claim, trial, tried, keys)
+    found = described(request, claim, trial, tried, keys)
+    is_certain = trial.is_fault and trial.outcome.status == "ok" and not trial.is_chance
+    return replace(found, has_underflow=is_certain and _underflows(judge, trial))
+
+
+def _underflows(judge: Judge, trial: Trial) -> bool:
+    """Whether a move fell below the normal floats before the violation, and stayed there.
+
+    A weight that is computed afresh from logarithms passes through that range, down to 0.
+    """
+    first, sequence = trial.outcome, witness.as_replayed(trial.candidate)
+    again = judge.play(trial.candidate, sequence, first.repeat, seed=first.seed, records=True)
+    plays = np.abs(again.history.get("plays", np.empty(0))[: first.first_violation])
+    return bool(((plays[1:] == plays[:-1]) & (plays[1:] > 0) & (plays[1:] < 1e-320)).sum() > 20)
 
 
 def _replayed(judge: Judge, trial: Trial) -> tuple[Trial, dict[str, int]]:

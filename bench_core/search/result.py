@@ -21,6 +21,10 @@ from bench_core.search.request import Request
 from bench_core.text import counted, label, words
 
 CLEARLY = 1.05
+_UNDERFLOW = (
+    ". One of its weights underflowed in this game, so the fault may lie in the arithmetic and not "
+    "in the theorem: keep the weights as logarithms"
+)
 """A ratio late in a long game that no small additive term explains."""
 
 
@@ -70,6 +74,8 @@ class WorstCase:
     """The rival's game on `sequence`."""
     excess: float | None = None
     """By how much the learner is worse than its rival in `ranked_by`; on average, over repeats."""
+    has_underflow: bool = False
+    """In the game that broke the claim, a weight became too small for a float."""
 
     def save(self, path: str | Path) -> None:
         witness.save(self.sequence, Path(path))
@@ -154,8 +160,9 @@ class WorstCase:
         """The result in a sentence that follows the learner's name."""
         limit = "its bound" if self.claim in (None, BOUND) else f"its claim `{self.claim}`"
         if self.is_fault:
+            hint = _UNDERFLOW if self.has_underflow else ""
             what = f"violates {limit}" if self.outcome.status == "ok" else "fails"
-            return f"{what} with {self.where}: {self.outcome.reason}{self._late_finding}"
+            return f"{what} with {self.where}: {self.outcome.reason}{self._late_finding}{hint}"
         if self.rival:
             return self._finding_beside(_name(self.rival))
         if self.ratio is None:
@@ -183,7 +190,7 @@ class WorstCase:
         if self.late_ratio > CLEARLY:
             return f"{found} of the bound, so more than a small additive term is wrong"
         if self.late_ratio > 1:
-            return f"{found} of the bound, which a missing additive term could explain"
+            return f"{found} of the bound, which leaves open whether its constant is wrong too"
         found += " of the bound. That is the most that a short search found"
         return f"{found}, so the leading constant was not shown to be wrong"
 

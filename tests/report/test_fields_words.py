@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bench_core import combine, play, run_suite
+from bench_core import BenchWarning, Quantity, Setting, View, combine, play, run_suite
 from bench_core.combining import output, terminal
 from bench_core.combining.figures import SeriesFigures
 from bench_core.combining.series import each_series
@@ -164,3 +164,16 @@ def test_the_page_draws_every_series_and_lists_every_forecast(shops, tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert page.count("<figure") == 6
     assert "the first 15" not in page
+
+
+def test_the_gains_of_the_series_average_to_the_rankings(shops):
+    grid = next(each for each in terminal.grids(shops) if each.title == "boa in each series")
+    gain = shops.ranking.set_index("name")["gain"]["boa"]
+    assert np.mean([row["gain"].value for row in grid.rows]) == pytest.approx(gain)
+    assert [row["hardest forecaster to beat"] for row in grid.rows] == ["c", "c"]
+
+
+def test_a_misspelt_column_in_a_view_gets_a_warning():
+    view = View(answers=["{learner} threw away {wast}."])
+    with pytest.warns(BenchWarning, match="'wast', where the setting has 'waste'"):
+        Setting("shop", "", [], view, quantities={"waste": Quantity("What was thrown away")})

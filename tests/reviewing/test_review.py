@@ -37,7 +37,7 @@ def test_a_false_claim_comes_first_and_a_defeat_names_the_rival(bench, tmp_path)
     done = bench("review", plugin("paper", "Boaster"), "--sequence", trap, "--format", "json")
     found = json.loads(done.stdout)
     assert done.returncode == 1
-    assert "claim `never_loses` is false" in found["summary"][0]
+    assert "claim `never_loses` is broken on" in found["summary"][0]
     (defeat,) = found["defeats"]
     assert defeat["rival_value"] == min(row["value"] for row in found["standings"])
     assert defeat["value"] > defeat["rival_value"]
