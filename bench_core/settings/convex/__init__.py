@@ -52,8 +52,8 @@ _OF_A_MARKET = {
     "table": ("wealth", "drawdown", "log_wealth", "regret", "net_regret"),
     "stated": ("wealth",),
     "answers": (
-        "Each started with 1. The best fixed mix, chosen in hindsight, grew it to {best_wealth}, "
-        "and buy-and-hold to {held_wealth}.",
+        "Each started with 1. The best fixed mix in hindsight, with no fee, grew it to "
+        "{best_wealth}, and buy-and-hold to {held_wealth}.",
         "On the way, {learner} once fell {drawdown} from its peak.",
     ),
     "references": (
