@@ -84,7 +84,7 @@ def _default_positive(labels: list[Label]) -> Label | None:
 
 def canonical(label: str) -> Label:
     """What the spellings of one label have in common."""
-    text = unicodedata.normalize("NFC", label).strip().casefold()
+    text = unicodedata.normalize("NFKC", label).strip().casefold()
     text = re.sub(r"^'(.+)'$", r"\1", text)
     text = text if text in _MISSING else text.removesuffix(".")
     numeral = text.replace(",", ".").replace("\u2212", "-")

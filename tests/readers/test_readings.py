@@ -181,3 +181,8 @@ def test_arff_is_read_as_written_or_refused_by_its_row(tmp_path, monkeypatch):
     monkeypatch.setattr("bench_core.readers.sizes.CELLS", 5)
     with pytest.raises(InputError, match="number of cells"):
         read("@attribute a real\n@attribute b real\n@data\n{}\n{}\n{1 2}")
+
+
+def test_a_label_typed_in_wide_letters_is_the_same_class(tmp_path):
+    (tmp_path / "t.csv").write_text("x,kind\n1,tin\n2,ｔｉｎ\n3,gold\n", "utf-8")
+    assert read_table(tmp_path / "t.csv").classes("kind")[0].tolist() == [1, 1, 0]
