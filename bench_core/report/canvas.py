@@ -146,7 +146,7 @@ def _draw_cells(axes: Axes, marks: list[Mark]) -> None:
     (mark,) = marks
     extent = mark.x[0] - 0.5, mark.x[-1] + 0.5, len(mark.y) - 0.5, -0.5
     shades = sns.color_palette("mako", as_cmap=True)
-    image = axes.imshow(mark.y, aspect="auto", cmap=shades, extent=extent)
+    image = axes.imshow(mark.y, aspect="auto", cmap=shades, extent=extent, interpolation="none")
     axes.figure.colorbar(image, ax=axes, label="value")
     axes.grid(False)
 

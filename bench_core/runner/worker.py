@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
@@ -163,6 +164,8 @@ def _end_if_lost(sender: Any, future: "futures.Future[Any]") -> None:
 _log: IO[str]
 _guardian: Any
 _sender: Any
+# A worker that has compiled a lot is replaced between two tasks, and nothing is lost.
+warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
 
 
 def _prepare(parent: int, log: Path, plugin_folders: set[str], sender: Any) -> None:

@@ -153,6 +153,12 @@ class Climb:
             for program in _distinct(writer.textbook(horizon, population), 2):
                 niche.note(step := self.played(niche, program, niche.conditions[0], 2, horizon))
                 yield step.trial
+        if population == 1 and own:
+            niche = max(own, key=lambda each: each.horizons[1])
+            size = niche.fitted(self.judge, 2, niche.horizons[1])
+            for program in writer.near_ties(size[1]):
+                niche.note(step := self.played(niche, program, niche.conditions[0], *size))
+                yield step.trial
 
     def _openings(self, niche: Niche, size: SizeRange) -> list[Program]:
         writer, rows = self._writer(niche, *size), self._rows(niche, size[1])

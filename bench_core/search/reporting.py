@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from bench_core.registry.specs import specify
 from bench_core.search import witness
 from bench_core.search.judge import CHECKPOINTS, Judge, Trial
 from bench_core.search.request import Request
@@ -19,6 +21,7 @@ def reported(
         keys |= {"repeats": trial.repeats, "checkpoints": CHECKPOINTS}
     elif judge.rival:
         keys |= {"repeats": trial.repeats} if trial.repeats > 1 else {}
+        trial = _with_full_curves(judge, trial)
     else:
         keys |= {"repeats": trial.outcome.repeat + 1} if trial.outcome.repeat else {}
         trial, more = _replayed(judge, trial)
@@ -26,6 +29,15 @@ def reported(
     found = described(request, claim, trial, tried, keys)
     is_certain = trial.is_fault and trial.outcome.status == "ok" and not trial.is_chance
     return replace(found, has_underflow=is_certain and _underflows(judge, trial))
+
+
+def _with_full_curves(judge: Judge, trial: Trial) -> Trial:
+    """The search keeps too few checkpoints to draw the two learners by."""
+    if not trial.beside:
+        return trial
+    game, sequence = trial.candidate, specify("sequences", trial.candidate.entry())
+    play = partial(judge.play, game, sequence, trial.outcome.repeat, checkpoints=None)
+    return replace(trial, outcome=play(), beside=play(learner=judge.rival, tries_compiling=False))
 
 
 def _underflows(judge: Judge, trial: Trial) -> bool:

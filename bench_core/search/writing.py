@@ -58,6 +58,11 @@ class Writer:
         kinds = (self.reversals, self._waves, self._spikes, self.openings)
         return [program for kind in kinds for program in kind(horizon)]
 
+    def near_ties(self, horizon: int) -> list[Program]:
+        """Two i.i.d. actions a few times 1 / √T apart, which is the usual lower bound's game."""
+        gaps = (times / max(horizon**0.5, 9) for times in (9, -7, 6, -5.5, 4, -2))
+        return [self._constant([(1, (0.5 - gap / 2, 0.5 + gap / 2))], 1) for gap in gaps]
+
     def _waves(self, horizon: int) -> Iterator[Program]:
         """Eight long blocks in turn, of actions or of labels, which punish forgetting."""
         actions = np.ones((2, GROUPS + self.extras))
