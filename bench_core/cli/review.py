@@ -55,8 +55,9 @@ def review(
     else:
         page.print_review(found)
     common.tell(f"\nReview: {out / page.FILE}")
-    for path in sorted(out.glob("games/claim-*.csv")):
-        common.tell(f"A game that breaks it, with the parameters that you gave: {path}")
+    for each in found.attack.claims if found.attack else ():
+        if each.is_fault and (path := out / "games" / f"claim-{each.claim}.csv").exists():
+            common.tell(f"A game that breaks it, with the parameters that you gave: {path}")
     raise Exit(1 if not found.ok else 2 if found.has_bad_input else 0)
 
 

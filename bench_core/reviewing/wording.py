@@ -99,9 +99,8 @@ def _defeats(standing: Standing) -> str | None:
     rival = next((each for each in rivals if each.learner not in standing.discredited), rivals[0])
     return (
         f"Some rival is significantly or exactly better on {len(defeats)} of them. "
-        f"It fares worst on {contest.title}, where its {words(contest.metric)} is "
-        f"{own.written(contest.metric)} and that of {rival.learner} is "
-        f"{rival.written(contest.metric)}."
+        f"It fares worst on {contest.title}, where it scores {own.written(contest.metric)} "
+        f"and {rival.learner} scores {rival.written(contest.metric)}."
     )
 
 

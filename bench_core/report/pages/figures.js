@@ -81,7 +81,7 @@ function plotOf(panel, switched, chosen, isDark, pixels) {
     const axis = chosen.size && which === "y" ? { ...panel.y, limits: null } : panel[which];
     const rows = (mark) => (mark.kind === "cells" && which === "y" ? [...mark.y.keys()] : mark[which]);
     const values = marks.flatMap(rows).filter((value) => value !== null);
-    return scaleOf(axis, switched[which], values, which === "x" ? pixels - 60 : 240);
+    return scaleOf(axis, switched[which], values, which === "x" ? pixels - 60 : null);
   });
   const [ink, grid, paper] = isDark ? ["#d5d8dc", "#33373e", "#16181c"] : ["#262626", "#e8e8e8", "#fff"];
   const style = { gridcolor: grid, zeroline: false, automargin: true, tickformat: ",.12~g" };

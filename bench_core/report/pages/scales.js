@@ -33,10 +33,12 @@ function evenTicks(low, high, count) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
 }
 
+// `pixels` is the width of a horizontal axis. A vertical one has none, and room for twelve names.
 function namedTicks(names, [low, high], pixels) {
   const [first, last] = [Math.max(Math.ceil(low), 0), Math.min(Math.floor(high), names.length - 1)];
   const letters = Math.max(...String(names[first] ?? "").split(" ").map((word) => word.length), 3);
-  const stride = Math.ceil((last - first + 1) / Math.max(Math.floor(pixels / (9 * letters + 24)), 1));
+  const room = pixels ? Math.max(Math.floor(pixels / (9 * letters + 24)), 1) : 12;
+  const stride = Math.max(Math.ceil((last - first + 1) / room), 1);
   const tickvals = [];
   for (let row = first; row <= last; row += stride) tickvals.push(row);
   return { tickvals, ticktext: tickvals.map((row) => plain(names[row]).replaceAll(" ", "<br>")) };
