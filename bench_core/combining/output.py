@@ -13,7 +13,7 @@ from bench_core.report.grids import csv_file
 from bench_core.report.page import render
 from bench_core.store.folder import Folder
 
-_MOST_DRAWN = 24
+_MOST_DRAWN = 12
 _MOST_ROWS = 1000
 
 

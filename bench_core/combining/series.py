@@ -33,11 +33,12 @@ def each_series(combination: Combination) -> Iterator[SeriesRows]:
         owners = pd.MultiIndex.from_frame(places).get_indexer(keys)
     positions = pd.Series(owners).groupby(owners).indices
     assert combination.inputs is not None
-    inputs = combination.inputs.to_numpy()
+    inputs, used = combination.inputs.to_numpy(), weights[names].to_numpy()
+    last = combination.next_weights.to_numpy().reshape(-1, count)
     for place, values in enumerate(places.to_numpy(object)):
         rows = np.asarray(positions[place])
-        own = combination.next_weights.iloc[place * count : (place + 1) * count].set_axis(names)
+        own = last[place]
         known = np.flatnonzero(~np.isnan(inputs[rows, 0]))
         if len(ahead := rows[known.max(initial=-1) + 1 :]):
-            own = weights.iloc[ahead[0]][names].astype(float).mask(np.isnan(inputs[ahead[0], 1:]))
-        yield SeriesRows(dict(zip(columns, values, strict=True)), rows, own)
+            own = np.where(np.isnan(inputs[ahead[0], 1:]), np.nan, used[ahead[0]])
+        yield SeriesRows(dict(zip(columns, values, strict=True)), rows, pd.Series(own, names))

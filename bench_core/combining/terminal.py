@@ -4,6 +4,7 @@ import math
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bench_core.combining.combination import MEAN, Combination
@@ -153,17 +154,18 @@ def _each_series(combination: Combination, most: int) -> Grid:
     if combination.series < 2 or not power or combination.inputs is None:
         return Grid("", [])
     heading, names, rows = _HEADINGS[combination.measure], combination.forecasters, []
-    errors = (
-        combination.forecasts[["combined", MEAN]].to_numpy() - combination.inputs.to_numpy()[:, :1]
-    )
+    errors = combination.forecasts[["combined", MEAN]].to_numpy()
+    errors = abs(errors - combination.inputs.iloc[:, :1].to_numpy()) ** power
+    regrets, is_scored = combination.regrets[names].to_numpy(), np.isfinite(errors).all(axis=1)
     for each in islice(each_series(combination), most):
-        own, mean = pd.DataFrame(abs(errors[each.rows]) ** power).mean() ** (1 / power)
-        regrets = combination.regrets.iloc[each.rows[-1]][names].astype(float)
+        if not len(scored := each.rows[is_scored[each.rows]]):
+            continue
+        own, mean = errors[scored].mean(axis=0) ** (1 / power)
         rows.append(
             {column: str(value) for column, value in each.keys.items()}
             | {heading: number(own, 5), f"the mean's {heading}": number(mean, 5)}
             | {"gain": formatted(1 - own / mean if mean else None, "+.1%")}
-            | {"hardest forecaster to beat": str(regrets.idxmax())}
+            | {"hardest forecaster to beat": str(names[regrets[scored[-1]].argmax()])}
         )
     return Grid(f"{combination.best} in each series{_cut('first', combination.series, most)}", rows)
 

@@ -63,22 +63,23 @@ def test_agnostic(name, limit, measure, tmp_path):
 
 
 @two_cores
-def test_review(measure, tmp_path):
-    """The manual's Hedge in plain numpy: on a new machine, and then after an edit."""
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_review(is_edited, measure, tmp_path):
+    """The manual's Hedge in plain numpy: on a new machine, or after an edit."""
     manual = (ROOT / "docs" / "plugins.md").read_text()
     source = manual.split("```python")[1].partition("```")[0].replace("compiled = True", "pass")
     (tmp_path / "mine.py").write_text(source)
     command, cache = ("review", "mine.py:MyHedge", "--jobs", 2), str(tmp_path / "cache")
-    first = seconds(*command, cwd=tmp_path, BENCH_CACHE_DIR=cache)
-    (tmp_path / "mine.py").write_text(f"{source}\n# edited\n")
+    if is_edited:
+        seconds(*command, cwd=tmp_path, BENCH_CACHE_DIR=cache)
+        (tmp_path / "mine.py").write_text(f"{source}\n# edited\n")
 
     def units():
-        again = seconds(*command, cwd=tmp_path, BENCH_CACHE_DIR=cache)
-        unit = min(unit_of_time() for _ in range(3))
-        print(f"a review on a new machine: {first / unit:.0f} units, limit 100; {unit=:.2f} s")
-        return again / unit
+        taken = seconds(*command, cwd=tmp_path, BENCH_CACHE_DIR=cache)
+        return taken / min(unit_of_time() for _ in range(3))
 
-    measure("a review after an edit", units, "units", 30)
+    name, limit = ("after an edit", 30) if is_edited else ("on a new machine", 100)
+    measure(f"a review {name}", units, "units", limit)
 
 
 @pytest.mark.parametrize("suite", ["stochastic", "convex"])
