@@ -66,6 +66,7 @@ function scaleOf(axis, isLog, values, pixels) {
   } else if (isLog) {
     valueAt = (position) => 10 ** position;
     Object.assign(layout, { type: "log", nticks: 4, range: limits?.map(Math.log10) });
+    if (!ticks.length && high > 3 * low && high < 30 * low) layout.dtick = "D2"; // 1, 2, 5, and not every digit
   } else {
     Object.assign(layout, { type: "linear", range: limits?.slice() });
   }
