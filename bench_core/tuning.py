@@ -59,13 +59,14 @@ def _choice(tuning: Tuning, contests: list[Contest]) -> dict[str, Any]:
     """The best mean rank over the sequences, which needs no common unit. The first wins a tie."""
     from scipy.stats import rankdata
 
-    values, costs = {}, []
+    values, orders = {}, []
     for contest in contests:
         pairs = [_pair_of(spec, contest) for spec in tuning.candidates]
         if any(pairs):
             values[contest.title] = [pair and pair.mean(contest.metric) for pair in pairs]
-            costs.append([float(f"{contest.cost(p):.9g}") if p else np.inf for p in pairs])
-    ranks = rankdata(costs, axis=1).mean(axis=0) if costs else np.ones(len(tuning.candidates))
+            costs = [_cost(pair, contest) for pair in pairs]
+            orders.append([sorted(costs).index(each) for each in costs])
+    ranks = rankdata(orders, axis=1).mean(axis=0) if orders else np.ones(len(tuning.candidates))
     best = tuning.candidates[chosen := int(ranks.argmin())]
     return {
         "name": best.name,
@@ -75,6 +76,11 @@ def _choice(tuning: Tuning, contests: list[Contest]) -> dict[str, Any]:
         "chosen": chosen,
         "at_edge": [k for k in tuning.keys if np.ptp(ranks) and _is_at_edge(k, best, tuning)],
     }
+
+
+def _cost(pair: Pair | None, contest: Contest) -> tuple[bool, float]:
+    """A candidate with an excess comes after the others, and one that did not finish comes last."""
+    return (bool(pair.excesses), float(f"{contest.cost(pair):.9g}")) if pair else (True, np.inf)
 
 
 def _pair_of(spec: Spec, contest: Contest) -> Pair | None:

@@ -22,7 +22,8 @@ on other seeds. Adversaries that answer each learner are left out.
 A rank ignores how large a difference is. Greedy learners rank well since most of these sequences
 are easy, and can lose heavily on the rest. So the last row of each table names the learners whose
 worst rank is best. With so few sequences, neighbours may well change places. Coverage is ranked
-by the miss rate alone, so look at the widths too. A setting with one learner has no table.
+by the miss rate, with those whose sets are often infinite or empty last, so look at the widths too.
+A setting with one learner has no table.
 """
 
 
@@ -49,7 +50,7 @@ def section(suite: str) -> str:
     rows = [row(f"all {len(contests)} sequences", alike)]
     rows += [row(k, [c for c in contests if kind_of(c, overview) == k]) for k in kinds]
     worst = {
-        name: max(rank for c in alike for pair, rank in c.ranks.items() if pair.learner == name)
+        name: max(rank for c in alike for pair, rank in c.places.items() if pair.learner == name)
         for name in everywhere
     }
     safest = [f"{name}: {worst[name]}" for name in sorted(worst, key=worst.__getitem__)[:3]]

@@ -48,7 +48,7 @@ class Quantity:
     when_true: str = ""
     """For a yes or a no: what the learner then did, as in "separated the examples"."""
     acceptable_up_to: float | None = None
-    """A learner whose mean is higher is pointed out, and is never named as a winner."""
+    """A higher mean is an excess. It is pointed out, wins nothing, and is last in mean ranks."""
 
     comparator: str | None = None
     """For a regret: the name of the comparator's total, which the report then states."""

@@ -37,6 +37,21 @@ def looks_for(names: Sequence[str]) -> dict[str, Look]:
     }
 
 
+def looks_after(earlier: dict[str, Look], names: Sequence[str]) -> dict[str, Look]:
+    """For one figure of several. A name keeps its earlier colour, unless another here has it.
+
+    >>> first = looks_after({}, ["a", "b"])
+    >>> second = looks_after(first, ["c", "b"])
+    >>> second["b"] == first["b"], second["c"] in first.values()
+    (True, False)
+    """
+    holders = {earlier[name]: name for name in names if name in earlier}
+    looks = {name: look for look, name in holders.items()}
+    free = [Look(colour) for colour in COLOURS if Look(colour) not in holders]
+    free.sort(key=list(earlier.values()).count)
+    return looks | dict(zip((name for name in names if name not in looks), free, strict=False))
+
+
 def legible_groups(names: Iterable[str], looks: dict[str, Look]) -> list[list[str]]:
     """Names that can share axes, since no colour comes twice."""
     groups: list[dict[str, str]] = []

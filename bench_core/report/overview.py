@@ -81,7 +81,7 @@ class Overview:
         """Ranks over different sequences do not compare, so those who played most come first."""
         ranks, beaten, exactly = defaultdict(list), Counter[str](), Counter[str]()
         for contest in self.ranked_comparisons:
-            for pair, rank in contest.ranks.items():
+            for pair, rank in contest.places.items():
                 ranks[pair.learner].append(rank)
             duels = [(a, b) for a, worse in contest.beaten.items() for b in worse]
             exact = set(filter(contest.is_exact_for, contest.ranked))

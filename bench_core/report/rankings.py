@@ -97,6 +97,14 @@ class Contest:
         return dict(zip(self.ranked, (better + 1).tolist(), strict=True))
 
     @cached_property
+    def places(self) -> dict[Pair, int]:
+        """What counts toward a mean rank: the ranks, with those that have an excess moved last."""
+        keys = {pair: (bool(pair.excesses), rank) for pair, rank in self.ranks.items()}
+        if not any(has_excess for has_excess, _ in keys.values()):
+            return self.ranks
+        return {pair: 1 + sum(other < key for other in keys.values()) for pair, key in keys.items()}
+
+    @cached_property
     def beaten(self) -> dict[Pair, list[Pair]]:
         """Those that each learner beats: exactly, where neither left anything to chance, and
         otherwise by paired t-tests with Holm's correction. Estimates must not overlap."""

@@ -3,7 +3,7 @@
 from bench_core.report.drawings import Axis, Drawing, Mark, Panel
 from bench_core.report.figures import band_of
 from bench_core.report.latex import latex_tables
-from bench_core.report.looks import BLACK, Look, looks_for
+from bench_core.report.looks import BLACK, Look, looks_after
 from bench_core.report.page import render
 from bench_core.report.rankings import Contest
 from bench_core.report.screen import Screen
@@ -25,8 +25,10 @@ def save(review: Review, folder: Folder) -> None:
     games |= {"rival": review.separation} if review.separation else {}
     for stem, found in games.items():
         files[f"games/{stem}.csv"] = found.sequence.to_csv(index=False).encode()
-    parts = {}
+    parts, further = {}, []
     if standing:
+        for contests in standing.by_other_quantities.values():
+            further.append(tables.results_grid(standing, contests, "Each sequence"))
         parts = {
             "ranks": tables.ranks_grid(standing),
             "results": tables.results_grid(standing, standing.contests, "Each sequence"),
@@ -34,7 +36,7 @@ def save(review: Review, folder: Folder) -> None:
             "defeats": tables.defeats_grid(standing),
             "tuning": tables.tuning_grid(standing),
         }
-        grids = [each for each in parts.values() if each.rows]
+        grids = [each for each in (*parts.values(), *further) if each.rows]
         files["tables/review.md"] = "\n".join(each.markdown() for each in grids).encode()
         files["tables/review.tex"] = latex_tables(grids).encode()
     files[FILE] = render(
@@ -45,6 +47,7 @@ def save(review: Review, folder: Folder) -> None:
         findings=review.claims.to_dict("records"),
         witnesses={each.claim: each.drawing() for each in shown},
         grids=parts,
+        further=further,
         curves=_curves(standing) if standing else [],
         remarks=_remarks(standing) if standing else [],
         seen=standing.overview.seen_in_tuning if standing else None,
@@ -64,12 +67,13 @@ def _remarks(standing: Standing) -> list[str]:
 def _curves(standing: Standing) -> list[Drawing]:
     """On each sequence: the learner, the best there, and the nearest on either side of it."""
     shown = {contest: _neighbours(standing, contest) for contest in standing.contests}
-    drawings, contests = [], list(shown)
+    drawings, contests, looks = [], list(shown), dict[str, Look]()
     for start in range(0, len(contests), 3):  # so that no figure has more rivals than colours
         group = contests[start : start + 3]
         rivals = dict.fromkeys(n for each in group for n in shown[each] if n != standing.learner)
-        looks = {**looks_for(list(rivals) or [""]), standing.learner: Look(BLACK)}
-        panels = [_panel(standing, each, shown[each], looks) for each in group]
+        looks |= looks_after(looks, list(rivals))
+        own = {standing.learner: Look(BLACK)}
+        panels = [_panel(standing, each, shown[each], looks | own) for each in group]
         note = "Means over the repeats. The learner is the thick line."
         drawings.append(Drawing("Beside its nearest and best rivals", panels, note))
     return drawings

@@ -66,7 +66,7 @@ class Review:
         overview = self.standing.overview if self.standing else None
         rows = [
             (
-                *(pair.learner, contest.title, pair.mean(contest.metric), contest.ranks.get(pair)),
+                *(pair.learner, contest.title, pair.mean(contest.metric), contest.places.get(pair)),
                 *(pair.interval(contest.metric), contest.metric, kind_of(contest, overview)),
                 *(contest.is_adaptive, pair.verdict),
             )

@@ -32,7 +32,7 @@ def mean_ranks(contests: list[Contest]) -> list[MeanRank]:
     """Best first, among those that finished all of these. Ties share the mean of their ranks."""
     from scipy.stats import rankdata
 
-    ranks = [{pair.learner: rank for pair, rank in each.ranks.items()} for each in contests]
+    ranks = [{pair.learner: rank for pair, rank in each.places.items()} for each in contests]
     names = [name for name in (ranks[0] if ranks else ()) if all(name in each for each in ranks)]
     if not names:
         return []
@@ -79,6 +79,17 @@ class Standing:
                 kinds[kind].append(replace(contest, pairs=pairs))
         return {kind: mean_ranks(contests) for kind, contests in kinds.items()}
 
+    @cached_property
+    def by_other_quantities(self) -> dict[str, list[Contest]]:
+        """The same games, ranked by each further objective, and by what the setting states."""
+        others = defaultdict(list)
+        for contest in self.contests:
+            objectives = contest.view.objectives if len(contest.view.objectives) > 1 else []
+            for name in dict.fromkeys([*objectives, *contest.view.stated]):
+                if name != contest.metric and self.pair_in(other := replace(contest, metric=name)):
+                    others[name].append(other)
+        return others
+
     def place_in(self, ranks: list[MeanRank]) -> int:
         own = next(each.mean for each in ranks if each.learner == self.learner)
         return 1 + sum(each.mean < own for each in ranks)
@@ -87,6 +98,15 @@ class Standing:
     def discredited(self) -> set[str]:
         """Those that failed somewhere or broke a claim, and so are never named as the best."""
         return {each.learner for each in self.overview.faults}
+
+    @cached_property
+    def excesses(self) -> dict[str, dict[str, list[Pair]]]:
+        """By learner and column: where a mean is higher than the setting finds acceptable."""
+        found: dict[str, dict[str, list[Pair]]] = {}
+        for pair in (pair for contest in self.contests for pair in contest.ranked):
+            for column in pair.excesses:
+                found.setdefault(pair.learner, {}).setdefault(column, []).append(pair)
+        return found
 
     @property
     def own_failures(self) -> list[PairVerdict]:
@@ -143,4 +163,5 @@ def _better(contest: Contest, own: Pair) -> list[Pair]:
     )
     apart = {each for each, p in zip(tested, p_values, strict=True) if p < SIGNIFICANCE}
     apart |= {each for each in exact if replace(contest, pairs=[each, own]).beaten[each]}
-    return [each for each in rivals if each in apart and contest.ranks[each] < contest.ranks[own]]
+    ahead = [each for each in rivals if contest.ranks[each] < contest.ranks[own]]
+    return [each for each in ahead if each in apart and contest.places[each] < contest.places[own]]

@@ -38,6 +38,7 @@ def ranks_grid(standing: Standing, most: int | None = None) -> Grid:
             row["mean rank"] = Number(f"{mean:.1f}{spread}", mean, interval if spread else 0)
             row |= {kind: formatted(means[name], ".1f") for kind, means in kinds.items()}
             row["a round"] = duration(standing.costs[name][0])
+            row["too high"] = ", ".join(map(words, standing.excesses.get(name, ())))
             rows.append(row | {"fault": "yes" if name in standing.discredited else ""})
     return Grid("Mean ranks, overall and by kind of data", rows if len(rows) > 1 else [])
 

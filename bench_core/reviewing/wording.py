@@ -2,7 +2,7 @@
 
 from bench_core.contracts.claims import BOUND
 from bench_core.reviewing.result import Review
-from bench_core.reviewing.standing import Defeat, Standing
+from bench_core.reviewing.standing import Defeat, Standing, mean_ranks
 from bench_core.text import counted, duration, listed, number, words
 from bench_core.tuning import edge_warning
 
@@ -11,7 +11,7 @@ def summary(review: Review) -> list[str]:
     """Faults, then the claims, the standing, and the defeats."""
     sentences = [_faults(review), _claims(review)]
     if standing := review.standing:
-        sentences += [_standing(standing, review.ok), _defeats(standing)]
+        sentences += [_excesses(standing), _standing(standing, review.ok), _defeats(standing)]
     sentences += [f"Not done. {each}" for each in review.omissions]
     return [each for each in sentences if each]
 
@@ -64,6 +64,21 @@ def _claims(review: Review) -> str | None:
     return f"For {review.learner}, the {'; the '.join(clauses)}.{caution}"
 
 
+def _excesses(standing: Standing) -> str | None:
+    clauses = []
+    for column, pairs in standing.excesses.get(standing.learner, {}).items():
+        worst = max(pairs, key=lambda pair: pair.mean(column))
+        most = worst.written(column, worst.view.quantity(column).acceptable_up_to)
+        where = counted(len(pairs), "sequence")
+        clauses.append(
+            f"{words(column)} is above the acceptable {most} on {where}, "
+            f"and reaches {worst.written(column)} on {worst.sequence}"
+        )
+    if not clauses:
+        return None
+    return f"Its {'; its '.join(clauses)}. There it ranks behind every rival with no such excess."
+
+
 def _standing(standing: Standing, is_sound: bool) -> str:
     ranks, name = standing.overall, standing.learner
     if not standing.contests:
@@ -85,7 +100,13 @@ def _standing(standing: Standing, is_sound: bool) -> str:
     if len(set(places.values())) > 1:
         best, worst = (choose(places, key=places.__getitem__) for choose in (min, max))
         said += f"; it is number {places[best]} on {best} data, and {places[worst]} on {worst} data"
-    return f"{said}." + ("" if is_sound or place > 1 else " With its faults, that is no win.")
+    said += "." if is_sound or place > 1 else ". With its faults, that is no win."
+    for column, contests in standing.by_other_quantities.items():
+        if len(others := mean_ranks(contests)) > 1:
+            where = counted(len(contests), "sequence")
+            said += f" By {words(column)} on {where}, it is number {standing.place_in(others)}"
+            said += f" of {len(others)}."
+    return said
 
 
 def _defeats(standing: Standing) -> str | None:
@@ -94,7 +115,8 @@ def _defeats(standing: Standing) -> str | None:
     if not (defeats := standing.defeats):
         if not any(each.can_tell for each in standing.contests):
             return "These games cannot show whether any difference is significant."
-        return "No rival is significantly better on any of them."
+        apart = "That excess apart, no" if standing.learner in standing.excesses else "No"
+        return f"{apart} rival is significantly better on any of them."
     contest, own, rivals = max(defeats, key=_severity)
     rival = next((each for each in rivals if each.learner not in standing.discredited), rivals[0])
     return (

@@ -1,8 +1,10 @@
 import json
+import math
 
+import numpy as np
 import pytest
 
-from bench_core import review, run_suite
+from bench_core import CoverageLearner, review, run_suite
 from tests.support import plugin
 
 SEQUENCES = [{"use": "iid-scores", "horizon": 300}, {"use": "just-above", "horizon": 300}]
@@ -78,3 +80,39 @@ def test_an_interrupted_review_keeps_the_parts_that_ended(tmp_path):
         review("aci", out=tmp_path / "out", progress=interrupt)
     page = (tmp_path / "out" / "review.html").read_text()
     assert "was not refuted" in page and "Playing the field: interrupted" in page
+
+
+class IgnoresTheScores(CoverageLearner):
+    """Nine infinite sets and an empty one: a perfect miss rate."""
+
+    def __init__(self, problem):
+        self.rounds = 0
+
+    def predict(self):
+        return -math.inf if self.rounds % 10 == 9 else math.inf
+
+    def update(self, score):
+        self.rounds += 1
+
+
+@pytest.mark.usefixtures("in_process")
+def test_useless_sets_come_last_although_their_miss_rate_is_perfect():
+    found = review(IgnoresTheScores, sequences=SEQUENCES[:1])
+    own = found.standings[found.standings.learner == found.standing.learner]
+    assert own.value.tolist() == pytest.approx([0]) and own["rank"].tolist() == [3]
+    assert "infinite share is above the acceptable 5.0% on 1 sequence" in found.summary[1]
+    assert "reaches 90.0%" in found.summary[1] and "number 3 of 3" in found.summary[2]
+
+
+class Wide(IgnoresTheScores):
+    def predict(self):
+        return np.sign(super().predict()) * 1000.0
+
+
+@pytest.mark.usefixtures("in_process")
+def test_a_lead_that_is_bought_with_wide_sets_comes_with_its_price(tmp_path):
+    found = review(Wide, sequences=SEQUENCES[:1], out=tmp_path / "out")
+    assert "is number 1 of 3" in found.summary[1]
+    assert "By width on 1 sequence, it is number 3 of 3." in found.summary[1]
+    widths = (tmp_path / "out" / "tables" / "review.md").read_text().split("mean width")[1]
+    assert "| Wide | 800 |" in widths
