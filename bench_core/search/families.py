@@ -44,6 +44,11 @@ class Family:
     def drawn(self, rng: np.random.Generator) -> Conditions:
         return {name: pick(rng, values) for name, values in self.choices.items()}
 
+    def width_for(self, asked: int | None, usual: int) -> int:
+        """The width that was asked for, if these games can vary it; or the nearest to `usual`."""
+        narrowest, widest = self.search.widths
+        return asked if asked and narrowest < widest else min(max(usual, narrowest), widest)
+
     def columns(self, width: int) -> int:
         return width + self.search.extra_columns
 

@@ -28,6 +28,8 @@ from bench_core.search.surveying import Ground, Survey, Usable
 _EXHAUSTIVE_PER_SECOND = 600
 """A grid is searched whole if it has at most this many sequences for each second of budget."""
 _WORTH_COMPILING = 2e6
+_USUAL_WIDTH, _USUAL_HORIZON = 4, 200
+"""Where no bound applies the size is fixed, since a regret grows with it."""
 _EARLY, _LATE = 100, 1_000
 _TOURING = 0.08
 """The share of a search's effort that goes to the textbook games."""
@@ -134,8 +136,10 @@ class LaneSearch:
     def _prepare(self) -> None:
         """Prepare to play on the ground that the survey found."""
         judge, self.usable = self.judge, self.ground.usable(self.request)
-        if not self.ground.applies:  # a regret grows with size and scale, so those are fixed
-            self.width, self.horizon = self.width or 4, self.horizon or 200
+        if self.usable and (self.width or not self.ground.applies):
+            self.width = next(iter(self.usable)).width_for(self.width, _USUAL_WIDTH)
+        if not self.ground.applies:
+            self.horizon = self.horizon or _USUAL_HORIZON
             theorem = (judge.learner.theorem or judge.learner).cls
             if not judge.rival and theorem.bounded_quantity != usual_quantity(theorem):
                 judge.claim = MEASURE_ONLY
@@ -143,7 +147,7 @@ class LaneSearch:
             judge.costs[family] = Costs(judge.learner, family, conditions[0])
         if self.lane.ground:  # prices depend on whether it compiles, which a game shows
             family, conditions = next(iter(self.usable.items()))
-            width = self.width or family.search.widths[0]
+            width = family.width_for(self.width, 1)
             judge(family.sample(conditions[0], width, self.horizon or 24), range(1))
 
     def _climb(self, part: str) -> Climb:

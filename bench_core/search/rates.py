@@ -67,7 +67,7 @@ class _Rungs:
     def _sizes(self, family: Family) -> dict[int, tuple[tuple[int, int], int]]:
         request, (narrowest, widest) = self._request, family.search.widths
         if self.along == "horizon":
-            low, high = (request.width or min(max(w, narrowest), widest) for w in _USUAL_WIDTHS)
+            low, high = (family.width_for(request.width, w) for w in _USUAL_WIDTHS)
             longest = min(_LONGEST, _MOST_CELLS // high)
             return {t: ((low, high), t) for t in _powers(_SHORTEST, longest)}
         widest = min(self._judge.costs[family].widest(self._judge.is_compiled), _WIDEST)

@@ -113,13 +113,13 @@ class Survey:
         return Ground(plots, bool(self._applying), *facts)
 
     def _trials(self, family: Family) -> Iterator[Trial]:
-        request, (narrowest, widest) = self._request, family.search.widths
+        request, narrowest = self._request, family.search.widths[0]
         rng, horizon = np.random.default_rng(request.seed), request.horizon
         combinations = math.prod(map(len, family.choices.values()))
         games = request.budget.games / len(request.claims)
         for attempt in range(int(min(_SURVEYED, 4 * combinations, max(games / 20, 4)))):
             conditions = family.drawn(rng) if attempt else family.plainest
-            width = request.width or min(narrowest + attempt % 2, widest)
+            width = family.width_for(request.width, narrowest + attempt % 2)
             rounds = min(horizon or 24, 24 if attempt % 4 < 2 else 3)
             rounds = horizon if horizon and not attempt else rounds
             yield self._judge(family.sample(conditions, width, rounds, attempt), range(1))

@@ -52,6 +52,14 @@ def test_its_game_is_scored_as_a_plain_loop_scores_it(tmp_path):
     assert (outcome.bounded_quantity, outcome.verdict) == ("excess_cost", "holds")
 
 
+@pytest.mark.parametrize("question", ["against", "experts"])
+def test_the_search_keeps_to_the_one_size_that_it_has(tmp_path, question):
+    learner, _ = written(tmp_path)
+    asked = {"against": learner} if question == "against" else {"experts": 3}
+    found = refute({"use": learner, "spare": 0.2}, games=40, **asked)
+    assert not found.is_fault and found.where.startswith("1 product and")
+
+
 def test_it_passes_its_checks(tmp_path, monkeypatch):
     monkeypatch.setattr("bench_core.checks.theorems.SEARCH_WORK", 1e5)
     findings = [finding for component in written(tmp_path) for finding in check(component)]
