@@ -20,6 +20,23 @@ from bench_core.text import words
 
 _START, _FIELD = "\x1e", "\x1f"
 
+# asv cuts a long title off in its grid, and heads a graph's own page with the bare name.
+_WHOLE_TITLES = """
+<style>
+.benchmark-text { white-space: normal; height: 36px }
+.benchmark-container { height: 136px }
+</style>
+<script>
+addEventListener("DOMContentLoaded", () => {
+  const heading = document.getElementById("title");
+  new MutationObserver(() => {
+    const title = $.asv.main_json.benchmarks?.[heading.textContent]?.pretty_name;
+    if (title && title !== heading.textContent) heading.textContent = title;
+  }).observe(heading, { childList: true });
+});
+</script>
+"""
+
 
 class Additions(OutputPublisher):  # type: ignore[misc]
     name, order = "additions", -1
@@ -30,6 +47,13 @@ class Additions(OutputPublisher):  # type: ignore[misc]
         Path(conf.html_dir, "commits.html").write_text(page, "utf-8")
         with warnings.catch_warnings(action="ignore"):
             name_the_workloads(benchmarks)
+        index = Path(conf.html_dir, "index.html")
+        index.write_text(with_whole_titles(index.read_text("utf-8")), "utf-8")
+
+
+def with_whole_titles(page: str) -> str:
+    """asv's page, changed so that a benchmark's title is shown whole, and above its graph."""
+    return page.replace("</head>", f"{_WHOLE_TITLES}</head>")
 
 
 def name_the_workloads(benchmarks: dict[str, dict[str, Any]]) -> None:

@@ -1,9 +1,13 @@
 import json
+import re
+import shutil
 import subprocess
+from importlib.resources import files
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
-from bench_core.dashboard.publishing import commit_page, name_the_workloads
+from bench_core.dashboard.publishing import commit_page, name_the_workloads, with_whole_titles
 from tests.support import ROOT
 
 
@@ -32,3 +36,16 @@ def test_a_link_to_a_commit_leads_to_its_message(tmp_path):
     assert f'id="{commit}"' in page
     assert f'id="{commit[:8]}"' in page
     assert "Try &lt;b&gt; é" in page
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+def test_a_graph_s_own_page_is_headed_by_its_title():
+    # asv's scripts come from the web, so the test heads the page as they would.
+    offline = re.sub("<script src.*|<link .*", "", (files("asv") / "www/index.html").read_text())
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_content(with_whole_titles(offline))
+        page.evaluate("$ = {asv: {main_json: {benchmarks: {a: {pretty_name: 'a on data'}}}}}")
+        for name, shown in (("a", "a on data"), ("All benchmarks", "All benchmarks")):
+            page.evaluate("name => document.getElementById('title').textContent = name", name)
+            expect(page.locator("#title")).to_have_text(shown)
