@@ -1,6 +1,7 @@
 """From a spreadsheet's own file to a grid."""
 
 import zipfile
+from functools import partial
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -29,14 +30,15 @@ def read_workbook(path: Path, sheet: str | None, decimal: str) -> Cells:
 
 
 def _choose(file: str, book: CalamineWorkbook, name: str | None) -> CalamineSheet:
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     if name is not None:
         # A workbook cannot have two sheets whose names differ only in case.
         names = {each.casefold(): each for each in book.sheet_names}
         if name.casefold() not in names:
             raise InputError(f"{file} has no sheet '{name}'. {suggestion(name, book.sheet_names)}")
-        return book.get_sheet_by_name(names[name.casefold()])
+        return load(names[name.casefold()])
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    filled = [sheet for sheet in map(book.get_sheet_by_name, visible) if sheet.height]
+    filled = [sheet for sheet in map(load, visible) if sheet.height]
     if not filled:
         raise InputError(f"{file} is empty.")
     if len(filled) > 1:
