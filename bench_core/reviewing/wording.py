@@ -12,6 +12,8 @@ def summary(review: Review) -> list[str]:
     sentences = [_faults(review), _claims(review)]
     if standing := review.standing:
         sentences += [_excesses(standing), _standing(standing, review.ok), _defeats(standing)]
+        if standing.tuning:
+            sentences.append(standing.overview.seen_in_tuning)
     sentences += [f"Not done. {each}" for each in review.omissions]
     return [each for each in sentences if each]
 
@@ -143,7 +145,12 @@ def on_tuning(standing: Standing) -> str:
         for title, values in record["values"].items()
         if (known := [each for each in values if each is not None])
     }
-    said = f"Tuned on other seeds, the best of {len(record['candidates'])} was {record['learner']}."
+    fixed = len(record["fixed_data"])
+    seeds = "on other seeds" + f", but on the same data for {counted(fixed, 'sequence')}" * (
+        fixed > 0
+    )
+    how = "on these very data" if fixed >= len(standing.overview.contests) else seeds
+    said = f"Tuned {how}, the best of {len(record['candidates'])} was {record['learner']}."
     if spreads:
         title = max(spreads, key=lambda each: spreads[each][1] - spreads[each][0])
         low, high = map(number, spreads[title])

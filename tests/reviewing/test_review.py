@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from bench_core import CoverageLearner, review, run_suite
+from bench_core.reviewing.wording import on_tuning
 from tests.support import plugin
 
 SEQUENCES = [{"use": "iid-scores", "horizon": 300}, {"use": "just-above", "horizon": 300}]
@@ -116,3 +117,15 @@ def test_a_lead_that_is_bought_with_wide_sets_comes_with_its_price(tmp_path):
     assert "By width on 1 sequence, it is number 3 of 3." in found.summary[1]
     widths = (tmp_path / "out" / "tables" / "review.md").read_text().split("mean width")[1]
     assert "| Wide | 800 |" in widths
+
+
+@pytest.mark.usefixtures("in_process")
+def test_a_choice_that_has_seen_the_data_says_so(tmp_path):
+    scores = "\n".join(map(str, np.random.default_rng(0).random(100)))
+    (tmp_path / "s.csv").write_text(f"score\n{scores}")
+    own = review("aci", sequences=[{"use": "score-table", "path": str(tmp_path / "s.csv")}])
+    assert own.summary[-1].endswith("the tuned learners' choices have seen them.")
+    assert on_tuning(own.standing).startswith("Tuned on these very data")
+    fresh = review("aci", sequences=SEQUENCES[:1])
+    assert "have seen" not in "".join(fresh.summary)
+    assert on_tuning(fresh.standing).startswith("Tuned on other seeds, the best")
