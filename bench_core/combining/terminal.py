@@ -22,7 +22,7 @@ _HEADINGS = {
     "mean_loss": "mean loss",
 }
 _MOST_ROWS = 15
-_SIGNIFICANT = 0.05
+_SIGNIFICANT, _FAR_SHORT = 0.05, 0.1
 
 
 def answer(combination: Combination) -> list[str]:
@@ -52,12 +52,23 @@ def answer(combination: Combination) -> list[str]:
         sentences.append("That choice was made afterwards, which flatters it.")
     if judged := online or (None if had_rivals or best == MEAN else best):
         sentences.append(_noise(judged, *rows.loc[[judged], ["gain", "p_value"]].iloc[0]))
+    sentences += _undercoverage(combination)
     if had_rivals:
         sentences.append(
             f"For daily use, add --learner {online or 'best-so-far'}: new rows then change no past "
             "forecast, and nothing needs saving."
         )
     return sentences
+
+
+def _undercoverage(combination: Combination) -> list[str]:
+    """A gain in loss does not show that an interval holds what its name says."""
+    rows = [] if combination.intervals is None else combination.intervals.to_dict("records")
+    return [
+        f"The {100 * row['target']:g}% interval held only {row['coverage']:.1%} of the outcomes."
+        for row in rows
+        if row["coverage"] < row["target"] - _FAR_SHORT
+    ][:1]
 
 
 def _what_was_combined(combination: Combination) -> str:

@@ -56,8 +56,8 @@ def notes(contest: Contest) -> list[str]:
     ranks = {rank: pair.written(contest.metric) for pair, rank in contest.ranks.items()}
     if contest.is_estimated:
         found.append(
-            "The brackets hold 95% intervals. A learner ranks below another only if its whole "
-            "interval is worse."
+            "The brackets hold 95% intervals. A learner's rank is 1, plus the number of learners "
+            "whose whole interval is better."
         )
     elif len(set(ranks.values())) < len(ranks):
         found.append("Some ranks differ by digits that are not shown.")

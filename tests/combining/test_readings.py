@@ -9,6 +9,8 @@ import pyarrow as pa
 import pytest
 
 from bench_core import BenchWarning, InputError, combine
+from bench_core.combining.combination import MEAN
+from bench_core.combining.terminal import answer
 
 RNG = np.random.default_rng(0)
 DAYS = pd.date_range("2024-01-01", periods=400)
@@ -40,7 +42,9 @@ def test_a_one_sided_forecast_is_doubted_unless_a_quantile_is_wanted():
     table = POINTS.assign(c=POINTS.b - np.linspace(4, 5, 80))
     with pytest.warns(BenchWarning, match="'c' lies below .* as a quantile would"):
         assert combined(table).forecasters == ["a", "b", "c"]
-    combined(table, tau=0.1, loss="pinball")
+    with pytest.warns(BenchWarning, match="'c' and 'b' behave as two quantiles"):
+        combined(table, tau=0.1, loss="pinball")
+    combined(POINTS.assign(a=POINTS.a - 3, b=POINTS.b - 6), tau=0.1, loss="pinball")
     with pytest.warns(BenchWarning, match="if all are quantiles of one level"):
         combined(POINTS.assign(a=POINTS.a + 3, b=POINTS.b + 6))
 
@@ -162,3 +166,59 @@ def test_intervals_cover_at_every_step_ahead():
     covered = rows.y.between(rows.lower, rows.upper).groupby((rows.ds - rows.cutoff).dt.days).mean()
     assert covered.between(0.86, 0.94).all()
     assert found.steps["coverage"].tolist() == pytest.approx(covered.tolist())
+
+
+@pytest.mark.parametrize("name", ["fold", "cv"])
+def test_a_column_that_may_number_folds_is_offered_as_that(name):
+    table = POINTS.assign(**{name: np.arange(80) // 8})
+    with pytest.warns(BenchWarning, match=f"set `fold` to '{name}' instead"):
+        combined(table)
+    cutoffs = DAYS[np.arange(80) // 8 * 8] - pd.Timedelta(days=1)
+    assert same(combined(table, fold=name), combined(POINTS.assign(cutoff=cutoffs)))
+    with pytest.warns(BenchWarning) as caught:
+        combined(POINTS.assign(**{name: np.arange(80) % 3}))
+    assert "`fold`" not in str(caught[0].message)
+
+
+@pytest.mark.parametrize("names", [("{}_q10", "{}_q90"), ("{}-lo-80", "{}-hi-80")])
+def test_quantiles_in_columns_of_their_own_are_not_mixed_in_silence(names):
+    def table(low, high):
+        shifts = {low: -3, high: 3}
+        return POINTS[["ds", "y"]].assign(
+            **{name.format(m): POINTS[m] + shift for m in "ab" for name, shift in shifts.items()}
+        )
+
+    with pytest.warns(BenchWarning, match="as in 'a 0.1' and 'a 0.9'"):
+        combined(table(*names).assign(a=POINTS.a), tau=[0.1, 0.9])
+    found = combined(table("{} 0.1", "{} 0.9"), tau=[0.1, 0.9])
+    middle = (POINTS.a + POINTS.b) / 2
+    assert found.forecasts[MEAN].tolist() == pytest.approx(np.c_[middle - 3, middle + 3].ravel())
+    assert not any("held only" in each for each in answer(found))
+
+
+def test_an_interval_that_falls_far_short_is_in_the_answer():
+    found = combined(POINTS, tau=[0.05, 0.95])
+    low, high = found.forecasts["combined"].to_numpy().reshape(-1, 2).T
+    share = POINTS.y.between(low, high).mean()
+    assert f"The 90% interval held only {share:.1%} of the outcomes." in answer(found)
+
+
+@pytest.mark.parametrize(("column", "code"), [("a", 0), ("a", -999), ("b", 9999), ("y", -999)])
+def test_a_code_for_a_gap_is_doubted(column, code):
+    table = POINTS.copy()
+    table.loc[[5, 6], column] = code
+    with pytest.warns(BenchWarning, match=f"row 6: .* {code}, far from"):
+        combined(table)
+
+
+def test_zeros_among_small_counts_are_forecasts():
+    counts = np.random.default_rng(1).poisson(1, (3, 80))
+    assert combined(POINTS.assign(y=counts[0], a=counts[1], b=counts[2])).rounds == 80
+
+
+def test_a_forecaster_with_no_record_is_named():
+    is_ahead = np.arange(80) >= 78
+    table = POINTS.assign(y=POINTS.y.mask(is_ahead), new=POINTS.a.where(is_ahead))
+    with pytest.warns(BenchWarning, match="no forecast of 'new' has met an outcome"):
+        combined(table)
+    assert same(combined(table, columns=["a", "b"]), combined(table.drop(columns="new")))

@@ -119,3 +119,20 @@ def test_the_published_wealths_on_the_dow_jones(reference_data):
     assert newton.verdict == "not-applicable"
     gradient = play({"use": "exponentiated-gradient", "eta": 0.05}, djia)
     assert np.exp(gradient.log_wealth) == pytest.approx(0.810030, abs=1e-6)
+
+
+def test_a_split_is_remarked_on(market):
+    split = PRICES.assign(elm=PRICES.elm * np.where(np.arange(61) < 30, 1, 0.5))
+    factor = RELATIVES[29, 1] / 2
+    assert f"elm moves by a factor of {factor:.3g} on the date of row 32" in market(split).read_as
+    assert "factor" not in market(PRICES).read_as
+
+
+def test_a_worthless_asset_can_be_played_as_advised(market):
+    failed = PRICES.copy()
+    failed.iloc[59:, 0] = 0
+    with pytest.raises(InputError, match="write a tiny number there"):
+        market(failed)
+    failed.iloc[59:, 0] = 1e-12, np.nan
+    held = market(failed, "buy-and-hold", missing="carry")
+    assert held.wealth == pytest.approx(RELATIVES[:, 1:].prod(axis=0).sum() / 3)

@@ -186,3 +186,23 @@ def test_arff_is_read_as_written_or_refused_by_its_row(tmp_path, monkeypatch):
 def test_a_label_typed_in_wide_letters_is_the_same_class(tmp_path):
     (tmp_path / "t.csv").write_text("x,kind\n1,tin\n2,ｔｉｎ\n3,gold\n", "utf-8")
     assert read_table(tmp_path / "t.csv").classes("kind")[0].tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("learner", "use", "remedy"),
+    [
+        ("perceptron", "labelled-table", {"order": "given"}),
+        ("multiclass-perceptron", "multiclass-table", {"order": "shuffled"}),
+        ("linucb", "labelled-arms", {"shuffle": True}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::bench_core.BenchWarning")
+def test_a_table_that_is_sorted_by_class_is_doubted(tmp_path, rng, learner, use, remedy):
+    def warnings(table, **keys):
+        table.to_csv(tmp_path / "t.csv", index=False)
+        sequence = {"use": use, "path": tmp_path / "t.csv", "label": "y", **keys}
+        return play(learner, sequence, compiled=False).warnings
+
+    table = pd.DataFrame({"x": rng.normal(size=40), "y": rng.choice(["cat", "dog"], 40)})
+    assert "t.csv is sorted by class" in warnings(table.sort_values("y"))[0]
+    assert warnings(table.sort_values("y"), **remedy) == warnings(table) == ()

@@ -1,6 +1,7 @@
 """Telling a table's forecasts from its keys, its text and the ends of its intervals."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
@@ -61,7 +62,9 @@ def is_text(table: Table, name: str) -> bool:
     return bool(cells) and not any(looks_like_number(cell.partition(" ")[0]) for cell in short)
 
 
-def forecast_columns(table: Table, besides: list[str]) -> tuple[list[str], list[str]]:
+def forecast_columns(
+    table: Table, besides: list[str], more_advice: Callable[[str], str]
+) -> tuple[list[str], list[str]]:
     """A wide table's forecasters, and the other columns of data that label its rows."""
     names = table.data_columns(*besides)
     if table.layout.get("columns"):
@@ -79,10 +82,16 @@ def forecast_columns(table: Table, besides: list[str]) -> tuple[list[str], list[
         warn(
             f"{table.file}: column '{name}' seems to be {seems}, and gets no weight. Name it in "
             "`index`, or if it is a forecast, list all the forecasts in `columns`."
+            + more_advice(name)
         )
     if not experts:
         raise InputError(f"{table.file} has no column of forecasts. List them in `columns`.")
     return experts, labels
+
+
+def named_ends(table: Table) -> list[str]:
+    """The ends of Nixtla's intervals, which are set apart with no warning."""
+    return [name for name in table.columns if _NIXTLA_END.fullmatch(name)]
 
 
 def pivoted(

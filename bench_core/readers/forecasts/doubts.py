@@ -1,6 +1,7 @@
 """Warnings about a table of forecasts that can be played, but may not be what was meant."""
 
 import unicodedata
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,11 @@ from bench_core.errors import warn
 from bench_core.readers.forecasts.columns import steps_ahead
 from bench_core.readers.forecasts.keys import encoded
 from bench_core.readers.forecasts.panel import ForecastPanel
+from bench_core.readers.forecasts.sharing import fold_advice
 from bench_core.readers.table import Table
-from bench_core.text import counted
+from bench_core.text import counted, listed
 
-_SAMPLE_ROWS = 2000
+_SAMPLE_ROWS, _FEWEST_OUTCOMES = 2000, 20
 
 
 def warn_of_columns(panel: ForecastPanel) -> None:
@@ -29,10 +31,51 @@ def warn_of_columns(panel: ForecastPanel) -> None:
                 "If it is a key, name it in `index`; if not, list the forecasts in `columns`."
             )
         elif best > 0 and error > limit and "index" not in panel.table.layout:
+            as_fold = fold_advice(panel.table, name, panel.series, panel.dates)
             warn(
                 f"{file}: column '{name}' is typically off by {error:.3g}, and the best by "
                 f"{best:.3g}. If it is not a forecast, name it in `index`."
+                + ("" if panel.cutoff_column else as_fold)
             )
+
+
+def warn_of_placeholders(panel: ForecastPanel) -> None:
+    """A 0 or a -999 for "no forecast" ruins the plain mean too. It lies far from every outcome."""
+    negative, others = panel.outcomes < 0, panel.outcomes[panel.outcomes >= 0]
+    codes = np.unique(panel.outcomes[negative])
+    if len(codes) == 1 and len(others) >= _FEWEST_OUTCOMES and -codes[0] > others.max() > 0:
+        warn(
+            f"{panel.table.row(int(negative.argmax()))}: the outcome is {codes[0]:g}, far from all "
+            "the others, and is scored. Leave an unknown outcome empty."
+        )
+    starts = np.flatnonzero(np.diff(panel.series, prepend=-1))
+    sizes = np.diff(starts, append=len(panel.series))
+    low, high = (each.reduceat(panel.outcomes, starts) for each in (np.fmin, np.fmax))
+    has_range = (np.add.reduceat(panel.played, starts) >= _FEWEST_OUTCOMES) & (high > low)
+    middle = np.repeat((low + high) / 2, sizes)
+    width = np.repeat(np.where(has_range, high - low, np.inf), sizes)
+    for name, values in zip(panel.experts, panel.forecasts.T, strict=True):
+        widths_away = np.abs(values - middle) / width
+        is_far = panel.played & (widths_away > np.where(values == 0, 1, 10))
+        if is_far.any() and (widths_away[panel.played] < 1).any():  # or else it is no forecast
+            row = int(is_far.argmax())
+            warn(
+                f"{panel.table.row(row)}: '{name}' forecasts {values[row]:g}, far from every "
+                f"outcome, and has {counted(int(is_far.sum()), 'such value')} in all. They are "
+                "scored. Leave a cell empty where there was no forecast."
+            )
+            return
+
+
+def warn_of_newcomers(panel: ForecastPanel) -> None:
+    is_given = ~np.isnan(panel.forecasts)
+    is_new = is_given[panel.ahead].any(axis=0) & ~is_given[panel.played].any(axis=0)
+    if names := [f"'{name}'" for name in compress(panel.experts, is_new)]:
+        warn(
+            f"{panel.table.file}: no forecast of {listed(names)} has met an outcome yet, so its "
+            "weight in the rows ahead rests on no record, and may be large. To do without it, list "
+            "the others in `columns`."
+        )
 
 
 def warn_of_horizons(table: Table, besides: list[str], delay: int) -> None:

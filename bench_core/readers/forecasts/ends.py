@@ -9,7 +9,7 @@ from bench_core.readers.forecasts.panel import ForecastPanel
 from bench_core.text import listed
 
 _FEWEST_ROWS, _FIRST_ROWS, _MOST_COLUMNS = 20, 200, 300
-_ONE_SIDED = 0.9
+_ONE_SIDED, _LEVELS_APART = 0.9, 0.25
 _MIRRORED, _STEADY = 0.1, 0.01
 """By how much the gaps to two ends may differ, and the gap to one end from its usual size."""
 
@@ -32,7 +32,7 @@ def without_ends(panel: ForecastPanel, may_set_apart: bool) -> ForecastPanel:
     # A biased forecast that has its own interval is still the middle of it.
     sided = [p for p in kept if lean[p] >= _ONE_SIDED - 0.5 - 1e-9 and p not in ends.values()]
     are_all = len(sided) == len(kept) and len({below[place] > 0.5 for place in sided}) == 1
-    doubted = [place for place in sided if are_all or _follows_another(errors, place)]
+    doubted = [place for place in sided if are_all or _followed(errors, place)]
 
     def lies(place: int) -> str:
         side = "below" if below[place] > 0.5 else "above"
@@ -51,10 +51,36 @@ def without_ends(panel: ForecastPanel, may_set_apart: bool) -> ForecastPanel:
     return replace(panel.with_experts(kept) if ends else panel, remarks=biased[:3])
 
 
-def _follows_another(errors: np.ndarray, place: int) -> bool:
-    """It keeps to one side of another forecast, and moves with it, as a model's quantiles do."""
-    gaps = _gaps(errors, place).values()
-    return any(_spread(gap) < _spread(errors[:, place]) / 2 for gap in gaps)
+def warn_of_mixed_levels(panel: ForecastPanel, set_apart: list[str]) -> None:
+    """Where levels are asked for, and the table has none, every column is played at each."""
+    rows, below = np.flatnonzero(panel.played)[:_FIRST_ROWS], _shares_below(panel)
+    errors = panel.forecasts[rows] - panel.outcomes[rows, None]
+    sided = np.flatnonzero(np.abs(below - 0.5) >= _ONE_SIDED - 0.5 - 1e-9).tolist()
+    if set_apart:
+        found = f"'{set_apart[0]}' and the other ends of intervals get no weight"
+    elif pairs := [
+        (place, other)
+        for place in sided[:_MOST_COLUMNS]
+        for other in _followed(errors, place)
+        if abs(below[place] - below[other]) > _LEVELS_APART
+    ]:
+        first, second = (panel.experts[place] for place in pairs[0])
+        found = (
+            f"'{first}' and '{second}' behave as two quantiles of one model, but every column is "
+            "played at every level, which spoils the plain mean and flatters the rules"
+        )
+    else:
+        return
+    warn(
+        f"{panel.table.file}: {found}. To play each quantile at its own level, name the columns "
+        "by model and level, as in 'a 0.1' and 'a 0.9'. Or list those to play in `columns`."
+    )
+
+
+def _followed(errors: np.ndarray, place: int) -> list[int]:
+    """The forecasts that it keeps to one side of, and moves with, as a model's quantiles do."""
+    gaps = _gaps(errors, place).items()
+    return [other for other, gap in gaps if _spread(gap) < _spread(errors[:, place]) / 2]
 
 
 def _spread(values: np.ndarray) -> float:

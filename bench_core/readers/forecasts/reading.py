@@ -91,8 +91,11 @@ def read_panel(
             f"{panel.table.cell(keys.cutoff, int(is_late.argmax()))}: the value is missing. Fill "
             "in the last date whose outcome was known. Only rows after the last outcome need none."
         )
-    if not (keys.quantile or levels or wanted or "columns" in table.layout):
-        panel = ends.without_ends(panel, may_set_apart=not keys.model)
+    if not (keys.quantile or wanted or "columns" in table.layout):
+        if levels:
+            ends.warn_of_mixed_levels(panel, columns.named_ends(table))
+        else:
+            panel = ends.without_ends(panel, may_set_apart=not keys.model)
     if not (keys.model or "columns" in table.layout):
         doubts.warn_of_columns(panel)
     if not made_at:
@@ -100,6 +103,9 @@ def read_panel(
     if not (made_at or delay):
         sharing.check_series(panel)
     doubts.warn_of_spellings(table, [*keys.series, *filter(None, [keys.model])])
+    if not (keys.quantile or levels):
+        doubts.warn_of_placeholders(panel)
+    doubts.warn_of_newcomers(panel)
     doubts.warn_of_rows(panel, own_outcome)
     return panel
 

@@ -82,6 +82,11 @@ class Rows:
                 return found
         return None
 
+    def _fold_advice(self, name: str) -> str:
+        if self.keys.cutoff or self.keys.fold or not self.calendar.columns:
+            return ""
+        return sharing.fold_advice(self.table, name, self.series, self.timing.dates)
+
     def _labels(self, table: Table) -> np.ndarray:
         """A number for each moment. A row with no date, or with only a week or so, has its own."""
         alone = np.arange(len(table))
@@ -99,7 +104,7 @@ class Rows:
             experts = [keys.value]
         else:
             named = [*self.taken, *besides, *filter(None, labels)]
-            experts, others = columns.forecast_columns(table, named)
+            experts, others = columns.forecast_columns(table, named, self._fold_advice)
             labels += [*others, *table.index_columns(*self.taken)]
         if self.second:
             forecasts = table.numbers(experts, allow_missing=True)

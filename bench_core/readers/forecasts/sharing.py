@@ -9,6 +9,7 @@ from bench_core.errors import InputError, warn
 from bench_core.readers.forecasts.columns import steps_ahead
 from bench_core.readers.forecasts.keys import encoded, joined
 from bench_core.readers.forecasts.panel import ForecastPanel
+from bench_core.readers.table import Table
 
 Kinship = Literal["folds", "copies"] | None
 
@@ -58,6 +59,17 @@ def check_series(panel: ForecastPanel) -> None:
             warn(
                 f"{said} follow each other in time, and a row learns from all before it. {as_folds}"
             )
+
+
+def fold_advice(table: Table, name: str, series: np.ndarray, dates: np.ndarray) -> str:
+    """A sentence to add to other advice, if a column's values label stretches of time in turn."""
+    groups, own_dates = encoded(table, name)[0][series == 0], dates[series == 0]
+    if 2 * len(np.unique(groups)) > len(groups) or not _follow_each_other(groups, own_dates):
+        return ""
+    return (
+        " If each value is a fold, whose forecasts were all made before it began, set `fold` to "
+        f"'{name}' instead, or rows will learn from outcomes that were not known yet."
+    )
 
 
 def _follow_each_other(groups: np.ndarray, dates: np.ndarray) -> bool:

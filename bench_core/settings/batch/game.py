@@ -36,7 +36,7 @@ class BatchGame(Game):
     moves = ("objective",)
 
     def __init__(self, match: Match) -> None:
-        self._examples = examples = Examples(match)
+        self._examples = examples = Examples(match, is_online=False)
         loss, penalty = match.options.get("loss"), match.options.get("penalty")
         problem = Problem(examples.dimension, len(examples), loss=loss, strong_convexity=penalty)
         super().__init__(match, problem)

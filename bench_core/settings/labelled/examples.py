@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core import CannotPlay, Normalised
+from bench_core import CannotPlay, Normalised, warn
 from bench_core.game import (
     FoulPlay,
     Match,
@@ -27,7 +27,7 @@ class Examples:
     `features` is a dense or CSR matrix, or an array of graphs or strings.
     """
 
-    def __init__(self, match: Match) -> None:
+    def __init__(self, match: Match, is_online: bool = True) -> None:
         options, sequence = match.options, match.sequence
         order = options.get("order", "given")
         self.dimension = sequence.dimension
@@ -41,6 +41,9 @@ class Examples:
         else:
             size = sequence.length if order == "shuffled" and sequence.length else match.rounds
         features, targets = gather(sequence, int(size))
+        order_matters = is_online or options.get("test_fraction")
+        if sequence.read_as and order_matters and "order" not in options:
+            _warn_if_sorted(sequence.read_as.partition(": ")[0], targets)
         is_own = not sequence.length and isinstance(features, np.ndarray) and features.ndim == 2
         if order == "shuffled":
             chosen = match.rng.permutation(len(targets))[: match.rounds]
@@ -178,3 +181,12 @@ def repeated(examples: Examples, passes: int) -> tuple[Any, np.ndarray]:
     limits.require_at_most(size, limits.STORED_VALUES, "Passes × examples × features")
     order = np.tile(np.arange(len(examples)), passes)
     return examples.features[order], examples.targets[order]
+
+
+def _warn_if_sorted(file: str, targets: np.ndarray) -> None:
+    stretches = 1 + np.count_nonzero(np.diff(targets))
+    if 1 < stretches <= len(targets) / 10 and stretches == len(np.unique(targets)):
+        warn(
+            f"{file} is sorted by class, so repeating the last label is nearly always right, and "
+            'the last rows are no fair test. Set `order` to "shuffled", or to "given" to keep it.'
+        )

@@ -4,7 +4,7 @@ from typing import Unpack
 import numpy as np
 
 import bench_core
-from bench_core import Layout, Setup, listed
+from bench_core import Layout, Setup, listed, warn
 from bench_plugins.sequences.contextual.class_arms import ClassArms
 from bench_plugins.sequences.table_features import (
     Missing,
@@ -45,3 +45,7 @@ class LabelledArms(ClassArms):
         order = setup.rng.permutation(len(classes)) if shuffle else np.arange(len(classes))
         super().__init__(features, classes, order)
         self.read_as = found.read_as(f"the arms are {listed(names)}", label)
+        if not shuffle and np.count_nonzero(np.diff(classes)) < len(names) <= len(classes) / 10:
+            warn(
+                f"{table.file} is sorted by class, which flatters a learner. Set `shuffle` to true."
+            )

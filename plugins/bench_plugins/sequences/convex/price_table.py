@@ -1,3 +1,4 @@
+from itertools import compress
 from pathlib import Path
 from typing import Annotated, Literal, Unpack
 
@@ -52,6 +53,12 @@ class PriceTable(RecordedPrices):
         what += f" for {counted(self.dimension, 'asset')} ({listed(quotes.assets)})"
         if missing == "carry" and (ended := quotes.delisted):
             what += f"; {listed(ended)} held as cash after the last price"
+        if missing == "carry" and (
+            late := list(compress(quotes.assets, np.isnan(quotes.values[0])))
+        ):
+            what += f"; {listed(late)} held as cash before the first price"
+        if jump := _lone_jump(quotes, bool(relatives)):
+            what += f"; {jump}"
         self.read_as = quotes.table.read_as(what, *quotes.columns)
 
 
@@ -78,6 +85,22 @@ def _without_gaps(quotes: Quotes, missing: str | None, are_relatives: bool) -> n
     skipped = is_gap.any(axis=1)
     warn(f"{file}: dates with a gap are left out, {skipped.sum():,} in all.{ended}")
     return np.asarray(values[~skipped])
+
+
+def _lone_jump(quotes: Quotes, are_relatives: bool) -> str | None:
+    """A remark on a move far beyond an asset's others. It may be real, so it gets no warning."""
+    moves = pd.DataFrame(np.log(quotes.values))
+    moves = moves if are_relatives else moves.ffill().diff().where(moves.notna())
+    usual = moves.abs().quantile(0.9)
+    is_lone = (moves.abs() > np.maximum(10 * usual, np.log(1.8))) & (moves.count() >= 20)
+    if not (found := np.argwhere((is_lone & (usual > 0)).to_numpy())).size:
+        return None
+    row, column = found[0]
+    factor = np.exp(moves.to_numpy()[row, column])
+    return (
+        f"{quotes.assets[column]} moves by a factor of {factor:.3g} on the date of row "
+        f"{quotes.table.row_numbers[row]}, so check for a split or a wrong price"
+    )
 
 
 def _hover_about_one(values: np.ndarray) -> bool:

@@ -101,9 +101,14 @@ def _prices(table: Table, names: list[str]) -> np.ndarray:
     prices = table.numbers(names, allow_missing=True)
     if (prices <= 0).any():
         row, column = np.argwhere(prices <= 0)[0]
+        advice = (
+            "Give prices, not returns; or write a return of 2% as 1.02, and set `relatives`."
+            if (prices < 0).any()
+            else "Leave an unknown price empty. For an asset that became worthless, write a tiny "
+            "number there, and leave its later cells empty."
+        )
         raise InputError(
             f"{table.cell(names[column], row)}: a price must be above 0, "
-            f"not {prices[row, column]:g}. Give prices, not returns; or write a return of 2% as "
-            "1.02, and set `relatives`."
+            f"not {prices[row, column]:g}. {advice}"
         )
     return prices

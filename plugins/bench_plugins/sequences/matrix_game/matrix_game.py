@@ -55,6 +55,8 @@ class MatrixGame(ZeroSumGame):
             self.read_as = table.read_as(
                 f"a {len(cells)} × {len(columns)} game, in {kind}", *columns
             )
+            if payoffs:
+                self.read_as += f"; losses are counted as {self.stake:g} minus the payoff"
         else:
             cells = setup.rng.random((10, 10)) if path == "random" else np.array(_GAMES[path])
             super().__init__(cells, opponent, payoffs)

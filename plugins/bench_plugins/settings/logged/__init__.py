@@ -59,7 +59,9 @@ SETTING = Setting(
         ),
         "rounds_learned": _estimate("The number of rows that it learned from", shown_in=("table",)),
         "mean_weight": _estimate(
-            "It is near 1 if the propensities are right", higher_is_better=False
+            "It is near 1 if the propensities are right",
+            higher_is_better=False,
+            shown_in=("table",),
         ),
     },
     view=View(
