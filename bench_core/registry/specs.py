@@ -279,11 +279,15 @@ def specify(kind: str, entry: Any, folder: Path = Path()) -> Spec:
 def judged_as(learner: Spec, other: Any, folder: Path = Path()) -> Spec:
     """A learner with another's claims in place of its own. They share like-named parameters."""
     theirs, keys = split_entry("learners", other, folder)
-    shared = learner.arguments.keys() & parameters_for(theirs).keys()
+    own = {
+        name: each.default
+        for name, each in parameters_for(learner).items()
+        if isinstance(each.default, int | float) and not each.is_option
+    }
+    own |= {key: learner.written[key] for key in learner.arguments.keys() & learner.written.keys()}
+    shared = {key: own[key] for key in own.keys() & parameters_for(theirs).keys()}
     entry = other if isinstance(other, Mapping) else {"use": other}
-    theorem = specify(
-        "learners", {key: learner.written[key] for key in shared} | dict(entry), folder
-    )
+    theorem = specify("learners", shared | dict(entry), folder)
     if not theorem.claims:
         raise InputError(f"'{theorem.name}' states no theorem to judge by.")
     if theorem.cls.setting != learner.cls.setting:
