@@ -57,7 +57,7 @@ def review(
     common.tell(f"\nReview: {out / page.FILE}")
     for each in found.attack.claims if found.attack else ():
         if each.is_fault and (path := out / "games" / f"claim-{each.claim}.csv").exists():
-            common.tell(f"A game that breaks it, with the parameters that you gave: {path}")
+            common.tell(f"A game that breaks it: {path}")
     raise Exit(1 if not found.ok else 2 if found.has_bad_input else 0)
 
 

@@ -97,8 +97,8 @@ class Overview:
     def twins(self) -> list[str]:
         """A warning for each group of sequences that turned out to be one game."""
         return [
-            f"{listed([contest.title for contest in group])} are the same game: every learner has "
-            "the same results on them at every checkpoint, so a ranking counts it twice."
+            f"{listed([contest.title for contest in group])} may be the same game: every learner "
+            "has the same results on them at every checkpoint, so a ranking counts them twice."
             for group in same_games(self.contests)
         ]
 

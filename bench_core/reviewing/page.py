@@ -1,5 +1,10 @@
 """A review's page and files, and its screenful for the terminal."""
 
+import json
+from pathlib import Path
+
+from bench_core.errors import InputError
+from bench_core.registry.specs import specify
 from bench_core.report.drawings import Axis, Drawing, Mark, Panel
 from bench_core.report.figures import band_of
 from bench_core.report.latex import latex_tables
@@ -10,6 +15,7 @@ from bench_core.report.screen import Screen
 from bench_core.reviewing import tables, wording
 from bench_core.reviewing.result import Review
 from bench_core.reviewing.standing import Standing
+from bench_core.search import witness
 from bench_core.search.result import WorstCase
 from bench_core.store.folder import Folder
 from bench_core.text import words
@@ -25,6 +31,8 @@ def save(review: Review, folder: Folder) -> None:
     games |= {"rival": review.separation} if review.separation else {}
     for stem, found in games.items():
         files[f"games/{stem}.csv"] = found.sequence.to_csv(index=False).encode()
+        if suite := _replaying(found, folder.path / "games" / f"{stem}.csv"):
+            files[f"games/{stem}.toml"] = suite.encode()
     parts, further = {}, []
     if standing:
         for contests in standing.by_other_quantities.values():
@@ -54,6 +62,20 @@ def save(review: Review, folder: Folder) -> None:
     )
     with folder.locked():
         folder.write(files)
+
+
+def _replaying(found: WorstCase, table: Path) -> str | None:
+    """The suite that plays this game again. A learner that was given as an object has none."""
+    learners = [
+        {"use": each.learner, **json.loads(each.learner_params)}
+        for each in filter(None, [found.outcome, found.rival])
+    ]
+    try:
+        for entry in learners:
+            specify("learners", entry)
+        return witness.suite_entries(learners, found.replay, found.suite_keys, table, table.parent)
+    except (InputError, TypeError):
+        return None
 
 
 def _has_game(found: WorstCase) -> bool:

@@ -29,6 +29,8 @@ class Review:
     """The game on which it does worst beside its strongest rival."""
     omissions: list[str] = field(default_factory=list)
     has_bad_input: bool = field(default=False, repr=False)
+    lost_in_tuning: list[str] = field(default_factory=list, repr=False)
+    """The claims that apply to the learner as it was given, and not as it was tuned."""
 
     @property
     def checks(self) -> pd.DataFrame:

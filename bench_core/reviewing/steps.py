@@ -11,7 +11,7 @@ from bench_core.api import run_plan
 from bench_core.checks.cases import LOST, cases_for, run_isolated
 from bench_core.compiler.build import cache_folder
 from bench_core.errors import InputError
-from bench_core.registry.specs import Spec, specify
+from bench_core.registry.specs import Spec, parameters_for, specify
 from bench_core.report.overview import Overview
 from bench_core.reviewing import page
 from bench_core.reviewing.field import field_suite
@@ -22,6 +22,8 @@ from bench_core.runner.worker import HANG
 from bench_core.search.isolation import search_isolated
 from bench_core.search.judge import Budget
 from bench_core.search.request import USUAL_WORK, Request
+from bench_core.search.result import WorstCase
+from bench_core.search.whole import worse_of
 from bench_core.store.folder import Folder
 from bench_core.suite.plan import checked
 from bench_core.text import label
@@ -64,6 +66,9 @@ def review(
             "Checking the code": lambda: steps.check(entry),
             "Attacking its claims": steps.attack,
             "Playing the field": lambda: steps.play(entry, tune or {}, listed, path),
+            "Attacking its claims again, if tuning changed it": lambda: steps.attack_as_tuned(
+                entry
+            ),
             "Looking for a game that its strongest rival wins": lambda: steps.separate(entry),
         }
         try:
@@ -124,12 +129,41 @@ class _Steps:
         results = run_plan(suite, out, options)
         self._found.standing = Standing(Overview(results))
 
+    def attack_as_tuned(self, entry: dict[str, Any]) -> None:
+        """The learner that is ranked must be one whose claims were attacked."""
+        found, chosen = self._found, self._chosen
+        usual = {key: each.default for key, each in parameters_for(self._learner).items()} | entry
+        if not found.attack or all(usual.get(key) == value for key, value in chosen.items()):
+            return
+        tuned = specify("learners", entry | chosen)
+        request = Request(tuned, Budget(USUAL_WORK / 2), seed=self._seed)
+        again = search_isolated(request, HANG, None, self._options.jobs)
+        choice = label("", chosen).strip("()")
+
+        def marked(each: WorstCase) -> WorstCase:
+            return replace(each, where=f"{each.where}, at {choice}")
+
+        again = replace(marked(again), claims=tuple(map(marked, again.claims)))
+        applied = {each.claim for each in found.attack.claims if each.ratio is not None}
+        found.lost_in_tuning = [
+            str(each.claim)
+            for each in again.claims
+            if each.claim in applied and each.verdict == "not-applicable"
+        ]
+        found.attack = worse_of(found.attack, again)
+
+    @property
+    def _chosen(self) -> dict[str, Any]:
+        """The parameters that the tuning chose."""
+        record = self._found.standing.tuning if self._found.standing else None
+        chosen = record["candidates"][record["chosen"]] if record else {}
+        return {key: value for key, value in chosen.items() if value is not None}
+
     def separate(self, entry: dict[str, Any]) -> None:
         standing = self._found.standing
         if not (standing and (rival := standing.strongest_rival)):
             return
-        chosen = standing.tuning["candidates"][standing.tuning["chosen"]] if standing.tuning else {}
-        own = specify("learners", entry | {k: v for k, v in chosen.items() if v is not None})
+        own = specify("learners", entry | self._chosen)
         theirs, budget = specify("learners", standing.entry_of(rival)), Budget(USUAL_WORK / 4)
         request = Request(own, budget, seed=self._seed, rival=theirs, is_brief=True)
         self._found.separation = search_isolated(request, HANG, None, self._options.jobs)

@@ -63,6 +63,9 @@ def _claims(review: Review) -> str | None:
     caution = " A check found a bound trivial: no learner could break it." if trivial else ""
     if any(each.has_underflow for each in (review.attack.claims if review.attack else ())):
         caution += " A weight underflowed there, so the code may be at fault and not the theorem."
+    if review.lost_in_tuning:
+        lost = listed([f"`{name}`" for name in review.lost_in_tuning])
+        caution += f" With the tuned parameters, which are ranked below, {lost} never applied."
     return f"For {review.learner}, the {'; the '.join(clauses)}.{caution}"
 
 
@@ -84,7 +87,14 @@ def _excesses(standing: Standing) -> str | None:
 def _standing(standing: Standing, is_sound: bool) -> str:
     ranks, name = standing.overall, standing.learner
     if not standing.contests:
-        return "It finished no sequence that is the same for every learner, so it has no rank."
+        said = "It finished no sequence that is the same for every learner, so it has no rank."
+        own_games = [each for each in standing.adversaries if standing.pair_in(each)]
+        if len(apart := mean_ranks(own_games)) > 1:
+            said += (
+                f" Where each learner has a game of its own, its {words(own_games[0].metric)} is "
+                f"number {standing.place_in(apart)} of {len(apart)}: see the table of adversaries."
+            )
+        return said
     sequences = counted(len(standing.contests), "sequence")
     if len(standing.overview.learners) < 2:
         return f"No rival is installed that plays the same game. It played {sequences} alone."

@@ -268,7 +268,7 @@ def described(
         suite_keys=suite_keys,
         ratio=None if trial.ratio is None else float(trial.ratio),
         ratio_round=trial.peak,
-        where=_in_words(candidate),
+        where=_in_words(candidate, trial.outcome.dimension or candidate.width),
         ranked_by=ranked[0] if ranked else None,
         claim=claim,
         share_above=trial.share_above,
@@ -281,11 +281,11 @@ def _name(outcome: Outcome) -> str:
     return label(outcome.learner, outcome.learner_params)
 
 
-def _in_words(candidate: Candidate) -> str:
+def _in_words(candidate: Candidate, size: int) -> str:
     """Its size, and those keys of its entry that differ from the plainest game's."""
     family = candidate.family
     unit = family.setting.view.dimension_counts
-    words = f"{counted(candidate.width, unit)} and {counted(candidate.horizon, 'round')}"
+    words = f"{counted(size, unit)} and {counted(candidate.horizon, 'round')}"
     entry, plainest = (
         {**each, **each.get("conditions", {})}
         for each in map(

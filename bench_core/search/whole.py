@@ -67,6 +67,18 @@ def searched(
     return replace(worst, tried=sum(each.tried for each in claims), claims=tuple(stated))
 
 
+def worse_of(first: WorstCase, second: WorstCase) -> WorstCase:
+    """Of two searches on the same claims: for each claim the more urgent finding, or the nearer."""
+    by_claim: dict[str | None, WorstCase] = {}
+    for each in sorted(
+        [*first.claims, *second.claims], key=lambda e: (_urgency(e), -(e.ratio or 0))
+    ):
+        by_claim.setdefault(each.claim, each)
+    names = dict.fromkeys(each.claim for each in (*first.claims, *second.claims))
+    worst = min(first, second, key=_urgency)
+    return replace(worst, claims=tuple(by_claim[name] for name in names))
+
+
 def _urgency(found: WorstCase) -> int:
     return (*_URGENCY, found.verdict).index(found.verdict)
 

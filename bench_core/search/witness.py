@@ -131,6 +131,17 @@ def suite_text(
     path: Path,
     folder: Path = Path(),
 ) -> str:
+    """`suite_entries`, under a line that vouches for the table, which must have been saved."""
+    return f"{_first_line(path)}\n{suite_entries(learners, sequence, keys, path, folder)}"
+
+
+def suite_entries(
+    learners: Sequence[Mapping[str, Any]],
+    sequence: Mapping[str, Any],
+    keys: Mapping[str, Any],
+    path: Path,
+    folder: Path,
+) -> str:
     """The suite that replays the table at `path`, for a file in `folder`."""
 
     def from_folder(file: Path) -> str:
@@ -146,7 +157,7 @@ def suite_text(
         f"[[{kind}]]\n" + "".join(_line(key, relocated(key, v)) for key, v in entry.items())
         for kind, entry in [*(("learners", each) for each in learners), ("sequences", sequence)]
     ]
-    return "\n".join([f"{_first_line(path)}\n{tomli_w.dumps(dict(keys))}", *parts])
+    return "\n".join([tomli_w.dumps(dict(keys)), *parts])
 
 
 def _line(key: str, value: Any) -> str:

@@ -55,6 +55,8 @@ def test_one_game_of_chance_or_a_time_is_not_exact(changes):
 
 def test_two_sequences_that_are_one_game_get_a_warning():
     sequences = ["leader-trap", {"use": "easy-and-hard", "case": [1, 2]}]
-    with pytest.warns(BenchWarning, match=r"leader-trap and easy-and-hard\(case=1\) are the same"):
+    with pytest.warns(
+        BenchWarning, match=r"leader-trap and easy-and-hard\(case=1\) may be the same"
+    ):
         results = run_suite({"learners": ["hedge", "uniform"], "sequences": sequences})
     assert len(Overview(results).twins) == 1

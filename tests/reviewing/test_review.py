@@ -4,9 +4,9 @@ import math
 import numpy as np
 import pytest
 
-from bench_core import CoverageLearner, review, run_suite
+from bench_core import CoverageLearner, compare, review, run_suite
 from bench_core.reviewing.wording import on_tuning
-from tests.support import plugin
+from tests.support import bench_process, plugin, write_suite
 
 SEQUENCES = [{"use": "iid-scores", "horizon": 300}, {"use": "just-above", "horizon": 300}]
 
@@ -129,3 +129,71 @@ def test_a_choice_that_has_seen_the_data_says_so(tmp_path):
     fresh = review("aci", sequences=SEQUENCES[:1])
     assert "have seen" not in "".join(fresh.summary)
     assert on_tuning(fresh.standing).startswith("Tuned on other seeds, the best")
+
+
+TRACKER = """
+from bench_core import CoverageLearner, NotApplicable, claim
+
+class Tracker(CoverageLearner):
+    def __init__(self, problem, step: float = 0.0):
+        self.step, self.alpha, self.level = step, problem.alpha, 0.0
+
+    def predict(self):
+        return self.level
+
+    def update(self, score):
+        self.level += self.step * ((score > self.level) - self.alpha)
+
+    @claim("coverage_gap")
+    def gap(self, trace):
+        return (0.01 if self.step else 1.0) + 0 * trace.rounds
+
+    @claim("coverage_gap")
+    def at_rest(self, trace):
+        if self.step:
+            raise NotApplicable("it moves")
+        return 1.0 + 0 * trace.rounds
+"""
+
+
+@pytest.mark.usefixtures("in_process")
+def test_the_choice_that_is_ranked_is_attacked_too_and_its_game_replays(tmp_path):
+    (tmp_path / "tracker.py").write_text(TRACKER)
+    name, out = f"{tmp_path / 'tracker.py'}:Tracker", tmp_path / "out"
+    found = review(name, tune={"step": [0.0, 0.1]}, sequences=SEQUENCES[:1], out=out)
+    gap = found.claims.set_index("claim").loc["gap"]
+    assert gap.verdict == "violated" and gap["where"].endswith(", at step=0.1")
+    assert "`at_rest` never applied" in " ".join(found.summary) and not found.ok
+    replayed = run_suite(out / "games" / "claim-gap.toml").claims.set_index("claim")
+    assert replayed.verdict["gap"] == "violated"
+
+
+@pytest.mark.usefixtures("in_process")
+def test_an_excess_that_comes_or_goes_is_what_a_comparison_shows(tmp_path):
+    def results(is_useless):
+        made = tmp_path / "learner.py"
+        body = "[-1, *9 * [1]][self.seen % 10] * float('inf')" if is_useless else "1.0"
+        made.write_text(TRACKER.replace("return self.level", f"return {body}") + COUNTING)
+        suite = write_suite(tmp_path, [f"{made}:Counting"], SEQUENCES[:1])
+        bench_process("run", suite, "--out", str(is_useless), "--no-report", cwd=tmp_path)
+        return tmp_path / str(is_useless)
+
+    honest, useless = results(False), results(True)
+    (worse,), (better,) = (
+        compare(*sides).itertuples() for sides in ((honest, useless), (useless, honest))
+    )
+    assert (worse.metric, worse.new, worse.regression) == (
+        "infinite_share",
+        pytest.approx(0.9),
+        True,
+    )
+    assert (better.metric, better.change, better.regression) == ("infinite_share", "better", False)
+
+
+COUNTING = """
+class Counting(Tracker):
+    seen = 0
+
+    def update(self, score):
+        self.seen += 1
+"""

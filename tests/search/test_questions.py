@@ -5,10 +5,11 @@ import json
 import numpy as np
 import pytest
 
-from bench_core import InputError, claim, refute, run_suite
+from bench_core import InputError, claim, play, refute, run_suite
 from bench_core.search.growth import Ladder
 from bench_core.testing import check
 from bench_plugins.learners.batch.gradient_descent import GradientDescent
+from bench_plugins.learners.experts.hedge import Hedge
 from tests.support import plugin, some_slow
 
 
@@ -135,3 +136,20 @@ def test_after_an_early_violation_it_tries_the_leading_constant(name, is_wrong, 
 def test_the_result_is_the_same_for_any_number_of_workers():
     here, apart = (refute("anytime-hedge", games=4_000, horizon=6, jobs=n) for n in (None, 2))
     assert here.as_dict() == apart.as_dict() and here.sequence.equals(apart.sequence)
+
+
+def test_a_theorem_takes_the_rate_that_the_learner_has_by_default():
+    class Slow(Hedge):
+        compiled = False
+
+        def __init__(self, problem, eta: float = 0.001):
+            super().__init__(problem, eta)
+
+    game = {"use": "iid-losses", "experts": 2}
+    judged = play({"use": Slow, "theorem": "hedge"}, game, horizon=100)
+    assert judged.bound == pytest.approx(np.log(2) / 0.001 + 0.001 * 100 / 8)
+
+
+def test_a_matrix_game_is_described_by_its_rows():
+    found = refute("hedge", setting="matrix-game", games=40)
+    assert found.where.startswith(f"{len(found.sequence)} row")

@@ -24,7 +24,8 @@ _VALUES_AT_ONCE = 2**24
 class Examples:
     """A labelled sequence's examples, in the order and on the scale that the suite asks for.
 
-    `features` is a dense or CSR matrix, or an array of graphs or strings.
+    `features` is a dense or CSR matrix, or an array of graphs or strings. A file that is sorted by
+    class gets a warning, unless `is_online` is false and no example is held out.
     """
 
     def __init__(self, match: Match, is_online: bool = True) -> None:

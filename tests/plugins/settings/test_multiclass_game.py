@@ -101,7 +101,19 @@ def test_a_bound_without_its_two_is_refuted():
         def bound(self, trace):
             return super().bound(trace) / 2
 
-    assert refute(Halved, games=200).verdict == "violated"
+    found = refute(Halved, games=200)
+    assert found.verdict == "violated"
+    features, labels = found.sequence.drop(columns="class").to_numpy(), found.sequence["class"]
+    game = RecordedMulticlass(features, labels, found.replay["classes"])
+    assert play(Halved, game).reason == found.reason
+
+
+def test_a_table_may_lack_some_of_its_classes(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n0.5,3\n0.7,3\n")
+    table = {"use": "multiclass-table", "path": tmp_path / "t.csv", "label": "y"}
+    assert play("multiclass-perceptron", table | {"classes": 4}, compiled=False).mistakes == 1
+    with pytest.raises(InputError, match=r"row 2, column 'y': .* from 0 to 2"):
+        play("multiclass-perceptron", table | {"classes": 3})
 
 
 @pytest.mark.parametrize("guess", [4, -1, 0.5])

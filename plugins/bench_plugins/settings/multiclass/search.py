@@ -32,6 +32,20 @@ def _sequence(table: np.ndarray, **conditions: Any) -> RecordedMulticlass:
     return RecordedMulticlass(*_examples(table, conditions), conditions.get("classes", 3))
 
 
+def _saved(sequence: RecordedMulticlass) -> dict[str, np.ndarray]:
+    features = {f"x_{place}": each for place, each in enumerate(sequence.features.T, 1)}
+    return features | {"class": sequence.targets.astype(int)}
+
+
+def _replay(sequence: RecordedMulticlass) -> dict[str, Any]:
+    return {
+        "use": "multiclass-table",
+        "label": "class",
+        "classes": sequence.classes,
+        "order": "given",
+    }
+
+
 class _AgainstGuesses(Sparring):
     reactions: ClassVar[tuple[str, ...]] = ("other_class",)
 
@@ -60,6 +74,9 @@ class _AgainstGuesses(Sparring):
 SEARCH = Search(
     _sequence,
     extra_columns=1,
+    saved=_saved,
+    replay=_replay,
+    always_named=["classes"],
     conditions=lambda _: _CONDITIONS,
     widths=(1, 64),
     longest=600,
