@@ -60,16 +60,14 @@ def review(
             folder.require_no_other_than("suite")
             folder.require_free([page.FILE])
         found = Review(label(spec.name, spec.params_json), spec.cls.setting, path if out else None)
-        steps = _Steps(found, spec, checked("seed", seed), options)
+        steps = _Steps(found, spec, entry, checked("seed", seed), options)
         listed = [sequences] if isinstance(sequences, str | Mapping) else sequences
         parts: dict[str, Callable[[], None]] = {
-            "Checking the code": lambda: steps.check(entry),
+            "Checking the code": steps.check,
             "Attacking its claims": steps.attack,
-            "Playing the field": lambda: steps.play(entry, tune or {}, listed, path),
-            "Attacking its claims again, if tuning changed it": lambda: steps.attack_as_tuned(
-                entry
-            ),
-            "Looking for a game that its strongest rival wins": lambda: steps.separate(entry),
+            "Playing the field": lambda: steps.play(tune or {}, listed, path),
+            "Attacking its claims again, if tuning changed it": steps.attack_as_tuned,
+            "Looking for a game that its strongest rival wins": steps.separate,
         }
         try:
             for title, part in parts.items():
@@ -84,9 +82,11 @@ def review(
 
 
 class _Steps:
-    def __init__(self, found: Review, learner: Spec, seed: int, options: RunOptions) -> None:
+    def __init__(
+        self, found: Review, learner: Spec, entry: dict[str, Any], seed: int, options: RunOptions
+    ) -> None:
         self._found, self._learner, self._seed, self._options = found, learner, seed, options
-        self._hangs = False
+        self._entry, self._hangs = entry, False
         self.ended: list[str] = []
 
     def carry_out(
@@ -103,8 +103,8 @@ class _Steps:
             self._found.omissions.append(f"{title}: {error}")
         self.ended.append(title)
 
-    def check(self, entry: dict[str, Any]) -> None:
-        cases = [case for case in cases_for(entry) if case.component.endswith("(learner)")]
+    def check(self) -> None:
+        cases = [case for case in cases_for(self._entry) if case.component.endswith("(learner)")]
         cases = [case for case in cases if case.check != _LEFT_TO_THE_SEARCH]
         with closing(run_isolated(cases, None)) as running:
             self._found.findings.extend(running)
@@ -116,11 +116,9 @@ class _Steps:
             found = self._found.attack = search_isolated(request, HANG, None, self._options.jobs)
             self._hangs = found.outcome.status == "timeout"
 
-    def play(
-        self, entry: dict[str, Any], tune: Mapping[str, Any], sequences: Sequence[Any], out: Path
-    ) -> None:
+    def play(self, tune: Mapping[str, Any], sequences: Sequence[Any], out: Path) -> None:
         try:
-            suite = field_suite(self._learner, entry, tune, sequences, self._seed)
+            suite = field_suite(self._learner, self._entry, tune, sequences, self._seed)
         except InputError:
             self._found.has_bad_input = True
             raise
@@ -129,13 +127,14 @@ class _Steps:
         results = run_plan(suite, out, options)
         self._found.standing = Standing(Overview(results))
 
-    def attack_as_tuned(self, entry: dict[str, Any]) -> None:
+    def attack_as_tuned(self) -> None:
         """The learner that is ranked must be one whose claims were attacked."""
         found, chosen = self._found, self._chosen
-        usual = {key: each.default for key, each in parameters_for(self._learner).items()} | entry
+        usual = {key: each.default for key, each in parameters_for(self._learner).items()}
+        usual |= self._entry
         if not found.attack or all(usual.get(key) == value for key, value in chosen.items()):
             return
-        tuned = specify("learners", entry | chosen)
+        tuned = specify("learners", self._entry | chosen)
         request = Request(tuned, Budget(USUAL_WORK / 2), seed=self._seed)
         again = search_isolated(request, HANG, None, self._options.jobs)
         choice = label("", chosen).strip("()")
@@ -159,11 +158,11 @@ class _Steps:
         chosen = record["candidates"][record["chosen"]] if record else {}
         return {key: value for key, value in chosen.items() if value is not None}
 
-    def separate(self, entry: dict[str, Any]) -> None:
+    def separate(self) -> None:
         standing = self._found.standing
         if not (standing and (rival := standing.strongest_rival)):
             return
-        own = specify("learners", entry | self._chosen)
+        own = specify("learners", self._entry | self._chosen)
         theirs, budget = specify("learners", standing.entry_of(rival)), Budget(USUAL_WORK / 4)
         request = Request(own, budget, seed=self._seed, rival=theirs, is_brief=True)
         self._found.separation = search_isolated(request, HANG, None, self._options.jobs)

@@ -155,11 +155,11 @@ def on_tuning(standing: Standing) -> str:
         for title, values in record["values"].items()
         if (known := [each for each in values if each is not None])
     }
-    fixed = len(record["fixed_data"])
-    seeds = "on other seeds" + f", but on the same data for {counted(fixed, 'sequence')}" * (
-        fixed > 0
-    )
-    how = "on these very data" if fixed >= len(standing.overview.contests) else seeds
+    fixed, how = len(record["fixed_data"]), "on other seeds"
+    if fixed >= len(standing.overview.contests):
+        how = "on these very data"
+    elif fixed:
+        how += f", but on the same data for {counted(fixed, 'sequence')}"
     said = f"Tuned {how}, the best of {len(record['candidates'])} was {record['learner']}."
     if spreads:
         title = max(spreads, key=lambda each: spreads[each][1] - spreads[each][0])

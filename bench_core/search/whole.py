@@ -69,14 +69,12 @@ def searched(
 
 def worse_of(first: WorstCase, second: WorstCase) -> WorstCase:
     """Of two searches on the same claims: for each claim the more urgent finding, or the nearer."""
-    by_claim: dict[str | None, WorstCase] = {}
-    for each in sorted(
-        [*first.claims, *second.claims], key=lambda e: (_urgency(e), -(e.ratio or 0))
-    ):
-        by_claim.setdefault(each.claim, each)
-    names = dict.fromkeys(each.claim for each in (*first.claims, *second.claims))
-    worst = min(first, second, key=_urgency)
-    return replace(worst, claims=tuple(by_claim[name] for name in names))
+    both = [*first.claims, *second.claims]
+    claims = (
+        min((e for e in both if e.claim == name), key=lambda e: (_urgency(e), -(e.ratio or 0)))
+        for name in dict.fromkeys(each.claim for each in both)
+    )
+    return replace(min(first, second, key=_urgency), claims=tuple(claims))
 
 
 def _urgency(found: WorstCase) -> int:

@@ -36,7 +36,7 @@ def test_the_ends_of_intervals_get_no_weight_whatever_their_names():
     assert combined(table, columns=["a", "p"]).forecasters == ["a", "p"]
 
 
-def test_a_one_sided_forecast_is_doubted_unless_a_quantile_is_wanted():
+def test_a_one_sided_forecast_is_doubted_unless_all_are_the_quantile_that_is_wanted():
     biased = combined(POINTS.assign(c=POINTS.y - 3 + np.sin(range(80))))
     assert re.search("; 'c' lies below (9.|100)% of the outcomes", biased.read_as)
     table = POINTS.assign(c=POINTS.b - np.linspace(4, 5, 80))

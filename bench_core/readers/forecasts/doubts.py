@@ -31,11 +31,12 @@ def warn_of_columns(panel: ForecastPanel) -> None:
                 "If it is a key, name it in `index`; if not, list the forecasts in `columns`."
             )
         elif best > 0 and error > limit and "index" not in panel.table.layout:
-            as_fold = fold_advice(panel.table, name, panel.series, panel.dates)
+            advice = "If it is not a forecast, name it in `index`."
+            if not panel.cutoff_column:
+                advice += fold_advice(panel.table, name, panel.series, panel.dates)
             warn(
                 f"{file}: column '{name}' is typically off by {error:.3g}, and the best by "
-                f"{best:.3g}. If it is not a forecast, name it in `index`."
-                + ("" if panel.cutoff_column else as_fold)
+                f"{best:.3g}. {advice}"
             )
 
 

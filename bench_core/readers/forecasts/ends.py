@@ -1,5 +1,6 @@
 """Forecasts that are really quantiles or the ends of intervals, told by how they behave."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -18,8 +19,7 @@ def without_ends(panel: ForecastPanel, may_set_apart: bool) -> ForecastPanel:
     """Sets apart each column that is another plus a margin, and warns of other one-sided ones."""
     file, names, below = panel.table.file, panel.experts, _shares_below(panel)
     lean, ends = np.nan_to_num(np.abs(below - 0.5)), {}
-    rows = np.flatnonzero(panel.played)[:_FIRST_ROWS]
-    errors = panel.forecasts[rows] - panel.outcomes[rows, None]
+    errors = _first_errors(panel)
     if may_set_apart and len(names) <= _MOST_COLUMNS:
         ends = _ends(errors, lean)
     for centre in dict.fromkeys(ends.values()):
@@ -30,7 +30,7 @@ def without_ends(panel: ForecastPanel, may_set_apart: bool) -> ForecastPanel:
         )
     kept = [place for place in range(len(names)) if place not in ends]
     # A biased forecast that has its own interval is still the middle of it.
-    sided = [p for p in kept if lean[p] >= _ONE_SIDED - 0.5 - 1e-9 and p not in ends.values()]
+    sided = [p for p in _one_sided(below) if p not in ends and p not in ends.values()]
     are_all = len(sided) == len(kept) and len({below[place] > 0.5 for place in sided}) == 1
     doubted = [place for place in sided if are_all or _followed(errors, place)]
 
@@ -53,21 +53,12 @@ def without_ends(panel: ForecastPanel, may_set_apart: bool) -> ForecastPanel:
 
 def warn_of_mixed_levels(panel: ForecastPanel, set_apart: list[str]) -> None:
     """Where levels are asked for, and the table has none, every column is played at each."""
-    rows, below = np.flatnonzero(panel.played)[:_FIRST_ROWS], _shares_below(panel)
-    errors = panel.forecasts[rows] - panel.outcomes[rows, None]
-    sided = np.flatnonzero(np.abs(below - 0.5) >= _ONE_SIDED - 0.5 - 1e-9).tolist()
     if set_apart:
         found = f"'{set_apart[0]}' and the other ends of intervals get no weight"
-    elif pairs := [
-        (place, other)
-        for place in sided[:_MOST_COLUMNS]
-        for other in _followed(errors, place)
-        if abs(below[place] - below[other]) > _LEVELS_APART
-    ]:
-        first, second = (panel.experts[place] for place in pairs[0])
+    elif pair := next(_at_two_levels(panel), None):
         found = (
-            f"'{first}' and '{second}' behave as two quantiles of one model, but every column is "
-            "played at every level, which spoils the plain mean and flatters the rules"
+            f"'{pair[0]}' and '{pair[1]}' behave as two quantiles of one model, but every column "
+            "is played at every level, which spoils the plain mean and flatters the rules"
         )
     else:
         return
@@ -75,6 +66,24 @@ def warn_of_mixed_levels(panel: ForecastPanel, set_apart: list[str]) -> None:
         f"{panel.table.file}: {found}. To play each quantile at its own level, name the columns "
         "by model and level, as in 'a 0.1' and 'a 0.9'. Or list those to play in `columns`."
     )
+
+
+def _at_two_levels(panel: ForecastPanel) -> Iterator[tuple[str, str]]:
+    """Pairs of forecasts that move together, and lie below very different shares of outcomes."""
+    errors, below = _first_errors(panel), _shares_below(panel)
+    for place in _one_sided(below)[:_MOST_COLUMNS]:
+        for other in _followed(errors, place):
+            if abs(below[place] - below[other]) > _LEVELS_APART:
+                yield panel.experts[place], panel.experts[other]
+
+
+def _first_errors(panel: ForecastPanel) -> np.ndarray:
+    rows = np.flatnonzero(panel.played)[:_FIRST_ROWS]
+    return np.asarray(panel.forecasts[rows] - panel.outcomes[rows, None])
+
+
+def _one_sided(below: np.ndarray) -> list[int]:
+    return list(np.flatnonzero(np.abs(below - 0.5) >= _ONE_SIDED - 0.5 - 1e-9).tolist())
 
 
 def _followed(errors: np.ndarray, place: int) -> list[int]:

@@ -1,4 +1,3 @@
-from itertools import compress
 from pathlib import Path
 from typing import Annotated, Literal, Unpack
 
@@ -53,9 +52,7 @@ class PriceTable(RecordedPrices):
         what += f" for {counted(self.dimension, 'asset')} ({listed(quotes.assets)})"
         if missing == "carry" and (ended := quotes.delisted):
             what += f"; {listed(ended)} held as cash after the last price"
-        if missing == "carry" and (
-            late := list(compress(quotes.assets, np.isnan(quotes.values[0])))
-        ):
+        if missing == "carry" and (late := quotes.listed_late):
             what += f"; {listed(late)} held as cash before the first price"
         if jump := _lone_jump(quotes, bool(relatives)):
             what += f"; {jump}"
@@ -91,9 +88,12 @@ def _lone_jump(quotes: Quotes, are_relatives: bool) -> str | None:
     """A remark on a move far beyond an asset's others. It may be real, so it gets no warning."""
     moves = pd.DataFrame(np.log(quotes.values))
     moves = moves if are_relatives else moves.ffill().diff().where(moves.notna())
-    usual = moves.abs().quantile(0.9)
-    is_lone = (moves.abs() > np.maximum(10 * usual, np.log(1.8))) & (moves.count() >= 20)
-    if not (found := np.argwhere((is_lone & (usual > 0)).to_numpy())).size:
+    sizes = moves.abs()
+    if not (is_large := sizes > np.log(1.8)).any(axis=None):
+        return None
+    usual = sizes.quantile(0.9)
+    is_lone = is_large & (sizes > 10 * usual) & (usual > 0) & (moves.count() >= 20)
+    if not (found := np.argwhere(is_lone.to_numpy())).size:
         return None
     row, column = found[0]
     factor = np.exp(moves.to_numpy()[row, column])

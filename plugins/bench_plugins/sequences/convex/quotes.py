@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,11 @@ class Quotes(NamedTuple):
             name for name, last in zip(self.assets, self.values[-1], strict=True) if np.isnan(last)
         ]
         return ended if len(ended) < len(self.assets) else []
+
+    @property
+    def listed_late(self) -> list[str]:
+        """Those with no price on the first date."""
+        return list(compress(self.assets, np.isnan(self.values[0])))
 
     def place(self, row: int, column: int) -> str:
         if (name := self.assets[column]) in self.columns:
