@@ -10,7 +10,7 @@ from bench_core import InputError, compare, load_results, run_suite, write_repor
 from tests.support import FIXTURES
 
 
-@pytest.fixture(params=["format_1", "format_1_settings", "format_1_later_settings"])
+@pytest.fixture(params=sorted(each.name for each in FIXTURES.glob("format_1*")))
 def original(request):
     return FIXTURES / request.param
 
@@ -26,6 +26,21 @@ def test_format_1_opens_whole(store):
     for name, frame in {"runs": results.runs, "curves": results.curves, **results.tables}.items():
         pd.testing.assert_frame_equal(frame, pd.read_parquet(store / f"{name}.parquet"))
     assert set(results.runs["status"]) == {"ok", "skipped"}
+
+
+def test_the_store_of_claims_holds_each_verdict_its_tuning_many_classes_and_a_log():
+    results = load_results(folder := FIXTURES / "format_1_claims")
+    pd.testing.assert_frame_equal(results.claims, pd.read_parquet(folder / "claims.parquet"))
+    own = results.claims.merge(results.runs.query("learner == 'lemma.py:Hedge'")[["run_id"]])
+    assert dict(own[["claim", "verdict"]].to_numpy()) == {
+        "bound": "holds",
+        "never_loses": "violated",
+        "rate": "undecided",
+        "on_average": "undecided",
+    }
+    assert {"multiclass", "logged"} <= set(results.runs["setting"])
+    assert [each["learner"] for each in results.manifest["tuning"]] == ["hedge(eta=0.1)"]
+    assert len(load_results(folder / "tuning").runs) == 12
 
 
 def test_the_stores_hold_known_numbers_and_seven_settings():
