@@ -14,6 +14,7 @@ from bench_core.checks.opponents import standard_sequences
 from bench_core.contracts.claims import BOUND
 from bench_core.errors import Fault, InputError, Irrelevant
 from bench_core.game.blocks import blocks_of_at_most
+from bench_core.referee.expectation import SEEMS_TRUE
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.repeats import doubling, needs_repeats
 from bench_core.registry.parameters import fields_of
@@ -40,7 +41,7 @@ _SPARE_REPEATS = 900
 
 
 def bound_holds(learner: Spec) -> str:
-    """Its bound holds on the standard sequences."""
+    """No standard sequence refutes its bound."""
     _require_bound(learner)
     found = {claim: _on_standard_sequences(learner, claim) for claim in learner.claims}
     return _summary({claim: result for claim, result in found.items() if result})
@@ -57,6 +58,7 @@ def _on_standard_sequences(learner: Spec, claim: str) -> str | Exception | None:
             return Irrelevant("It is a rate, which only a search can test.")
         if needs_repeats(row):
             for outcomes, row in doubling(partial(_repeat, run)):
+                row = {**row, "verdict": "holds"} if row.get(SEEMS_TRUE) else row
                 if row["verdict"] != "undecided" or (spare := spare - len(outcomes)) < 0:
                     break
         if row.get("verdict") == "violated" or is_foul(run, outcomes[0]):
@@ -78,7 +80,7 @@ def _on_standard_sequences(learner: Spec, claim: str) -> str | Exception | None:
         return Undecided(
             f"Its bound is trivial: even at {_LONG_GAME:,} rounds, no learner could exceed it."
         )
-    return "The largest ratio is {:.3f}, on {}.".format(*max(peaks)) if peaks else "It holds."
+    return "The largest ratio is {:.3f}, on {}.".format(*max(peaks)) if peaks else "It is kept to."
 
 
 def _summary(found: Mapping[str, str | Exception]) -> str:
@@ -147,6 +149,8 @@ def survives_search(learner: Spec) -> str:
 
 
 def _after_search(found: WorstCase) -> str | Exception:
+    if found.ratio is None and found.verdict == "undecided":
+        return Undecided(f"It {found.finding}.")
     if found.ratio is None:
         return Irrelevant(f"It {found.finding}.")
     if found.is_rate and found.verdict != "not-refuted":

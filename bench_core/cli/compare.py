@@ -13,7 +13,7 @@ def compare(
 ) -> None:
     """Show what changed in result, verdict and time between two results.
 
-    Exits 1 on a new violation, a new failure or a significantly worse result.
+    Exits 1 on a new violation, a new failure or a result that is shown to be worse.
     """
     from bench_core.report import comparison
     from bench_core.report.terminal import print_frame

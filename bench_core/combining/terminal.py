@@ -101,8 +101,8 @@ def _less_or_more(gain: float) -> str:
 def _noise(name: str, gain: float, chance: float) -> str:
     if math.isnan(chance) or math.isnan(gain):
         return f"There is too little to tell whether {name} really differs from the mean."
-    evidence = "p < 0.001" if chance < 0.001 else f"p = {chance:.2g}"
-    verdict = "is more than noise" if chance < _SIGNIFICANT else "may be only noise"
+    evidence = "approximate " + ("p < 0.001" if chance < 0.001 else f"p = {chance:.2g}")
+    verdict = "looks like more than noise" if chance < _SIGNIFICANT else "may be only noise"
     return f"What {name} {'gains on' if gain >= 0 else 'loses to'} the mean {verdict} ({evidence})."
 
 

@@ -23,15 +23,18 @@ from numba.core.errors import NumbaWarning
 from numba.core.runtime import rtsys
 from numba.extending import overload
 
-from bench_core.compiler.inlining import HelperCompiler
+from bench_core.compiler.arithmetic import CheckedCompiler
+from bench_core.compiler.inlining import CheckedHelperCompiler, HelperCompiler
 from bench_core.compiler.references import is_helper, loaded_digest, referenced_values
 from bench_core.compiler.refusals import CannotCompile, explain
 from bench_core.compiler.trust import is_trusted
 from bench_core.sources.dependencies import Sources, digest, file_digest, sources_of
 
 # Full fastmath would delete the checks for NaN.
-OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "boundscheck": False}
 INLINED = {**OPTIONS, "forceinline": True, "pipeline_class": HelperCompiler}
+_GUARDED = {"boundscheck": True, "pipeline_class": CheckedCompiler}
+_GUARDED_HELPER = _GUARDED | {"pipeline_class": CheckedHelperCompiler}
 _registered: set[Callable[..., Any]] = set()
 
 
@@ -48,8 +51,8 @@ def compile_function(
 
     @_configured(DISABLE_JIT=0, BOUNDSCHECK=numba.config.BOUNDSCHECK or None)
     def build(folder: Path | None) -> Any:
-        checks = {"boundscheck": not is_trusted(function)}
-        dispatcher = numba.njit(function, no_cfunc_wrapper=True, **OPTIONS, **checks, **options)
+        checks = {} if is_trusted(function) else _GUARDED
+        dispatcher = numba.njit(function, no_cfunc_wrapper=True, **OPTIONS | checks, **options)
         if folder:
             with _configured(CACHE_DIR=str(folder)):
                 dispatcher._cache = _Cache(function)
@@ -140,7 +143,7 @@ def register(helper: Callable[..., Any], sources: Sources | None) -> None:
     if helper not in _registered:
         _registered.add(helper)
         twin = getattr(helper, "compiled_twin", helper)
-        options = INLINED | {"boundscheck": not is_trusted(twin)}
+        options = INLINED if is_trusted(twin) else INLINED | _GUARDED_HELPER
         other = getattr(helper, "twin_for_integer", None) or twin
 
         def choose(*arguments: Any, **_: Any) -> Any:

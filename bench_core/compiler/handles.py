@@ -66,6 +66,10 @@ class Handle:
         self._table = np.array([self._packed.address, *addresses, *snapshot], dtype=np.uint64)
         self.address: int = self._table.ctypes.data
 
+    def write_back(self) -> None:
+        """Copy that state to the Python object."""
+        self._packed.write_back()
+
 
 @cache
 def _pointer_type(contract: Any) -> Pointer:

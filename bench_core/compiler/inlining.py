@@ -12,6 +12,8 @@ from llvmlite import binding
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+from bench_core.compiler.arithmetic import CheckedCompiler
+
 
 class _IROnly(JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
@@ -33,3 +35,7 @@ class HelperCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _IROnly(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)
+
+
+class CheckedHelperCompiler(HelperCompiler, CheckedCompiler):
+    """For a helper that is not trusted."""

@@ -3,9 +3,10 @@
 import ctypes
 import dis
 import inspect
+import math
 import struct
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
@@ -25,6 +26,11 @@ from bench_core.compiler.state import GENERATOR_WORDS, Field, State
 from bench_core.sources.dependencies import digest
 
 _classes: dict[str, type] = {}
+_SCALARS: dict[Any, Callable[[np.ndarray], Any]] = {
+    types.float64: lambda word: word.view(np.float64).item(),
+    types.int64: lambda word: word.view(np.int64).item(),
+    types.boolean: lambda word: bool(word.item()),
+}
 _release = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(_nrt_python.c_helpers["MemInfo_release"])
 
 
@@ -42,6 +48,9 @@ class Packed:
         self._spaced: Spacer = outer._spaced if outer else Spacer()
         self._shares_arrays = getattr(source, "_shares_arrays", False)
         self._keep_alive: list[Any] = []
+        self._source = source
+        self._arrays: dict[int, np.ndarray] = {}
+        self._inner: list[Any] = []
         recorder = getattr(source, "__dict__", {}).get("predict")
         self.recorded = (recorder, weakref.proxy(self)) if isinstance(recorder, Recorder) else None
         """The part whose attributes a claim reads, if any, with its recorder."""
@@ -64,6 +73,27 @@ class Packed:
         if owners:
             weakref.finalize(self, _release_arrays, self.words, owners)
 
+    def write_back(self) -> None:
+        """Give the object, and those inside it, the attributes that compiled code has left."""
+        own = vars(self._source)
+        for name, (kind, offset, rebound) in self.type.fields.items():
+            word = self.words[offset : offset + 1]
+            if isinstance(kind, types.Array) and not isinstance(kind.dtype, State):
+                array = self._array_at(offset, kind)
+                own[name] = array.tolist() if isinstance(own.get(name), list | tuple) else array
+            elif rebound and kind in _SCALARS:
+                own[name] = _SCALARS[kind](word)
+        for inner in self._inner:
+            inner.write_back()
+
+    def _array_at(self, offset: int, kind: Any) -> np.ndarray:
+        address, *shape = self.words[offset + 1 : offset + 2 + kind.ndim].tolist()
+        if (known := self._arrays.get(address)) is not None and list(known.shape) == shape:
+            return known
+        dtype = np.dtype(str(kind.dtype))
+        memory = ctypes.string_at(address, dtype.itemsize * math.prod(shape))
+        return np.frombuffer(bytearray(memory), dtype).reshape(shape)
+
     def _pack(self, value: Any) -> tuple[Any, list[int]] | None:
         self._keep_alive.append(value)
         if value is None:
@@ -80,7 +110,9 @@ class Packed:
             if not (value.ndim and value.flags.c_contiguous and value.dtype.kind in "biuf"):
                 return None
             kind = _array_type(value.dtype, value.ndim, value.flags.writeable)
-            self._keep_alive.append(value := value if self._shares_arrays else self._spaced(value))
+            value = value if self._shares_arrays else self._spaced(value)
+            self._arrays[value.ctypes.data] = value
+            self._keep_alive.append(value)
             return kind, [0, value.ctypes.data, *value.shape]
         if isinstance(value, np.random.Generator):
             interface = value.bit_generator.ctypes
@@ -88,6 +120,7 @@ class Packed:
             addresses = [ctypes.cast(pointer, ctypes.c_void_p).value or 0 for pointer in pointers]
             return numba.typeof(value), addresses
         if hasattr(value, "_numba_type_") and hasattr(value, "address"):
+            self._inner.append(value)
             return value._numba_type_, [value.address]
         if isinstance(value, list | tuple) and value:
             return self._pack_list(value)
@@ -115,7 +148,7 @@ class Packed:
         inner = self._seen[id(value)]
         if not hasattr(inner, "address"):
             return None
-        self._keep_alive.append(inner)
+        self._inner.append(inner)
         self.classes |= inner.classes
         self.recorded = self.recorded or inner.recorded
         return inner.type, [inner.address]

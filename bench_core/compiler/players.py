@@ -32,6 +32,11 @@ class Players:
             if all(handles):
                 self.players, self.compiled = handles, True
 
+    def write_back(self) -> None:
+        """Give the players' Python objects the state that compiled play has left."""
+        for player in self.players if self.compiled else ():
+            player.write_back()
+
     def run(self, loop: Callable[..., Any], *arguments: Any) -> Any:
         """Call `loop` with the players and then the arguments."""
         function = loop if self.compiled else vars(loop)["compiled_twin"]

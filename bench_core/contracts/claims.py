@@ -33,10 +33,8 @@ _ARGUMENTS: dict[str, tuple[Callable[[Any], bool], str]] = {
         'a list of attributes\' names, such as ["eta"]',
     ),
     "up_to_constant": (lambda value: isinstance(value, bool), "True or False"),
-    "lower_limit": (
-        lambda value: callable(value) or isinstance(value, int | float),
-        "a number, or a function of the trace",
-    ),
+    "lower_limit": (lambda value: _is_limit(value), "a number, or a function of the trace"),
+    "upper_limit": (lambda value: _is_limit(value), "a number, or a function of the trace"),
     "largest_game": (lambda value: value is None or isinstance(value, int), "a whole number"),
     "inherited": (lambda value: isinstance(value, bool), "True or False"),
 }
@@ -59,6 +57,7 @@ class Claim:
     lower_limit: Limit | None = None
     largest_game: int | None = None
     inherited: bool = True
+    upper_limit: Limit | None = None
 
     @property
     def is_chance(self) -> bool:
@@ -79,8 +78,9 @@ def claim(quantity: Any = None, **declared: Any) -> Any:
 
     `reads` names attributes of the playing learner, which are copied into `trace.state` after each
     `predict`. `up_to_constant` makes the limit a rate. `lower_limit` is what the quantity never
-    falls below, as `least_measured` is for `bound`. A costly claim can be kept to games of at
-    most `largest_game` rounds × dimension, and `inherited=False` keeps one from subclasses.
+    falls below, which it takes to refute a mean, and `upper_limit` what it never exceeds, which it
+    takes to confirm one. A costly claim can be kept to games of at most `largest_game` rounds ×
+    dimension, and `inherited=False` keeps one from subclasses.
     """
     caller = sys._getframe(1)
     place = f"{Path(caller.f_code.co_filename).name}, line {caller.f_lineno}"
@@ -114,6 +114,10 @@ def claim(quantity: Any = None, **declared: Any) -> Any:
             "a claim holds in expectation or with a probability, so make these two claims."
         )
     return mark
+
+
+def _is_limit(value: Any) -> bool:
+    return callable(value) or isinstance(value, int | float)
 
 
 def _is_range(value: Any) -> bool:
@@ -183,7 +187,18 @@ def _completed(learner: Any, name: str, usual: Claim) -> Claim:
         declared["in_expectation"] = False
     if "reward_range" in declared:
         declared["loss_range"] = _as_losses(declared.pop("reward_range"))
+    if declared.get("quantity", usual.quantity) == usual.quantity and _states_least(learner):
+        declared.setdefault("lower_limit", learner.least_measured)
     return replace(usual, name=name, **declared) if declared else usual
+
+
+def _states_least(learner: Any) -> bool:
+    return not hasattr(learner.least_measured, "states_nothing")
+
+
+def title_of(name: str | None, usual: str = "its bound", named: str = "its claim `{}`") -> str:
+    """A claim as a sentence calls it. The one that `bound` makes goes without its name."""
+    return usual if name in (None, BOUND) else named.format(name)
 
 
 @cache

@@ -81,6 +81,8 @@ class Learner(ABC):
         """
         return None
 
+    vars(least_measured)["states_nothing"] = True
+
 
 @dataclass(frozen=True)
 class LearnerFactory:

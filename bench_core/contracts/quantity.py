@@ -52,8 +52,8 @@ class Quantity:
 
     comparator: str | None = None
     """For a regret: the name of the comparator's total, which the report then states."""
-    difference_of: Sequence[str] = ("loss",)
-    """The totals that it is computed from. It is no more exact than they are."""
+    difference_of: Sequence[str] = ()
+    """The totals, in its own units, that it is computed from. It is no more exact than they are."""
     bracketed_by: str | None = None
     """If it rests on a search that may stop short: the name of how much larger it may truly be."""
     may_be_lower: bool = False
@@ -68,8 +68,11 @@ class Quantity:
     """What it never falls below. Without one, chance can excuse any mean that is above a bound."""
     avoidable_by: str | None = None
     """The name of how much lower the best moves would have made it on the same sequence."""
-    trivial_limit: Limit | None = None
-    """What it never exceeds, whatever the learner does. A bound as large says nothing."""
+    trivial_limit: Limit | Sequence[Limit] | None = None
+    """What it never exceeds, whatever the learner does. A bound as large says nothing.
+
+    Without one, a rare disaster can lie behind any mean, so no mean is confirmed.
+    """
 
     def __post_init__(self) -> None:
         for name in ("shown_in", "difference_of", "interval"):

@@ -84,6 +84,8 @@ class Trace:
     means: np.ndarray | None
     gaps: np.ndarray | None
     promised_range: tuple[float, float]
+    declared_range: tuple[float, float]
+    seen_range: tuple[float, float]
 
     def __init__(
         self,

@@ -15,7 +15,7 @@ FLOOR = Quantity(
 )
 """The record of the curve that `Sequence.floor` gives."""
 USUAL = {
-    "loss": Quantity(""),
+    "loss": Quantity("", difference_of=("loss",)),
     "mistakes": Quantity("", trivial_limit=lambda trace: trace.rounds),
     "regret": Quantity(
         "",

@@ -13,6 +13,7 @@ import numpy as np
 from bench_core import clock
 from bench_core.compiler.players import Players, contract_of
 from bench_core.compiler.recorder import Recorder
+from bench_core.contracts.claims import Claim
 from bench_core.contracts.problem import Problem
 from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.trace import Trace
@@ -36,7 +37,11 @@ class Match:
     sequence: Any
     """The sequence, already built."""
     rng: np.random.Generator
-    """The referee's own, for shuffles and draws. Like the sequence, it is every learner's."""
+    """The referee's own, for shuffles and draws. Like the sequence, it is every learner's.
+
+    What a game's constructor draws from it arranges the sequence, and what is drawn later makes
+    moves. A game that arranges its sequence later says so with `luck.note_draw("order")`.
+    """
     horizon: int | None
     """The horizon that the suite asked for, if any. `rounds` is the number to play."""
     repeat: int = 0
@@ -74,8 +79,18 @@ class Block(NamedTuple):
     """The positions of the rounds whose comparator is known, if that is not all of them."""
 
 
-FinalBound = Callable[[Trace], tuple[float, set[str]]]
-"""Gives a claim's last limit on a trace, and the names that it read."""
+@dataclass(frozen=True)
+class FinalBound:
+    """A claim, as `Game.for_claim` is handed it.
+
+    Called with a trace, it gives the claim's last limit there, and the names that it read.
+    """
+
+    claim: Claim
+    evaluate: Callable[[Trace], tuple[float, set[str]]]
+
+    def __call__(self, trace: Trace) -> tuple[float, set[str]]:
+        return self.evaluate(trace)
 
 
 class Game(ABC):
@@ -156,7 +171,9 @@ class Game(ABC):
     @property
     def exposes_draws(self) -> bool:
         """Whether an adversary has answered moves that the learner drew at random."""
-        return self.is_adaptive and not self.hides_draws and self.match.luck.has_drawn("learner")
+        luck = self.match.luck
+        may_have_drawn = luck.has_drawn("learner") or "learner" in luck.unseen
+        return self.is_adaptive and not self.hides_draws and may_have_drawn
 
     def entrants(self) -> list[Any]:
         """Whom a loop takes as its first arguments: the learner, and then an adversary."""
@@ -171,6 +188,12 @@ class Game(ABC):
     @property
     def is_compiled(self) -> bool:
         return self.players.compiled
+
+    def learner_as_played(self) -> Any:
+        """The learner, with the attributes that it has now, also if it played compiled."""
+        if "players" in vars(self):
+            self.players.write_back()
+        return self.learner
 
     def play(self, loop: Callable[..., Any], start: int, *arguments: Any) -> None:
         """Call an `accelerated` loop with the entrants, a cursor and the arguments, on the clock.
@@ -190,15 +213,14 @@ class Game(ABC):
         wanted = self.match.checkpoints
         return spaced_rounds(self.horizon, wanted) if wanted else checkpoints(self.horizon)
 
-    def quantity(self, is_per_expert: bool) -> str:
-        """The name of what the theorem limits, given whether its bound has a column per expert."""
-        declared: str = self.twin.bounded_quantity
-        return "expert_regret" if is_per_expert and declared == "regret" else declared
+    def quantity(self, claim: Claim, is_per_expert: bool) -> str:
+        """The name of what a claim limits, given whether its bound has a column per expert."""
+        return "expert_regret" if is_per_expert and claim.quantity == "regret" else claim.quantity
 
     def for_claim(self, final_bound: FinalBound) -> Callable[[Block], Block] | None:
         """For a game whose blocks depend on the theorem, as when it may choose its comparator.
 
-        It is called for each claim after the first block, while `twin` has that claim's attributes.
+        It is called after the first block for each claim, which is `final_bound.claim`.
         Return what restates any block for the claim, or raise `NotApplicable`.
         """
         return None
@@ -207,10 +229,6 @@ class Game(ABC):
         """Curves at these rounds that do not depend on the learner: by default, any `floor`."""
         floor = self.sequence.floor(rounds)
         return {} if floor is None else {"floor": np.asarray(floor, dtype=float)}
-
-    def trivial_bound(self, quantity: str, rounds: float) -> float:
-        """A quantity's `trivial_limit`, where that depends on the game; infinity if none."""
-        return np.inf
 
     def totals(self) -> dict[str, Any]:
         """The setting's own columns, once the game is over."""

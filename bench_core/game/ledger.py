@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from bench_core.compiler import accelerated
-from bench_core.contracts.quantity import Quantity
+from bench_core.contracts.quantity import Limit, Quantity
 from bench_core.contracts.trace import Trace
 from bench_core.errors import NotMeasured
 from bench_core.game.blocks import round_numbers
@@ -16,11 +16,24 @@ from bench_core.game.rules import first_round
 from bench_core.maths.vectors import add_and_smallest, extent
 
 ANY_RANGE = (-np.inf, np.inf)
+_UNKNOWN: dict[str, Any] = {
+    **dict.fromkeys(("promised_range", "declared_range", "seen_range"), ANY_RANGE),
+    **dict.fromkeys(("means", "gaps")),
+}
 
 
-def _least_regret(trace: Trace) -> np.ndarray:
-    low, high = trace.promised_range
-    return trace.rounds * (low - high)
+def _regret_limit(span: str, sign: int, trace: Trace) -> np.ndarray:
+    low, high = trace.read(span)
+    return sign * trace.rounds * (high - low)
+
+
+def _loss_limit(span: str, end: int, trace: Trace) -> np.ndarray:
+    return trace.rounds * trace.read(span)[end]
+
+
+def _by_either_range(limit: Callable[..., np.ndarray], side: int) -> list[Limit]:
+    """The range that was seen is the tighter, but limits other repeats only if data are fixed."""
+    return [partial(limit, span, side) for span in ("promised_range", "seen_range")]
 
 
 def _of_sequence(meaning: str) -> Quantity:
@@ -28,7 +41,13 @@ def _of_sequence(meaning: str) -> Quantity:
 
 
 def _regret(meaning: str, **others: Any) -> Quantity:
-    return Quantity(meaning, lower_limit=_least_regret, avoidable_by="avoidable_loss", **others)
+    usual: dict[str, Any] = {
+        "lower_limit": _by_either_range(_regret_limit, -1),
+        "trivial_limit": _by_either_range(_regret_limit, 1),
+        "avoidable_by": "avoidable_loss",
+        "difference_of": ("loss", "comparator_loss"),
+    }
+    return Quantity(meaning, **usual | others)
 
 
 class Ledger:
@@ -38,33 +57,37 @@ class Ledger:
         "rounds": Quantity("The round numbers, as floats", depends_on="problem"),
         "loss": Quantity(
             "The learner's loss so far",
-            lower_limit=lambda trace: trace.rounds * trace.promised_range[0],
+            difference_of=("loss",),
+            lower_limit=_by_either_range(_loss_limit, 0),
+            trivial_limit=_by_either_range(_loss_limit, 1),
             avoidable_by="avoidable_loss",
         ),
         "absolute_loss": Quantity(
             "The sum of its losses' sizes, which sets the tolerance for rounding", lower_limit=0
         ),
         "comparator_loss": _of_sequence("The best expert's loss so far"),
-        "regret": _regret(
-            "The learner's loss less the comparator's",
-            comparator="comparator_loss",
-            difference_of=("loss", "comparator_loss"),
-        ),
+        "regret": _regret("The learner's loss less the comparator's", comparator="comparator_loss"),
         "losses": _of_sequence("Each round's losses, a column per expert"),
         "paid": Quantity("The learner's loss in each round"),
         "comparator": _of_sequence("One vector for the whole game: all weight on the best expert"),
         "expert_loss": _of_sequence("L_i, a column per expert, like the next four"),
         "expert_regret": _regret("R_i, the sum of the instant regrets r_i"),
         "expert_variance": Quantity("V_i, the sum of r_i squared", lower_limit=0),
-        "expert_absolute_regret": Quantity("The sum of the sizes of r_i", lower_limit=0),
+        "expert_absolute_regret": Quantity(
+            "The sum of the sizes of r_i", difference_of=("loss",), lower_limit=0
+        ),
         "expert_squared_loss": _of_sequence("The sum of the squares of expert i's losses"),
         "highest_loss": _of_sequence("The sum of each round's highest loss"),
         "lowest_loss": _of_sequence("The sum of each round's lowest loss"),
-        "avoidable_loss": Quantity("How much less any learner could have lost", lower_limit=0),
+        "avoidable_loss": Quantity(
+            "How much less any learner could have lost", difference_of=("loss",), lower_limit=0
+        ),
         "promised_range": Quantity(
-            "The least and greatest loss that is known beforehand to be possible",
+            "The least and greatest loss that the sequence and the theorem both allow",
             depends_on="problem",
         ),
+        "declared_range": Quantity("The same for the sequence alone", depends_on="problem"),
+        "seen_range": _of_sequence("The least and greatest loss that the game has had"),
         "means": Quantity(
             "The experts' mean losses if they are i.i.d., or else None", depends_on="problem"
         ),
@@ -79,8 +102,9 @@ class Ledger:
         "shifting_regret": _regret(
             "The regret to the best sequence of experts with the given number of `switches`"
         ),
-        "interval_regret": Quantity(
+        "interval_regret": _regret(
             "The largest regret over any consecutive rounds, against any expert",
+            avoidable_by=None,
             lower_limit=lambda trace: trace.promised_range[0] - trace.promised_range[1],
         ),
     }
@@ -104,9 +128,7 @@ class Ledger:
         values, lazy = self.measure(losses, paid)
         totals = self._totals.copy()
         best = {"comparator": lambda: (np.arange(len(totals)) == totals.argmin()).astype(float)}
-        return Trace(
-            {"promised_range": ANY_RANGE, "means": None, "gaps": None} | values | others, lazy, best
-        )
+        return Trace(_UNKNOWN | values | others, lazy, best)
 
     def measure(
         self, losses: np.ndarray, paid: np.ndarray
@@ -155,11 +177,26 @@ class LossRange:
         self.failed_hypothesis: str | None = None
 
     @property
+    def declared(self) -> tuple[float, float]:
+        """The range that the sequence promises. A broken promise counts for nothing."""
+        least, most = self._promised
+        return self._promised if least <= self.lowest and self.highest <= most else ANY_RANGE
+
+    @property
     def promised(self) -> tuple[float, float]:
-        """The range of any game that the theorem covers. A broken promise counts for nothing."""
-        (low, high), (least, most) = self._allowed, self._promised
-        is_kept = least <= self.lowest and self.highest <= most
-        return (max(low, least), min(high, most)) if is_kept else self._allowed
+        """The range of any game of this sequence that the theorem covers."""
+        (low, high), (least, most) = self._allowed, self.declared
+        return max(low, least), min(high, most)
+
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """As a trace has them."""
+        seen = (self.lowest, self.highest) if self.lowest <= self.highest else ANY_RANGE
+        return {
+            "promised_range": self.promised,
+            "declared_range": self.declared,
+            "seen_range": seen,
+        }
 
     def observe(self, losses: np.ndarray, start: int, noun: str = "losses") -> tuple[float, float]:
         """Returns the block's least and greatest."""
@@ -173,12 +210,6 @@ class LossRange:
                 f"and round {first_round(bad, start)} has {losses[bad][0]:.12g}"
             )
         return lowest, highest
-
-    def trivial_bound(self, quantity: str, rounds: float) -> float:
-        """No regret grows faster than the width of the losses' range."""
-        if quantity.endswith("regret"):
-            return rounds * (self.highest - self.lowest)
-        return rounds * self.highest if quantity in ("loss", "mistakes") else np.inf
 
 
 @accelerated

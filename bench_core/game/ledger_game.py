@@ -53,6 +53,3 @@ class LedgerGame(Game):
             if self._observed < stop:
                 self._scoreboard.check_range(played["losses"], start)
             yield self._scoreboard.enter(**played)
-
-    def trivial_bound(self, quantity: str, rounds: float) -> float:
-        return self.loss_range.trivial_bound(quantity, rounds)

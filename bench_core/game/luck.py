@@ -1,11 +1,12 @@
 """Which parts of a run have drawn random numbers.
 
-A part that has drawn none does the same in every repeat, so the referee knows that without
-comparing repeats.
+A part that has drawn none, and can reach no generator but those that are watched, does the same in
+every repeat, so the referee knows that without comparing repeats.
 """
 
 import ctypes
 import random
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -21,7 +22,14 @@ _TWISTER_BYTES = 4 * 625
 class Luck:
     """Watches a run's generators, and the global ones, which any player may have used."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self, unseen: Mapping[Role, str] | None = None, has_fixed_seed: bool = False
+    ) -> None:
+        """`unseen` has the roles whose code can reach other sources of chance, and names one each.
+
+        `has_fixed_seed` says that the learner seeds such a source itself.
+        """
+        self.unseen, self.has_fixed_seed = unseen or {}, has_fixed_seed
         self._watched: list[tuple[Role, np.random.Generator, Any]] = []
         self._noted: set[Role] = set()
         self._global_state = _global_state()
@@ -33,6 +41,12 @@ class Luck:
     def stop_watching(self, role: Role) -> None:
         self._watched = [each for each in self._watched if each[0] != role]
 
+    def begin_play(self) -> None:
+        """From here on the referee's generator draws moves, and does not arrange the sequence."""
+        if self.has_drawn("order"):
+            self.note_draw("order")
+        self._watched = [("move" if r == "order" else r, *rest) for r, *rest in self._watched]  # type: ignore[misc]
+
     def note_draw(self, role: Role) -> None:
         self._noted.add(role)
 
@@ -43,7 +57,8 @@ class Luck:
 
     def may_vary(self, *roles: Role) -> bool:
         """Whether any of these can do something else in another repeat."""
-        return self.has_drawn(*roles) or _global_state() != self._global_state
+        is_unseen = not self.unseen.keys().isdisjoint(roles)
+        return is_unseen or self.has_drawn(*roles) or _global_state() != self._global_state
 
 
 def _state(rng: np.random.Generator) -> Any:

@@ -30,8 +30,7 @@ class Scoreboard:
 
     def enter(self, losses: np.ndarray, paid: np.ndarray, **others: Any) -> Block:
         """The next block, whose trace has the `others` too."""
-        others.setdefault("promised_range", self.loss_range.promised)
-        trace = self._ledger.enter(losses, paid, **others)
+        trace = self._ledger.enter(losses, paid, **self.loss_range.ranges | others)
         reported = {name: trace.read(name) for name in ("loss", "comparator_loss", "regret")}
         if self._shifting:
             best = self._shifting(losses)

@@ -2,29 +2,39 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from bench_core.compiler.recorder import Recorder
-from bench_core.contracts.claims import BOUND, Claim
-from bench_core.contracts.learners import Learner
-from bench_core.contracts.quantity import Quantity
+from bench_core.contracts.claims import Claim, title_of
 from bench_core.contracts.trace import Trace
-from bench_core.errors import FoulPlay, NotApplicable, warn
-from bench_core.game.base import Block, Columns, Game
+from bench_core.errors import FoulPlay, NotApplicable
+from bench_core.game.base import Block, Columns, FinalBound, Game
+from bench_core.referee import repeats
 from bench_core.referee.formulas import Formula
-from bench_core.referee.hypotheses import Hypotheses, stating
-from bench_core.referee.lower_limits import LowerLimits, value_of
-from bench_core.referee.measuring import Measurer, records_of
-from bench_core.referee.ratios import ROUNDING, rate_reason, scan
-
-_READS_STATE = (
-    "`{}` reads attributes that playing changes, and is judged on their starting values. "
-    "Read running quantities from the trace, or list the attributes in @claim(reads=[...])"
+from bench_core.referee.hypotheses import Hypotheses
+from bench_core.referee.known_limits import (
+    SIDES,
+    ClaimLimits,
+    declared_limits,
+    is_deterministic,
+    value_of,
 )
+from bench_core.referee.measuring import Measurer
+from bench_core.referee.ratios import Scan, rate_reason, scan
+from bench_core.referee.rounding import OF_OWN_SIZE, rounding_of_formulas
+from bench_core.referee.stale_reads import why_misread
+
+MISREAD = "_is_misread"
+"""Marks a claim that cannot mean what its author wrote."""
 _NEARLY = 0.99
 """A bound that is this share of the trivial one, or more, counts as trivial."""
+_FIXED_SEED = (
+    "the learner seeds a generator of its own, so the repeats do not average over its luck. "
+    "Draw from `problem.rng`"
+)
 
 
 class Audit:
@@ -42,32 +52,33 @@ class Audit:
         """`twin` states the claim. `is_whole` says that the game comes as one block."""
         self._game, self._twin, self.claim, self._is_whole = game, twin, claim, is_whole
         self._hypotheses, self._recorder = hypotheses, recorder
-        self._bound = Formula(getattr(twin, claim.name, _no_limit), is_whole)
+        self._bound = Formula(_limit_of(twin, claim), is_whole)
         self._restated: Callable[[Block], Block] | None = None
         self._has_begun = False
         self._measurer: Measurer | None = None
         self._label: str | None = None
-        self._lower_limits: LowerLimits | None = None
+        self._known_limits: list[ClaimLimits] = []
         self._failed_hypothesis: str | None = None
+        self._misreading: str | None = None
         self._first_violation: tuple[int, float, float] | None = None
         self._first_undecided: int | None = None
         self._ratio, self._ratio_round = -np.inf, 0
         self._checked_rounds = 0
-        self._limit, self._reads_state = np.array(np.inf), False
+        self._limit = np.array(np.inf)
         self._last = {"measured": np.nan, "bound": np.nan}
-        self._is_trivial, self._quantity = False, ""
+        self._is_trivial = False
 
     def observe(self, block: Block) -> Columns:
         """Check a block. Returns the judged rounds, and curves such as `bound` at them."""
         failure = self._hypotheses.failure
-        if self._hypotheses.known_failure and self.claim.name != BOUND:
+        if self._hypotheses.rules_out_measuring:
             self.last_trace = block.trace
-            return self._skipped(failure)
+            self._failed_hypothesis, self._label = failure, self.claim.quantity
+            return {}
         if not self._has_begun:
             self._has_begun = True
             try:
-                with stating(self._game, self.claim):
-                    self._restated = self._game.for_claim(self._final_bound)
+                self._restated = self._game.for_claim(FinalBound(self.claim, self._final_bound))
             except NotApplicable as error:
                 failure = failure or str(error)
         block = self._restated(block) if self._restated else block
@@ -78,15 +89,14 @@ class Audit:
                 limit = self._bound(trace)
         except NotApplicable as error:
             failure = failure or str(error)
-        except AttributeError:
+        except Exception:
             if not failure:  # a game outside the theorem may lack what the bound reads
                 raise
         if limit is None and self._measurer is None:
             return {}
         self._failed_hypothesis = self._failed_hypothesis or failure
         self._limit = np.asarray(np.inf if limit is None or self._failed_hypothesis else limit)
-        with stating(self._game, self.claim):
-            name = self._game.quantity(is_per_expert=self._limit.ndim == 2)
+        name = self._game.quantity(self.claim, is_per_expert=self._limit.ndim == 2)
         if self._measurer is None or self._measurer.name != name:
             self._measurer = Measurer(self._game, self._twin, name, trace, self._is_whole)
             self._label = "_".join(filter(None, [self._game.quantity_label, name]))
@@ -99,134 +109,152 @@ class Audit:
         own: dict[str, Any] = {}
         if self._hypotheses.own_range:
             own["promised_range"] = self._hypotheses.own_range.promised
-        if self.claim.reads and self._recorder and not self._hypotheses.known_failure:
+        if self.claim.reads and self._recorder:
             own["state"] = self._recorder.state(self.claim.reads, trace.rounds)
         return trace.extended_by(own) if own else trace
 
-    def _skipped(self, failure: str | None) -> Columns:
-        """A further claim that cannot apply costs nothing, and is not even measured."""
-        self._failed_hypothesis, self._label = failure, self.claim.quantity
-        return {}
-
     def _final_bound(self, trace: Trace) -> tuple[float, set[str]]:
         """The bound's last value, or infinity if it has none, and the names that it read."""
-        bound = Formula(getattr(self._game.new_twin(), self.claim.name, _no_limit), is_whole=True)
+        bound = Formula(_limit_of(self._game.new_twin(), self.claim), is_whole=True)
         with suppress(Exception), np.errstate(all="ignore"):
             limit: Any = bound(trace)
             if (last := float(np.ravel(limit)[-1])) >= 0:
                 return last, bound.names_read
         return np.inf, bound.names_read
 
-    def compare_with_player(self, player: Learner) -> None:
-        """Warn if the bound reads what `update` has stored, as an author may expect it to."""
-        if not self.applies:
-            return
-        with suppress(Exception):
-            limit = np.asarray(getattr(player, self.claim.name)(self.last_trace), float)
-            self._reads_state = not np.allclose(
-                limit, self._limit, rtol=1e-9, atol=0, equal_nan=True
-            )
-        if self._reads_state:
-            warn(f"{type(player).__name__}: {_READS_STATE.format(self.claim.name)}")
-
     def _compare(self, trace: Trace, measurer: Measurer, judged: np.ndarray | None) -> Columns:
-        name, (values, widths, scale) = measurer.name, measurer.measure(trace)
+        name, (values, widths, rounding) = measurer.name, measurer.measure(trace)
         is_shared = self._limit.ndim == 1 and name != self.claim.quantity
         limit = _shaped_like(self._limit[:, None] if is_shared else self._limit, values, name)
         rows: Any = slice(None) if judged is None else judged
-        if judged is not None and self._game.knows_every_round and self.claim.name != BOUND:
+        if judged is not None and self._game.knows_every_round:
             is_known = ~np.isnan(values + limit).reshape(len(values), -1).any(axis=1)
-            rows = np.union1d(judged, np.flatnonzero(is_known))
-        rounds, values, limit, scale = trace.rounds[rows], values[rows], limit[rows], scale[rows]
-        if not len(rounds):
+            is_known[judged] = True
+            rows = np.flatnonzero(is_known)
+        if not len(rounds := trace.rounds[rows]):
             return {}
-        found = scan(
-            values, limit, scale, np.zeros(len(rounds)) if widths is None else widths[rows]
-        )
-        measured, bound = found.measured, found.bound
+        widths_here = np.zeros(len(rounds)) if widths is None else widths[rows]
+        found = scan(values[rows], limit[rows], rounding[rows], widths_here)
         if (place := found.first_invalid) >= 0:
-            what = self.claim.name if np.isnan(limit[place]).any() else name
+            what = self.claim.name if np.isnan(limit[rows][place]).any() else name
             raise FoulPlay(f"round {rounds[place]:.0f}: the {what} is not a number")
+        if (lost := self._lost_in_formulas(trace, measurer, values, limit, rounding, found)).any():
+            rounding = np.maximum(rounding, lost)
+            found = scan(values[rows], limit[rows], rounding[rows], widths_here)
+        self._note(found, rounds)
+        if found.checked_rounds and not self.claim.up_to_constant:
+            self._note_if_trivial(trace, measurer, found.bound, rounds)
+        curves = {"round": rounds, "measured": found.measured, "bound": found.bound}
+        curves["bound_tolerance"] = rounding[rows]
+        if widths is not None:
+            curves["uncertainty"] = widths_here
+        if self.claim.is_chance:
+            for each in self._limits_of(measurer):
+                curves |= each.measure(trace, values[rows], rows)
+        if self.claim.in_expectation and values.ndim == 2 and not self._failed_hypothesis:
+            curves |= {"each_measured": values[rows], "each_bound": limit[rows]}
+        return curves
+
+    def _lost_in_formulas(
+        self,
+        trace: Trace,
+        measurer: Measurer,
+        values: np.ndarray,
+        limit: np.ndarray,
+        rounding: np.ndarray,
+        found: Scan,
+    ) -> np.ndarray:
+        """The rounding of the claim's own formulas, where it could decide a verdict or a ratio."""
+        reads_data = not self._bound.names_read <= {"rounds"}
+        formulas = [(measurer.method, measurer.computed)] if measurer.method else []
+        formulas += [(_limit_of(self._twin, self.claim), limit)] if reads_data else []
+        is_exceeded = found.first_violated >= 0 and not self.claim.up_to_constant
+        if not (formulas and found.checked_rounds and (is_exceeded or len(formulas) == 2)):
+            return np.zeros(1)
+        flat, limits = values.reshape(len(values), -1), limit.reshape(len(values), -1)
+        with np.errstate(invalid="ignore"):
+            excess = (flat - limits).max(axis=1) * is_exceeded
+        negligible = np.maximum(rounding, OF_OWN_SIZE * np.abs(flat).min(axis=1))
+        scale_of = partial(measurer.scale_of, trace)
+        return rounding_of_formulas(formulas, trace, scale_of, excess, negligible)
+
+    def _note(self, found: Scan, rounds: np.ndarray) -> None:
         if (place := found.first_violated) >= 0 and self._first_violation is None:
-            self._first_violation = int(rounds[place]), measured[place], bound[place]
+            self._first_violation = int(rounds[place]), found.measured[place], found.bound[place]
         if found.first_undecided >= 0 and self._first_undecided is None:
             self._first_undecided = int(rounds[found.first_undecided])
         if found.largest_ratio > self._ratio:
             self._ratio, self._ratio_round = found.largest_ratio, int(rounds[found.peak])
         self._checked_rounds += found.checked_rounds
-        self._last = {"measured": measured[-1], "bound": bound[-1]}
-        if found.checked_rounds and not self.claim.up_to_constant:
-            last = -1 if bound[-1] < np.inf else np.flatnonzero(bound < np.inf)[-1]
-            trivial = self._trivial_limit(trace, name, measurer.quantity, rounds[last])
-            self._is_trivial = bound[last] >= _NEARLY * trivial
-        curves = {"round": rounds, "measured": measured, "bound": bound, "scale of rounding": scale}
-        if self._needs_repeats:
-            self._quantity = name
-            declared = measurer.quantity.trivial_limit
-            most = np.inf if declared is None else value_of(declared, trace)
-            curves["declared limit"] = np.broadcast_to(most, trace.rounds.shape)[rows]
-        if widths is not None:
-            curves["uncertainty"] = widths[rows]
-        if self.claim.in_expectation:
-            told = self.claim.lower_limit
-            if told is None and self.claim.quantity == self._twin.bounded_quantity:
-                told = self._twin.least_measured
-            self._lower_limits = self._lower_limits or LowerLimits(
-                self._game, records_of(self._game), measurer.quantity, told
-            )
-            lowest = values.min(axis=1) if values.ndim == 2 else values
-            curves |= self._lower_limits.measure(trace, lowest, rows)
-            if values.ndim == 2 and not self._failed_hypothesis:
-                curves |= {"each_measured": values, "each_bound": limit}
-        return curves
+        self._last = {"measured": found.measured[-1], "bound": found.bound[-1]}
 
-    def _trivial_limit(self, trace: Trace, name: str, quantity: Quantity, at: float) -> float:
-        limit = self._game.trivial_bound(name, at)
-        if quantity.trivial_limit is None:
-            return limit
-        declared = np.broadcast_to(value_of(quantity.trivial_limit, trace), trace.rounds.shape)
-        return min(limit, declared[np.searchsorted(trace.rounds, at)])
+    def _note_if_trivial(
+        self, trace: Trace, measurer: Measurer, bound: np.ndarray, rounds: np.ndarray
+    ) -> None:
+        last = -1 if bound[-1] < np.inf else np.flatnonzero(bound < np.inf)[-1]
+        row = np.searchsorted(trace.rounds, rounds[last])
+        limits = (value_of(e, trace, "most") for e in declared_limits(measurer.quantity, "most"))
+        self._is_trivial = any(e is not None and bound[last] >= _NEARLY * e[row] for e in limits)
+
+    def _limits_of(self, measurer: Measurer) -> list[ClaimLimits]:
+        """Only a mean needs a lower limit."""
+        if not self._known_limits:
+            own = {"least": self.claim.lower_limit, "most": self.claim.upper_limit}
+            self._known_limits = [
+                ClaimLimits(self._game, measurer.name, measurer.quantity, side, own[side])
+                for side in SIDES
+                if side == "most" or self.claim.in_expectation
+            ]
+        return self._known_limits
+
+    def check_reading(self, played: Any) -> None:
+        """Note it if a formula reads what playing has changed, as its author may expect it to."""
+        if self.applies and self._measurer and self.claim.name:
+            formulas = {self.claim.name: self._limit}
+            if self._measurer.method:
+                formulas[self._measurer.name] = self._measurer.computed
+            self._misreading = why_misread(formulas, self._twin, played, self.last_trace)
 
     def finish(self, curve: Columns) -> None:
         """Complete the curves that `observe` gave, once they are cut down to the checkpoints."""
         if "measured" not in curve:
             return
-        measured, scale = curve["measured"], curve.pop("scale of rounding")
-        curve["bound_tolerance"] = ROUNDING * np.maximum(scale, np.abs(measured))
-        if self._needs_repeats:
-            self._keep_trivial_limit(curve, curve.pop("declared limit"))
+        measured = curve["measured"]
+        tolerance = np.maximum(curve["bound_tolerance"], OF_OWN_SIZE * np.abs(measured))
+        curve["bound_tolerance"] = tolerance
         if self.claim.failure_probability:
-            curve["exceeded"] = (measured > curve["bound"] + curve["bound_tolerance"]).astype(float)
-        if self._lower_limits:
-            curve["least"] = self._lower_limits.best(curve, self._bound.names_read)
+            curve["exceeded"] = (measured > curve["bound"] + tolerance).astype(float)
+        for each in self._known_limits:
+            curve[each.side] = each.take_tightest(curve, self._bound.names_read)
         if not self.applies:
-            for name in ("bound", "each_bound", "each_measured"):
+            curve.pop("bound", None)
+        if not (self.applies and self._awaits_repeats):
+            for name in ("each_bound", "each_measured"):
                 curve.pop(name, None)
-
-    def _keep_trivial_limit(self, curve: Columns, declared: np.ndarray) -> None:
-        """Where no learner could exceed the bound, a verdict needs no more repeats."""
-        if self._is_trivial:
-            limits = [self._game.trivial_bound(self._quantity, each) for each in curve["round"]]
-            curve["trivial_limit"] = np.fmax(np.minimum(limits, declared), curve["measured"])
-
-    @property
-    def _needs_repeats(self) -> bool:
-        return bool(self.claim.in_expectation or self.claim.failure_probability)
 
     @property
     def applies(self) -> bool:
-        return self._checked_rounds > 0 and not self._failed_hypothesis
+        return self._checked_rounds > 0 and not (self._failed_hypothesis or self._misreading)
+
+    @property
+    def _awaits_repeats(self) -> bool:
+        """Where nothing is left to chance, one game is the mean of them all."""
+        return self.claim.is_chance and not is_deterministic(self._game)
 
     def columns(self) -> dict[str, Any]:
-        """The claim's part of a run's row. It is empty if the learner makes no such claim here."""
+        """The claim's part of a run's row, after `finish`. It is empty if it is not made here."""
         if not (label := self._label):
             return {}
-        columns: dict[str, Any] = {"claim": self.claim.name, "bounded_quantity": label}
-        columns["measured"] = self._last["measured"]
+        columns: dict[str, Any] = {"bounded_quantity": label, "measured": self._last["measured"]}
+        if not self.claim.name:
+            return columns | {"verdict": "no-bound"}
+        columns = {"claim": self.claim.name, **columns}
         if self.claim.reads:
             columns["rests_on"] = ", ".join(self.claim.reads)
         if self.claim.up_to_constant:
             columns["up_to_constant"] = True
+        if self._misreading:
+            return columns | {"verdict": "undecided", "reason": self._misreading, MISREAD: True}
         if not self.applies:
             reason = self._failed_hypothesis or "the bound is infinite at every round"
             return columns | {"verdict": "not-applicable", "reason": reason}
@@ -239,27 +267,37 @@ class Audit:
             "in_expectation": self.claim.in_expectation,
             "failure_probability": self.claim.failure_probability,
         }
+        if self._awaits_repeats:
+            return columns | self._until_repeats()
+        if self.claim.is_chance:
+            columns["is_deterministic"] = True
         return columns | self._verdict(label.replace("_", " "))
+
+    def _until_repeats(self) -> dict[str, Any]:
+        """What the verdict on all the repeats needs to know of this one."""
+        luck, missing = self._game.match.luck, {e.side: e.why_missing for e in self._known_limits}
+        kind = "in expectation" if self.claim.in_expectation else "that holds with high probability"
+        columns: dict[str, Any] = {
+            "verdict": "undecided",
+            "reason": f"a bound {kind} needs many repeats",
+            repeats.MISSING_LIMITS: {side: why for side, why in missing.items() if why},
+        }
+        if luck.has_fixed_seed and not luck.has_drawn("learner"):
+            columns[repeats.DOUBT] = columns["reason"] = _FIXED_SEED
+        if self.claim.up_to_constant:
+            columns["reason"] = rate_reason(self._ratio)
+        if self.claim.failure_probability:
+            columns["exceeded_at"] = self._first_violation[0] if self._first_violation else None
+            columns["all_rounds_at_once"] = bool(self.claim.all_rounds_at_once)
+        return columns
 
     def _verdict(self, label: str) -> dict[str, Any]:
         if self.claim.up_to_constant:
             return {"verdict": "undecided", "reason": rate_reason(self._ratio)}
-        if self.claim.in_expectation:
-            return {"verdict": "undecided", "reason": "a bound in expectation needs many repeats"}
-        if self.claim.failure_probability:
-            return {
-                "verdict": "undecided",
-                "reason": "a bound that holds with high probability needs many repeats",
-                "exceeded_at": self._first_violation[0] if self._first_violation else None,
-                "all_rounds_at_once": bool(self.claim.all_rounds_at_once),
-            }
         if self._first_violation:
             first, measured, bound = self._first_violation
             reason = f"round {first}: {label} {measured:.10g} exceeds the bound {bound:.10g}"
-            if self.claim.name != BOUND:
-                reason += f" of the claim `{self.claim.name}`"
-            if self._reads_state:
-                reason += f"; but {_READS_STATE.format(self.claim.name)}"
+            reason += title_of(self.claim.name, "", " of the claim `{}`")
             if doubt := self._game.untested_hypothesis:
                 return {"verdict": "undecided", "reason": f"{reason}; but {doubt}"}
             return {"verdict": "violated", "first_violation": first, "reason": reason}
@@ -269,9 +307,9 @@ class Audit:
         return {"verdict": "holds"}
 
 
-def _no_limit(trace: Trace) -> float:
-    """Stands in for a bound, where a quantity is only to be measured."""
-    return np.inf
+def _limit_of(twin: Any, claim: Claim) -> Callable[[Trace], Any]:
+    """A claim with no name sets no limit: its quantity is only to be measured."""
+    return getattr(twin, claim.name) if claim.name else lambda trace: np.inf
 
 
 def _shaped_like(limit: np.ndarray, values: np.ndarray, quantity: str) -> np.ndarray:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from bench_core.errors import BenchWarning
-from bench_core.referee.claims import judged_together, needs_repeats
 from bench_core.referee.outcome import COLUMNS, PAIR, Outcome
+from bench_core.referee.rulings import judged_together, needs_repeats
 from bench_core.registry import hooks
 
 

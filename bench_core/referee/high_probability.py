@@ -1,7 +1,7 @@
 """The verdict on a bound that holds with probability 1 - δ, from all the repeats together.
 
 If it is true, the number of repeats that exceed it is at most binomial, so a count that the
-binomial all but rules out is a violation.
+binomial all but rules out is a violation. A count that is as surely too low for δ confirms it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.referee.expectation import REPEATS_TO_HOLD
+from bench_core.referee.betting import rounded_up
+from bench_core.referee.expectation import CONFIDENCE, SEEMS_TRUE
 from bench_core.referee.ratios import tolerance_of
 
 FALSE_ALARMS = 0.001
@@ -32,7 +33,8 @@ def judge(
     levels = min(FALSE_ALARMS, false_alarms) * (0.5 / len(rounds) + 0.5 * (rounds == rounds[-1]))
     refuted = bdtrc(counts - 1, repeats + failed, min(allowed, 1.0)) <= levels
     worst = refuted.argmax() if refuted.any() else counts.argmax()
-    when = "at some round" if rows[0]["all_rounds_at_once"] else f"at round {rounds[worst]:.0f}"
+    at_once = rows[0]["all_rounds_at_once"]
+    when = "at some round" if at_once else f"at round {rounds[worst]:.0f}"
     tally = f"{counts[worst]:,} of {repeats:,} repeats exceed the bound {when}"
     if not counts[worst]:
         tally = f"none of {repeats:,} repeats exceeds the bound"
@@ -43,15 +45,28 @@ def judge(
         reason = f"{tally}: too many, with {1 - FALSE_ALARMS:.1%} confidence"
     elif failed:
         reason = f"a bound with a probability needs every repeat, and {failed} did not finish"
-    elif repeats < REPEATS_TO_HOLD:
-        reason = f"{tally}; it takes {REPEATS_TO_HOLD} repeats to say that it holds"
     elif counts.max() > allowed * repeats:
         reason = f"{tally}: more than that share, but it may be chance"
-    elif _most_in_doubt(curves, rows[0]["all_rounds_at_once"]) > allowed * repeats:
+    elif (most := max(_most_in_doubt(curves, at_once), counts.max())) > allowed * repeats:
         reason = f"{tally}; in more, the optimum's bracket straddles the bound"
+    elif (needed := _repeats_to_confirm(int(most), repeats, allowed)) > repeats:
+        reason = f"{tally}, but a rarer failure is not confirmed"
+        if needed < np.inf:
+            reason += f". About {rounded_up(needed)} repeats would decide it"
+        return {"verdict": verdict, "first_violation": None, "reason": reason, SEEMS_TRUE: True}
     else:
-        verdict, reason = "holds", f"{tally}; evidence, not proof"
+        verdict, reason = "holds", f"{tally}: few enough, with {CONFIDENCE:.0%} confidence"
     return {"verdict": verdict, "first_violation": first, "reason": reason}
+
+
+def _repeats_to_confirm(count: int, repeats: int, allowed: float) -> float:
+    """The fewest repeats, from these up, in which this share of failures is surely below δ."""
+    from scipy.special import betainc
+
+    totals = np.ceil(repeats * 1.02 ** np.arange(1_000))
+    failures = np.ceil(count * totals / repeats)
+    chances = betainc(totals - failures, failures + 1, 1 - min(allowed, 1.0))
+    return float(totals[chances <= 1 - CONFIDENCE].min(initial=np.inf))
 
 
 def _most_in_doubt(curves: Sequence[Mapping[str, np.ndarray]], all_rounds_at_once: bool) -> int:

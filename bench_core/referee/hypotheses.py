@@ -1,9 +1,5 @@
 """The hypotheses of a claim that the referee checks for it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
-
 from bench_core.contracts.claims import Claim, usual_claim
 from bench_core.errors import FoulPlay
 from bench_core.game.base import Block, Game
@@ -40,6 +36,11 @@ class Hypotheses:
             return f"it is checked only where rounds × dimension is at most {claim.largest_game:,}"
         return None
 
+    @property
+    def rules_out_measuring(self) -> bool:
+        """A costly claim that cannot apply is not even measured."""
+        return bool((self._claim.reads or self._claim.largest_game) and self.known_failure)
+
     def observe(self, block: Block) -> None:
         if self.own_range and self._claim.loss_range:
             if "losses" not in block.trace:
@@ -52,30 +53,3 @@ class Hypotheses:
         out_of_range = self.own_range.failed_hypothesis if self.own_range else game.failed_range
         sees_draws = _SEES_DRAWS if self._claim.is_chance and game.exposes_draws else None
         return self.known_failure or game.failed_hypothesis or out_of_range or sees_draws
-
-
-class StatingOnly:
-    """A twin whose attributes are those of one of its claims."""
-
-    def __init__(self, twin: Any, claim: Claim) -> None:
-        self._twin, self.bounded_quantity = twin, claim.quantity
-        self.in_expectation = claim.in_expectation
-        self.failure_probability = claim.failure_probability
-        self.handles_delay, losses = claim.handles_delay, claim.loss_range
-        if losses != usual_claim(twin).loss_range:
-            self.loss_range = losses
-            self.reward_range = losses and (1 - losses[1], 1 - losses[0])
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._twin, name)
-
-
-@contextmanager
-def stating(game: Game, claim: Claim) -> Iterator[None]:
-    """Inside, the game's own methods see this claim as the twin's theorem."""
-    twin = game.twin
-    game.twin = StatingOnly(twin, claim)
-    try:
-        yield
-    finally:
-        game.twin = twin

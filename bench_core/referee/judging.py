@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
+from enum import Enum
 from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from bench_core.compiler.trust import is_trusted
-from bench_core.contracts.claims import BOUND, Claim, claims_of, line_of, usual_claim
+from bench_core.contracts.claims import Claim, claims_of, line_of, usual_claim
 from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay, NotMeasured, WideBracket, warn
 from bench_core.game.base import Block, Game
@@ -21,24 +21,28 @@ from bench_core.game.delay import outstanding, total_outstanding
 from bench_core.referee import repeats
 from bench_core.referee.audit import Audit
 from bench_core.referee.checkpoints import Checkpoints
-from bench_core.referee.claims import Verdict, with_verdicts
 from bench_core.referee.formulas import NeedsWholeGame
 from bench_core.referee.hypotheses import Hypotheses
-from bench_core.referee.lower_limits import is_deterministic
+from bench_core.referee.known_limits import is_deterministic, limits_of_results
 from bench_core.referee.measuring import records_of
-from bench_core.referee.outcome import Outcome
+from bench_core.referee.outcome import Outcome, Ruling
+from bench_core.referee.rulings import with_rulings
 from bench_core.referee.statistics import is_wide
 from bench_core.referee.whole_game import TooLargeToHold, in_one_piece
 
-MEASURE_ONLY = " "
-"""In place of a claim's name: judge none, but measure the quantity that `bound` would limit."""
+
+class NoClaim(Enum):
+    """In place of the name of the one claim to judge."""
+
+    PLAY = "judge none"
+    MEASURE = "judge none, but measure the learner's `bounded_quantity`"
 
 
 def referee(
     new_game: Callable[[frozenset[str]], Game],
     wanted: frozenset[str] = frozenset(),
     record: bool = False,
-    only: str | None = None,
+    only: str | NoClaim | None = None,
 ) -> tuple[Game, Outcome]:
     """Play a game and judge every claim, or `only` one. With `record`, its moves are kept too.
 
@@ -52,6 +56,7 @@ def referee(
         if not hasattr(game, "twin"):
             place = line_of(type(game).__init__)
             raise FoulPlay(f"the game's constructor ({place}) must call `super().__init__(match)`")
+        game.match.luck.begin_play()
         claims = _Claims(game, only)
         is_whole = record or not (too_large or claims.may_stream)
         blocks: Iterable[Block] = map(claims.check_hypotheses, _completed(game, names))
@@ -80,14 +85,14 @@ def referee(
 class _Claims:
     """The claims that are judged on one game."""
 
-    def __init__(self, game: Game, only: str | None) -> None:
+    def __init__(self, game: Game, only: str | NoClaim | None) -> None:
         self._game = game
         claims = [each for each in claims_of(game.twin) if only in (None, each.name)]
-        if only == MEASURE_ONLY:
-            claims = [Claim(MEASURE_ONLY, usual_claim(game.twin).quantity)]
+        if only is NoClaim.MEASURE:
+            claims = [Claim("", usual_claim(game.twin).quantity)]
         self._claims = [(claim, Hypotheses(game, claim)) for claim in claims]
-        self.applying = [c for c, its in self._claims if c.name == BOUND or not its.known_failure]
-        reads = {name for c, its in self._claims if not its.known_failure for name in c.reads}
+        self.applying = [claim for claim, its in self._claims if not its.rules_out_measuring]
+        reads = {name for claim in self.applying for name in claim.reads}
         self._recorder = game.record_attributes(reads) if reads else None
 
     @property
@@ -154,14 +159,15 @@ def _judged(
         asked = [name for name in game.on_demand if name in names and name in block.trace]
         shown = {**block.reported, **{name: block.trace.read(name) for name in asked}}
         checkpoints.keep({n: v[rows] for n, v in {"round": block.trace.rounds, **shown}.items()})
-    curve, verdicts = checkpoints.curve(), []
+    curve, rulings = checkpoints.curve(), []
+    played = game.learner_as_played() if audits and not game.match.make_twin else None
     for audit, kept in zip(audits, of_claims, strict=True):
-        if not (is_trusted(type(game.twin)) or game.is_compiled or game.match.make_twin):
-            audit.compare_with_player(game.learner)
+        if played:
+            audit.check_reading(played)
+        audit.finish(own := kept.curve() or {"round": curve["round"]})
         if columns := audit.columns():
             columns |= repeats.with_assumption(columns) if was_cut else {}
-            audit.finish(own := kept.curve() or {"round": curve["round"]})
-            verdicts.append(Verdict(_plain(columns), repeats.as_tables(own)))
+            rulings.append(Ruling(_plain(columns), repeats.as_tables(own)))
     curve |= (guides := game.guides(curve["round"].copy()))
     row = {
         "status": "ok",
@@ -175,8 +181,10 @@ def _judged(
         "is_deterministic": is_deterministic(game),
     }
     _check_totals(game, row)
-    are_final = not any(repeats.needs_repeats(each.columns) for each in verdicts)
-    outcome = with_verdicts(Outcome(_plain(row), {"curves": curve}), verdicts, are_final)
+    row |= limits_of_results(game, block.trace, row)
+    if unseen := game.match.luck.unseen:
+        row["own_randomness"] = next(iter(unseen.values()))
+    outcome = with_rulings(Outcome(_plain(row), {"curves": curve}), rulings)
     return outcome, audits[0].last_trace if audits else block.trace
 
 

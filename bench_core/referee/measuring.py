@@ -1,15 +1,20 @@
 """The values of the quantity that a theorem limits, and how exactly they are known."""
 
+import inspect
+from contextlib import suppress
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bench_core.contracts.claims import claim_names, line_of, usual_quantity
 from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.trace import IN_EVERY_TRACE, Trace
 from bench_core.contracts.usual_columns import USUAL
 from bench_core.errors import FoulPlay
 from bench_core.game.base import Game
 from bench_core.referee.formulas import Formula
+from bench_core.referee.rounding import precision_after
 
 _WIDTH = "uncertainty"
 """A trace may give the width of any bracket under this name."""
@@ -28,8 +33,8 @@ class Measurement(NamedTuple):
     values: np.ndarray
     widths: np.ndarray | None
     """How much larger the values may truly be; None if they are exact."""
-    scale: np.ndarray
-    """The size of the sums that they are a difference of, which sets their rounding."""
+    rounding: np.ndarray
+    """What the sums that they are a difference of may have lost."""
 
 
 class Measurer:
@@ -37,20 +42,24 @@ class Measurer:
 
     def __init__(self, game: Game, twin: Any, name: str, trace: Trace, is_whole: bool) -> None:
         self.name, self._records = name, records_of(game)
-        method: Any = None if name in trace else getattr(twin, name, None)
-        self._method = method if callable(method) else None
-        self._formula = Formula(method, is_whole)
+        self._usual = usual_quantity(twin.__class__)
+        self.method = _method_for(name, twin, trace)
+        self._formula = Formula(self.method, is_whole)
+        self.computed = np.empty(0)
+        """What the method gave for the latest block."""
         # A setting that declares nothing does not say what its bracket is of, so it may be of this.
         unknown = _EXACT if game.match.quantities else Quantity("", bracketed_by=_WIDTH)
-        self.quantity = _EXACT if self._method else self._records.get(name, unknown)
+        self.quantity = _EXACT if self.method else self._records.get(name, unknown)
 
     def measure(self, trace: Trace) -> Measurement:
-        if self._method:
-            return Measurement(*self._from_method(trace), self._scale(trace))
+        if self.method:
+            return Measurement(*self._from_method(trace), np.zeros(len(trace.rounds)))
         values, widths = trace.read(self.name), _widths(trace, self.quantity)
         if widths is not None and self.quantity.may_be_lower:
             values = values - widths
-        return Measurement(values, widths, self._scale(trace))
+        if (scale := self.scale_of(trace, self.name)) is None:
+            return Measurement(values, widths, np.zeros(len(trace.rounds)))
+        return Measurement(values, widths, scale * precision_after(trace.rounds))
 
     def _from_method(self, trace: Trace) -> tuple[np.ndarray, np.ndarray | None]:
         """A method that reads a bracketed value is evaluated at both ends of the bracket."""
@@ -58,23 +67,54 @@ class Measurer:
         if values is None or values.ndim not in (1, 2) or len(values) != len(trace.rounds):
             shape = None if values is None else values.shape
             raise FoulPlay(f"`{self.name}` must return an entry for each round, not shape {shape}")
-        other_ends = {}
+        self.computed, other_ends = values, {}
         for name in self._formula.names_read:
             quantity = self._records.get(name, _EXACT)
             widths = _widths(trace, quantity)
             if widths is not None and np.shape(trace.read(name)) == widths.shape:
                 other_ends[name] = trace.read(name) + (-widths if quantity.may_be_lower else widths)
-        if not (other_ends and self._method):
+        if not other_ends:
             return values, None
-        others = np.asarray(self._method(trace.extended_by(other_ends)), dtype=float)
+        others = np.asarray(self.method(trace.extended_by(other_ends)), dtype=float)
         widths = np.abs(others - values).reshape(len(values), -1).max(axis=1)
         return np.minimum(values, others), widths
 
-    def _scale(self, trace: Trace) -> np.ndarray:
-        if "absolute_loss" in trace:
-            return trace.absolute_loss
-        totals = [np.abs(trace.read(n)) for n in self.quantity.difference_of if n in trace]
-        return np.fmax.reduce(totals) if totals else np.zeros(len(trace.rounds))
+    def scale_of(self, trace: Trace, name: str) -> np.ndarray | None:
+        """The size of the totals that a name in the trace is a difference of, if it is one.
+
+        The sizes of the losses count for the summed loss, and for the setting's usual quantity.
+        """
+        totals = [*self._records.get(name, _EXACT).difference_of]
+        totals += ["absolute_loss"] if "loss" in totals or name == self._usual else []
+        sizes = [np.abs(trace.read(total)) for total in totals if total in trace]
+        return np.asarray(reduce(np.fmax, sizes)) if sizes else None
+
+
+def _method_for(name: str, twin: Any, trace: Trace) -> Any:
+    """The learner's method that measures a quantity; None if the trace has it."""
+    method = getattr(twin, name, None)
+    if not callable(method):
+        return None
+    is_claim = name in claim_names(twin.__class__)
+    if name not in trace:
+        if is_claim:
+            raise FoulPlay(
+                f"the claim `{name}` ({line_of(method)}) would be compared with itself. "
+                "Measure its quantity in a method of another name"
+            )
+        return method
+    if not is_claim and _takes_one_argument(method):
+        raise FoulPlay(
+            f"a claim limits `{name}`, which is both a name in the trace and a method of the "
+            f"learner ({line_of(method)}). Rename the method"
+        )
+    return None
+
+
+def _takes_one_argument(method: Any) -> bool:
+    with suppress(TypeError):
+        return inspect.ismethod(method) and bool(inspect.signature(method).bind("trace"))
+    return False
 
 
 def _widths(trace: Trace, quantity: Quantity) -> np.ndarray | None:

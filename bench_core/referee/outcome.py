@@ -1,8 +1,8 @@
 """What one run leaves behind."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -60,18 +60,30 @@ LABELS = ("learner_label", "sequence_label")
 """The names that a suite gives with `as`."""
 
 
+Tables = Mapping[str, Mapping[str, np.ndarray]]
+
+
+class Ruling(NamedTuple):
+    """The referee's finding on one claim in one run."""
+
+    columns: Mapping[str, Any]
+    """Under the names that a run's own have. One that begins with `_` is the referee's note."""
+    tables: Tables
+    """Its curves, for as long as they are needed."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     """One run's row of results, whose columns are also attributes, and its curve."""
 
     row: Mapping[str, Any]
     """The run's columns, by name."""
-    tables: Mapping[str, Mapping[str, np.ndarray]] = field(default_factory=dict, repr=False)
+    tables: Tables = field(default_factory=dict, repr=False)
     warnings: tuple[str, ...] = field(default=(), repr=False)
     history: Mapping[str, np.ndarray] = field(default_factory=dict, repr=False)
     """With `record=True`: the game itself, such as `plays` and `paid`, with a row per round."""
-    verdicts: tuple[Mapping[str, Any], ...] = field(default=(), repr=False)
-    """Each claim's columns, under the names that a run's own have."""
+    rulings: tuple[Ruling, ...] = field(default=(), repr=False)
+    """One for each claim. The run's own verdict, bound and their curves are derived from these."""
     kinds_raised: Mapping[type, str] = field(default_factory=dict, repr=False)
     """For the checks and the search: the message of each class of warning, or of error, that
     they treat apart. It is not stored."""
@@ -86,7 +98,7 @@ class Outcome:
     @property
     def claims(self) -> "pd.DataFrame":
         """A row for each of the learner's claims."""
-        return claims_table([(self.row, self.verdicts)])
+        return claims_table((self.row, each.columns) for each in self.rulings)
 
     @property
     def curve(self) -> Mapping[str, np.ndarray]:
@@ -100,15 +112,14 @@ class Outcome:
 
 
 def claims_table(
-    runs: Iterable[tuple[Mapping[str, Any], Sequence[Mapping[str, Any]]]],
+    claims: Iterable[tuple[Mapping[str, Any], Mapping[str, Any]]],
 ) -> "pd.DataFrame":
-    """From each run's row and verdicts. A run of an early release has the one claim of its row."""
+    """From pairs of a run's row and the columns of one of its rulings."""
     import pandas as pd
 
     rows = [
-        {"claim": "bound", **claim, "run_id": row["run_id"], "quantity": claim["bounded_quantity"]}
-        for row, verdicts in runs
-        for claim in verdicts or ([row] if row.get("bounded_quantity") else [])
+        {**claim, "run_id": row["run_id"], "quantity": claim["bounded_quantity"]}
+        for row, claim in claims
     ]
     return pd.DataFrame(
         {

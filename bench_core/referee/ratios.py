@@ -1,4 +1,4 @@
-"""Measured against bound: what counts as rounding, and the ratio of the two."""
+"""Measured against bound: whether it is exceeded, and the ratio of the two."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bench_core.compiler import accelerated
+from bench_core.referee.rounding import OF_OWN_SIZE
 
-ROUNDING = 1e-9
-"""A tight bound is exceeded by rounding, so this share of the summed loss is forgiven."""
 Curve = Mapping[str, np.ndarray]
 
 
@@ -26,7 +25,7 @@ def ratios(measured: np.ndarray, bound: np.ndarray, tolerance: np.ndarray) -> np
 
 def tolerance_of(curve: Curve) -> np.ndarray:
     """What was forgiven at each checkpoint. Early stores do not record it."""
-    least = ROUNDING * np.abs(curve["measured"])
+    least = OF_OWN_SIZE * np.abs(curve["measured"])
     return np.asarray(np.fmax(curve.get("bound_tolerance", np.nan), least))
 
 
@@ -69,11 +68,11 @@ class Scan(NamedTuple):
     checked_rounds: int
 
 
-def scan(values: np.ndarray, limits: np.ndarray, scale: np.ndarray, widths: np.ndarray) -> Scan:
-    """`scale` sets each round's rounding, and `widths` is how much larger its values may be."""
+def scan(values: np.ndarray, limits: np.ndarray, rounding: np.ndarray, widths: np.ndarray) -> Scan:
+    """`rounding` is what each round is forgiven, and `widths` how much larger its values may be."""
     measured, bound = np.empty((2, len(values)))
-    values, limits, scale, widths = map(_as_matrix, (values, limits, scale, widths))
-    found = _scan(values, limits, scale, widths, measured, bound)
+    values, limits, rounding, widths = map(_as_matrix, (values, limits, rounding, widths))
+    found = _scan(values, limits, rounding, widths, measured, bound)
     return Scan(measured, bound, *found)
 
 
@@ -88,7 +87,7 @@ def _as_matrix(values: np.ndarray) -> np.ndarray:
 def _scan(
     values: np.ndarray,
     limits: np.ndarray,
-    scale: np.ndarray,
+    rounding: np.ndarray,
     widths: np.ndarray,
     measured: np.ndarray,
     bound: np.ndarray,
@@ -101,7 +100,7 @@ def _scan(
             value, limit = values[t, i], limits[t, i]
             if np.isnan(value) or np.isnan(limit):
                 return largest, peak, t, violated, undecided, checked
-            tolerance = ROUNDING * max(scale[t, 0], abs(value))
+            tolerance = max(rounding[t, 0], OF_OWN_SIZE * abs(value))
             ratio = closeness = value / limit if 0 < limit < np.inf else -np.inf
             if value > limit + tolerance:
                 closeness = ratio if limit > tolerance else np.inf

@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.contracts.claims import title_of
 from bench_core.referee import expectation, high_probability
-from bench_core.referee.outcome import Outcome
-from bench_core.referee.ratios import rate_reason, ratios_of_repeats
+from bench_core.referee.outcome import Outcome, Ruling, Tables
+from bench_core.referee.ratios import rate_reason, ratios_of_repeats, tolerance_of
 
-Tables = Mapping[str, Mapping[str, np.ndarray]]
-Judged = tuple[Mapping[str, Any], Tables]
-"""A run's row and its tables."""
 EACH = "each_expert"
+MISSING_LIMITS = "_missing_limits"
+"""A ruling's note of why no `least` or `most` is known."""
+DOUBT = "_doubt"
+"""A ruling's note of why no number of repeats can decide it."""
+_FIRST_REPEATS = 30
 _TRIVIAL = "the bound is trivial: no learner could exceed it at any checkpoint"
 _ASSUMPTION = (
     "the game is too large to hold, so its bound was evaluated a block at a time, assuming that "
@@ -20,8 +23,10 @@ _ASSUMPTION = (
 )
 
 
-def needs_repeats(row: Mapping[str, Any]) -> bool:
-    return bool(row.get("in_expectation") or row.get("failure_probability"))
+def needs_repeats(columns: Mapping[str, Any]) -> bool:
+    """Whether a claim is about chance, and its game left something to chance."""
+    is_chance = columns.get("in_expectation") or columns.get("failure_probability")
+    return bool(is_chance and not columns.get("is_deterministic"))
 
 
 def with_assumption(verdict: Mapping[str, Any]) -> dict[str, Any]:
@@ -48,7 +53,7 @@ def judged_curve(tables: Tables) -> dict[str, np.ndarray]:
 
 
 def verdict_of(
-    runs: Sequence[Judged], failed: int, false_alarms: float | None = None, exempt: int = 0
+    runs: Sequence[Ruling], failed: int, false_alarms: float | None = None, exempt: int = 0
 ) -> dict[str, Any]:
     """The columns that every repeat carries.
 
@@ -63,30 +68,37 @@ def verdict_of(
         verdict |= {"bound_ratio": constant} if np.isfinite(constant) else {}
     elif not failed and all(map(_is_trivial_throughout, curves)):
         verdict = {"verdict": "holds", "first_violation": None, "reason": _TRIVIAL}
+    elif doubt := rows[0].get(DOUBT):
+        verdict = {"verdict": "undecided", "reason": doubt}
     elif rows[0].get("in_expectation"):
-        verdict = expectation.judge(curves, failed, false_alarms or 1, exempt)
+        missing = rows[0].get(MISSING_LIMITS)
+        verdict = expectation.judge(curves, failed, false_alarms or 1, exempt, missing)
     else:
         verdict = high_probability.judge(rows, curves, failed, false_alarms or 1)
-    if verdict["verdict"] == "violated" and (name := rows[0].get("claim", "bound")) != "bound":
-        verdict["reason"] += f" (the claim `{name}`)"
+    if verdict["verdict"] == "violated":
+        verdict["reason"] += title_of(rows[0]["claim"], "", " (the claim `{}`)")
     if any(row.get("assumed_blockwise") for row in rows):
         verdict |= with_assumption(verdict)
     return verdict
 
 
 def _is_trivial_throughout(curve: Mapping[str, np.ndarray]) -> bool:
-    return "trivial_limit" in curve and not (curve["bound"] < curve["trivial_limit"]).any()
+    least_bound = curve["each_bound"].min(axis=1) if "each_bound" in curve else curve["bound"]
+    return "most" in curve and not (least_bound + tolerance_of(curve) < curve["most"]).any()
 
 
 def doubling(
     play: Callable[[int], Outcome], false_alarms: float | None = None
 ) -> Iterator[tuple[list[Outcome], dict[str, Any]]]:
-    """Play 30 repeats, and then twice as many each time. Gives them all, and the verdict so far."""
+    """Play 30 repeats that judge one claim, and then twice as many each time.
+
+    Gives them all, and the verdict so far.
+    """
     outcomes: list[Outcome] = []
     while True:
-        total = max(expectation.REPEATS_TO_HOLD, 2 * len(outcomes))
+        total = max(_FIRST_REPEATS, 2 * len(outcomes))
         outcomes = [*outcomes, *map(play, range(len(outcomes), total))]
-        judged = [(each.row, each.tables) for each in outcomes if needs_repeats(each.row)]
+        judged = [r for each in outcomes for r in each.rulings if needs_repeats(r.columns)]
         exempt = sum(each.status == "ok" for each in outcomes) - len(judged)
         if not judged:
             yield outcomes, dict(outcomes[0].row)
@@ -94,7 +106,7 @@ def doubling(
             yield outcomes, verdict_of(judged, total - len(judged), false_alarms, exempt)
 
 
-def judged_together(runs: Sequence[Judged], failed: int, exempt: int = 0) -> list[Judged]:
+def judged_together(runs: Sequence[Ruling], failed: int, exempt: int = 0) -> list[Ruling]:
     """Each run with the verdict on them all.
 
     For a bound on each expert, `measured` becomes that of the one nearest it on average.
@@ -105,7 +117,7 @@ def judged_together(runs: Sequence[Judged], failed: int, exempt: int = 0) -> lis
     if all("each_bound" in c and np.array_equal(c["round"], curves[0]["round"]) for c in curves):
         excess = sum(c["each_measured"] - c["each_bound"] for c in curves)
         worst = np.arange(len(curves[0]["round"])), np.argmax(excess, axis=1)
-    completed: list[Judged] = []
+    completed: list[Ruling] = []
     for (row, tables), judged in zip(runs, curves, strict=True):
         row, curve = {**row, **verdict}, dict(tables["curves"])
         for name in ("measured", "bound") if worst else ():
@@ -113,5 +125,5 @@ def judged_together(runs: Sequence[Judged], failed: int, exempt: int = 0) -> lis
             curve[name][~np.isnan(curve[name])] = judged[f"each_{name}"][worst]
             row[name] = float(curve[name][-1])
         others = {name: table for name, table in tables.items() if name != EACH}
-        completed.append((row, others | {"curves": curve}))
+        completed.append(Ruling(row, others | {"curves": curve}))
     return completed

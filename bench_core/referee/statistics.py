@@ -1,11 +1,11 @@
-"""Intervals, paired tests and growth rates. Repeats run along the first axis."""
+"""Approximate intervals and growth rates, for display. No verdict and no winner rests on them.
 
-from collections.abc import Sequence
+Repeats run along the first axis.
+"""
 
 import numpy as np
 
 LEVEL = 0.95
-SIGNIFICANCE = 0.05
 
 
 def t_quantile(repeats: np.ndarray | int, level: float = LEVEL) -> np.ndarray:
@@ -28,33 +28,6 @@ def is_wide(width: float | None, value: float | None, total: float | None) -> bo
     if width is None or value is None:
         return False
     return bool(width > 1e-4 * abs(value) and width > 1e-6 * abs(total or 0.0))
-
-
-def paired_p_value(a: np.ndarray, b: np.ndarray, rounding: float = 0.0) -> float:
-    """Two-sided paired t-test. A difference in the last digits, or within `rounding`, is none.
-
-    Repeats that are all the same are one game, which tests nothing: the answer is then NaN.
-    """
-    from scipy.special import stdtr
-
-    differences, noise = a - b, 1e-9 * np.abs([a, b]).max() + rounding
-    if (np.abs(differences) <= noise).all():
-        return 1.0
-    if max(np.ptp(a), np.ptp(b)) <= noise:
-        return np.nan
-    if np.ptp(differences) <= noise:  # with no spread to go by, only the signs count
-        return 0.5 ** (len(a) - 1)
-    error = differences.std(ddof=1) / np.sqrt(len(differences))
-    return float(2 * stdtr(len(a) - 1, -abs(differences.mean()) / error))
-
-
-def holm(p_values: Sequence[float]) -> np.ndarray:
-    """p-values corrected for being tested together. A NaN was not tested, and stays NaN."""
-    values = np.array(p_values, dtype=float)
-    order = np.argsort(values)[: np.isfinite(values).sum()]
-    scaled = values[order] * np.arange(len(order), 0, -1)
-    values[order] = np.minimum(np.maximum.accumulate(scaled), 1)
-    return values
 
 
 def growth_rate(sizes: np.ndarray, samples: np.ndarray) -> tuple[float, float]:

@@ -6,9 +6,11 @@ from functools import partial
 
 from bench_core.contracts.claims import BOUND
 from bench_core.report.headlines import MOST_LINES, Headlines, share_of_bound
+from bench_core.report.leads import how_ahead
 from bench_core.report.overview import Overview
 from bench_core.report.pairs import COLUMN_IN_TEXT, VERDICTS, Pair, PairVerdict
 from bench_core.report.rankings import Contest
+from bench_core.standings.duels import Conclusion
 from bench_core.text import counted, listed, span, words
 
 _FAULTS = {"violated": "broke its bound", "failed": "failed", "timeout": "ran out of time"}
@@ -86,7 +88,7 @@ def _with_ranges(sentence: str, pairs: list[Pair]) -> str:
 
 
 def _leads(overview: Overview, contests: list[Contest]) -> str | None:
-    """For sequences with no line of their own. A lead must be exact or significant."""
+    """For sequences with no line of their own. A lead must be one that the duels support."""
     if not contests:
         return None
     metrics = listed(list(dict.fromkeys(words(each.metric) for each in contests)))
@@ -97,10 +99,13 @@ def _leads(overview: Overview, contests: list[Contest]) -> str | None:
         others += " that finished every repeat"
     sound = [each for each in contests if not overview.why_no_winner(each)]
     sentences = []
-    if leads := _winners([each for each in sound if not each.is_exact]):
-        sentences.append(f"By {metrics}, significantly ahead of {others}: {leads}.")
-    if leads := _winners([each for each in sound if each.is_exact]):
-        sentences.append(f"Exact wins by {metrics}, in games with no randomness: {leads}.")
+    by_kind = defaultdict(list)
+    for contest in (each for each in sound if each.leaders):
+        by_kind[how_ahead(contest.lead)].append(contest)
+    for how, won in sorted(by_kind.items()):
+        sentences.append(f"By {metrics}, better than {others} {how}: {_winners(won)}.")
+    if any(Conclusion.USUALLY in each.lead for each in sound):
+        sentences.append("A rare bad game may still make one who wins most games worse on average.")
     if open_ := [each.title for each in contests if not each.leaders or each not in sound]:
         sentences.append(f"No winner by {metrics} can be named on {_places(open_)}.")
     return " ".join(sentences)
@@ -114,10 +119,13 @@ def _other_objectives(overview: Overview) -> list[str]:
             for name in set(contest.view.objectives) - {contest.metric}:
                 other = replace(contest, metric=name)
                 others[name] += [] if overview.why_no_winner(other) else [other]
-    return [
-        f"By {words(name)}, ahead of all the others: {_winners(contests) or 'nobody'}."
-        for name, contests in sorted(others.items())
-    ]
+    sentences = []
+    for name, contests in sorted(others.items()):
+        lead = {how for contest in contests for how in contest.lead}
+        how = f" {how_ahead(lead)}" if lead else ""
+        winners = _winners(contests) or "nobody"
+        sentences.append(f"By {words(name)}, better than all the others{how}: {winners}.")
+    return sentences
 
 
 def _winners(contests: list[Contest]) -> str:

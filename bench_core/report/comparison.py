@@ -11,11 +11,12 @@ from bench_core.contracts.claims import BOUND
 from bench_core.contracts.usual_columns import COMPARED
 from bench_core.errors import InputError
 from bench_core.referee.outcome import PAIR
-from bench_core.referee.ratios import ROUNDING
-from bench_core.referee.statistics import SIGNIFICANCE, holm, paired_p_value
+from bench_core.referee.rounding import OF_OWN_SIZE
 from bench_core.report.grids import Grid
 from bench_core.report.pairs import FAULTS, Pair, pairs_of
 from bench_core.report.screen import Screen
+from bench_core.standings import duels
+from bench_core.standings.duels import Conclusion, Costs
 from bench_core.store.recovery import open_results
 from bench_core.store.results import StoredResults
 from bench_core.text import Number, counted, number
@@ -24,10 +25,10 @@ from bench_core.text import Number, counted, number
 def compare(old: StoredResults | str | Path, new: StoredResults | str | Path) -> pd.DataFrame:
     """A row for each pair of learner and sequence in either. `regression` marks the bad news.
 
-    That is a new violation, a new failure, or a worse `metric`, by a t-test with Holm's correction.
-    The metric is what the suite ranks by, or else the setting's objective; of several objectives,
-    the row shows one that got worse. With equal seeds the test is paired; a single repeat is then
-    the same game, and any worsening beyond rounding counts.
+    That is a new violation, a new failure, or a worse `metric`, by a duel between the old and the
+    new. The metric is what the suite ranks by, or else the setting's objective; of several
+    objectives, the row shows one that got worse. With equal seeds the repeats are paired; a single
+    repeat is then the same game, and any worsening beyond rounding counts.
     """
     results = _opened(old), _opened(new)
     before, after = (
@@ -44,9 +45,12 @@ def compare(old: StoredResults | str | Path, new: StoredResults | str | Path) ->
         for place, key in enumerate(after | before)
         for row in _rows(before.get(key), after.get(key), rank_by)
     )
-    table["p_value"] = holm(table["p_value"].tolist())
+    on_average, usually = table.pop("p_on_average").tolist(), table.pop("p_usually").tolist()
+    table["p_value"] = np.minimum(2 * np.fmin(duels.holm(on_average), duels.holm(usually)), 1)
+    tested = pd.Series(duels.conclusions(on_average, usually)).astype(str)
+    table["conclusion"] = table["conclusion"].fillna(tested).astype(str)
     direction = np.where(table.pop("is_worse"), "worse", "better")
-    table["change"] = table["change"].mask(table["p_value"] < SIGNIFICANCE, direction)
+    table["change"] = table["change"].mask(table["conclusion"] != Conclusion.NONE, direction)
     table["regression"] |= table["change"] == "worse"
     shown = (table["change"] == "worse").groupby(table.pop("pair")).idxmax()
     return table.loc[shown].reset_index(drop=True)
@@ -65,7 +69,8 @@ def _rows(old: Pair | None, new: Pair | None, rank_by: str | None) -> list[dict[
         "sequence": either.sequence,
         "metric": None,
         "is_worse": False,
-        **dict.fromkeys(("old", "new", "p_value"), np.nan),
+        **dict.fromkeys(("old", "new", "p_value", "p_on_average", "p_usually"), np.nan),
+        "conclusion": None,
         "change": "untested" if old and new else "added" if new else "removed",
         "old_verdict": old and old.verdict,
         "new_verdict": new and new.verdict,
@@ -117,31 +122,47 @@ def _changed_claims(old: Pair, new: Pair) -> str:
 
 
 def _test(old: Pair, new: Pair, metric: str) -> dict[str, Any]:
-    a, b = ({(r["seed"], r["repeat"]): r[metric] for r in pair.finished} for pair in (old, new))
-    shared = [game for game in a if game in b]
-    before, after = (np.array([side[game] for game in shared or side]) for side in (a, b))
-    quantity = new.view.quantity(metric)
-    means = {"metric": metric, "old": before.mean(), "new": after.mean()}
-    means["is_worse"] = (after.mean() > before.mean()) != quantity.higher_is_better
-    widths = [pair.values(quantity.bracketed_by or "") for pair in (old, new)]
-    rounding = ROUNDING * max([abs(before.mean()), *old.totals(metric)])
+    before, after, are_paired = _paired_costs(old, new, metric)
+    sign = -1 if new.view.quantity(metric).higher_is_better else 1
+    means = {
+        "metric": metric,
+        "old": sign * before.values.mean(),
+        "new": sign * after.values.mean(),
+    }
+    means["is_worse"] = after.values.mean() > before.values.mean()
+    widths = [pair.values(new.view.quantity(metric).bracketed_by or "") for pair in (old, new)]
+    rounding = OF_OWN_SIZE * max([abs(before.values.mean()), *old.totals(metric)])
     rounding += np.fmax.reduce(np.concatenate(widths), initial=0.0)
-    differences = after - before if shared else after[:, None] - before
-    if (np.abs(differences) <= rounding).all():
+    if not (changed := int((np.abs(after.values - before.values) > rounding).sum())):
         return means | {"change": "none"}
-    if shared:
-        p_value = paired_p_value(before, after)
-        p_value = 0.0 if np.isnan(p_value) else p_value  # one game, played by both
-    elif min(len(before), len(after)) < 2:
-        return means
-    elif max(np.ptp(before), np.ptp(after)) <= rounding:
-        p_value = 0.0
-    else:
-        from scipy.stats import ttest_ind_from_stats
+    is_one_game = are_paired and len(before.values) == 1
+    is_one_game &= not any(pair.first("own_randomness") for pair in (old, new))
+    if is_one_game or (old.is_exact_in(metric) and new.is_exact_in(metric)):
+        return means | {"conclusion": str(Conclusion.EXACT)}
+    worse, better = (after, before) if means["is_worse"] else (before, after)
+    found = duels.evidence_against(worse, [better], rounding)
+    # A change may leave most games as they were, so only those that it touched are counted.
+    usually = float(duels.chance_of_wins(found.wins[0], changed))
+    evidence = {"p_on_average": found.on_average[0], "p_usually": usually}
+    return means | evidence | {"change": "not significant"}
 
-        moments = [x for s in (before, after) for x in (s.mean(), s.std(ddof=1), len(s))]
-        p_value = ttest_ind_from_stats(*moments, equal_var=False).pvalue
-    return means | {"change": "not significant", "p_value": p_value}
+
+def _paired_costs(old: Pair, new: Pair, metric: str) -> tuple[Costs, Costs, bool]:
+    """Of the games that both played, if there are any; or else of as many repeats from each."""
+    games = [[(row["seed"], row["repeat"]) for row in pair.finished] for pair in (old, new)]
+    shared = set(games[0]) & set(games[1])
+    rows = [
+        [place for place, game in enumerate(own) if game in shared or not shared] for own in games
+    ]
+    count = min(map(len, rows))
+    before, after = (
+        (costs := pair.costs(metric))._replace(values=costs.values[own[:count]])
+        for pair, own in zip((old, new), rows, strict=True)
+    )
+    # The limits are the sequence's, so they serve a store that did not record them too.
+    if (before.least, before.most) == (-np.inf, np.inf) and not new.is_exact_in(metric):
+        before = after._replace(values=before.values)
+    return before, after, bool(shared)
 
 
 def print_comparison(table: pd.DataFrame) -> None:
@@ -153,6 +174,7 @@ def print_comparison(table: pd.DataFrame) -> None:
             "old": number(row["old"]),
             "new": number(row["new"]),
             "change": row["change"],
+            "conclusion": "" if row["conclusion"] == Conclusion.NONE else row["conclusion"],
             "p": number(row["p_value"], 2),
             "verdict": " → ".join(
                 dict.fromkeys(filter(None, map(_text, (row["old_verdict"], row["new_verdict"]))))
@@ -168,7 +190,12 @@ def print_comparison(table: pd.DataFrame) -> None:
     screen, count = Screen(), int(table["regression"].sum())
     screen.show(Grid("", rows))
     screen.say(f"\n{counted(count, 'regression')} in {counted(len(table), 'pair')}.", "bold")
-    screen.say("A regression is a new violation or failure, or a significantly worse result.")
+    screen.say(
+        "A regression is a new violation or failure, or a result that is worse: exactly, on "
+        "average, or usually, which means in most of the games that changed."
+    )
+    if (table["change"] == "not significant").any():
+        screen.say("Where a change is not significant, more repeats may show one.")
     screen.say("Times vary between identical runs, so they never count as one.")
 
 

@@ -37,9 +37,9 @@ def contest_drawing(contest: Contest, pairs: list[Pair], looks: dict[str, Look])
     panels.append(_against_time(pairs, looks, contest.metric))
     note = f"Means of {contest.repeats:,} repeats. "
     if view.shows_spread:
-        note += "A band holds the middle 80% of the repeats. A bar is the 95% interval of the mean."
+        note += "A band holds the middle 80% of the repeats. A bar is an approximate 95% interval."
     else:
-        note += "Bands and bars are the 95% intervals of the means."
+        note += "Bands and bars are approximate 95% intervals of the means."
     fewer = [
         f"{len(p.finished)} for {p.learner}" for p in pairs if len(p.finished) < contest.repeats
     ]

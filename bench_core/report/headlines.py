@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 
-from bench_core.contracts.claims import BOUND
+from bench_core.contracts.claims import title_of
+from bench_core.report.leads import RARE_BAD_GAME, how_ahead
 from bench_core.report.overview import Overview
 from bench_core.report.pairs import Pair
 from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Sweep, sequence_sweeps
+from bench_core.standings.duels import Conclusion
 from bench_core.text import label, listed, words
 
 MOST_LINES = 12
@@ -187,9 +189,12 @@ class _SequenceLine(_Wording):
         if reason := self._overview.why_no_winner(contest):
             return f"The lead of {who}{by} makes no winner: it {reason}."
         if contest.leaders:
-            how = "exact" if contest.is_exact else "significant"
             among = ", among those that finished every repeat" if contest.dropouts else ""
-            return f"The lead of {who}{by} is {how}{among}."
+            if contest.lead == {Conclusion.EXACT}:
+                return f"The lead of {who}{by} is exact{among}."
+            caution = f" {RARE_BAD_GAME}" if Conclusion.USUALLY in contest.lead else ""
+            verb = "is" if len(contest.leaders) == 1 else "are"
+            return f"{who} {verb} ahead{by} {how_ahead(contest.lead)}{among}.{caution}"
         if contest.is_estimated:
             first = [self._name(pair) for pair, rank in contest.ranks.items() if rank == 1]
             return f"The data cannot tell which is best of {listed(first)}."
@@ -199,13 +204,14 @@ class _SequenceLine(_Wording):
         close = [self._name(pair) for pair in others if pair not in contest.beaten[best]]
         if contest.is_exact or not close:
             return f"No learner is ahead of all the others{by}."
-        return f"The lead of {self._name(best)}{by} over {listed(close)} is not significant."
+        return (
+            f"The repeats cannot tell whether {self._name(best)} is ahead of {listed(close)}{by}."
+        )
 
 
 def share_of_bound(pair: Pair) -> str:
     """How near a learner came to its bound, and when."""
-    claim = pair.first("claim")
-    limit = "its bound" if claim in (None, BOUND) else f"its claim {claim}"
+    limit = title_of(pair.first("claim"), named="its claim {}")
     when = f" in round {pair.bound_ratio_round:,}" if pair.bound_ratio_round else ""
     return f"{pair.bound_ratio:.3f} of {limit}{when}"
 

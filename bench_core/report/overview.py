@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bench_core.report.pairs import FAULTS, VERDICTS, Pair, PairVerdict, pairs_of
 from bench_core.report.rankings import Contest, contests_of
 from bench_core.report.twins import same_games
+from bench_core.standings.duels import Conclusion
 from bench_core.store.results import StoredResults
 from bench_core.text import listed, printable, words
 
@@ -17,10 +18,10 @@ class Standing(NamedTuple):
     played: int
     mean_rank: float
     firsts: int
-    significantly_beaten: int
-    """The number of sequences on which some rival is better, significantly or exactly."""
-    exactly_beaten: int
-    """Those of them where neither it nor that rival left anything to chance."""
+    beaten: int
+    """The number of sequences on which some rival is ahead of it."""
+    surely_beaten: int
+    """Those of them where that is so exactly or on average, and not only in most games."""
 
 
 class Overview:
@@ -79,16 +80,15 @@ class Overview:
     @cached_property
     def standings(self) -> list[Standing]:
         """Ranks over different sequences do not compare, so those who played most come first."""
-        ranks, beaten, exactly = defaultdict(list), Counter[str](), Counter[str]()
+        ranks, beaten, surely = defaultdict(list), Counter[str](), Counter[str]()
         for contest in self.ranked_comparisons:
             for pair, rank in contest.places.items():
                 ranks[pair.learner].append(rank)
-            duels = [(a, b) for a, worse in contest.beaten.items() for b in worse]
-            exact = set(filter(contest.is_exact_for, contest.ranked))
-            beaten.update({b.learner for _, b in duels})
-            exactly.update({b.learner for a, b in duels if {a, b} <= exact})
+            lost = [each for each in contest.duels if each.conclusion is not Conclusion.NONE]
+            beaten.update({each.worse.learner for each in lost})
+            surely.update({e.worse.learner for e in lost if e.conclusion is not Conclusion.USUALLY})
         standings = (
-            Standing(learner, len(own), fmean(own), own.count(1), beaten[learner], exactly[learner])
+            Standing(learner, len(own), fmean(own), own.count(1), beaten[learner], surely[learner])
             for learner, own in ranks.items()
         )
         return sorted(standings, key=lambda each: (-each.played, each.mean_rank, -each.firsts))

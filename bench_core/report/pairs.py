@@ -19,6 +19,7 @@ from bench_core.referee.outcome import CLAIM_COLUMNS, PAIR
 from bench_core.referee.ratios import ratios, tolerance_of
 from bench_core.referee.statistics import half_width, is_wide
 from bench_core.registry.pairing import setting_named
+from bench_core.standings.duels import Costs
 from bench_core.store.results import StoredResults
 from bench_core.text import formatted, label, number, printable
 
@@ -157,7 +158,7 @@ class Pair:
         ]
 
     def interval(self, column: str) -> float:
-        """Half the width of the mean's 95% interval."""
+        """Half the width of the mean's approximate 95% interval."""
         if ends := self.own_interval(column):
             return (ends[1] - ends[0]) / 2
         return float(half_width(self.values(column))) if self.has(column) else np.nan
@@ -251,6 +252,28 @@ class Pair:
     def is_deterministic(self) -> bool:
         """Whether nothing was left to chance. A game that draws nothing is that of every seed."""
         return any(row.get("is_deterministic") for row in self.finished)
+
+    def limits(self, column: str) -> tuple[float, float]:
+        """The least and the most that a column was known beforehand to be, in any repeat."""
+        ends = self.values(f"least_{column}"), self.values(f"most_{column}")
+        least, most = (
+            each[0] if np.allclose(each, each[0], rtol=1e-9, atol=0) else unknown
+            for each, unknown in zip(ends, (-np.inf, np.inf), strict=True)
+        )
+        return least, most
+
+    def is_exact_in(self, column: str) -> bool:
+        """Whether a column is the same in every repeat, by construction."""
+        is_noisy = column == "seconds" or self.view.quantity(column).interval
+        return self.is_deterministic and not is_noisy and np.ptp(self.values(column)) == 0
+
+    def costs(self, column: str) -> Costs:
+        """A column's values and limits, with the sign that makes less better."""
+        values = self.values(column)
+        least, most = (values[0],) * 2 if self.is_exact_in(column) else self.limits(column)
+        if self.view.quantity(column).higher_is_better:
+            return Costs(-values, -most, -least)
+        return Costs(values, least, most)
 
     def totals(self, column: str) -> list[float]:
         """The sizes of the totals that a column is a difference of."""

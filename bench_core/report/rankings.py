@@ -3,16 +3,22 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from bench_core.contracts.setting import View
-from bench_core.referee.statistics import SIGNIFICANCE, holm, paired_p_value
 from bench_core.report.pairs import Pair
+from bench_core.standings.duels import Conclusion, conclusions, evidence_against
 
-MOST_TESTED = 40
-"""Differences are tested among this many leaders."""
+
+class Duel(NamedTuple):
+    """Two learners on one sequence, the one with the better mean first."""
+
+    better: Pair
+    worse: Pair
+    wins: int
+    conclusion: Conclusion
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,32 +111,48 @@ class Contest:
         return {pair: 1 + sum(other < key for other in keys.values()) for pair, key in keys.items()}
 
     @cached_property
-    def beaten(self) -> dict[Pair, list[Pair]]:
-        """Those that each learner beats: exactly, where neither left anything to chance, and
-        otherwise by paired t-tests with Holm's correction. Estimates must not overlap."""
-        if self.is_estimated:
-            best = {pair: min(self._costs(pair)) for pair in self.ranked}
-            return {a: [b for b in self.ranked if self.cost(a) < best[b]] for a in self.ranked}
-        samples = {pair: pair.values(self.metric) for pair in self.ranked[:MOST_TESTED]}
-        duels = list(combinations(samples, 2))
-        exact = {pair for pair in samples if self.is_exact_for(pair)}
-        tested = [duel for duel in duels if not exact.issuperset(duel)]
-        p_values = holm([paired_p_value(samples[a], samples[b], self._rounding) for a, b in tested])
-        significant = {d for d, p in zip(tested, p_values, strict=True) if p < SIGNIFICANCE}
-        beaten: dict[Pair, list[Pair]] = {pair: [] for pair in self.ranked}
-        for duel in duels:
-            if self._are_apart(*duel) if exact.issuperset(duel) else duel in significant:
-                beaten[duel[0]].append(duel[1])
-        return beaten
+    def duels(self) -> list[Duel]:
+        """Of every two learners that are ranked."""
+        sign = -1 if self.view.quantity(self.metric).higher_is_better else 1
+        order = sorted(self.ranked, key=lambda pair: sign * pair.mean(self.metric))
+        costs = [pair.costs(self.metric) for pair in order]
+        duels = []
+        for place, worse in enumerate(order[1:], start=1):
+            found = evidence_against(costs[place], costs[:place], self._rounding)
+            # The rivals that came out behind it were tested too, and share the level.
+            behind = np.ones(len(order) - 1 - place)
+            tested = conclusions(np.r_[found.on_average, behind], np.r_[found.usually, behind])
+            duels += [
+                Duel(better, worse, int(wins), self._without_repeats(better, worse) or conclusion)
+                for better, wins, conclusion in zip(order, found.wins, tested, strict=False)
+            ]
+        return duels
 
-    def is_exact_for(self, pair: Pair) -> bool:
-        """Whether a learner's result here is the same in every repeat, by construction."""
-        is_noisy = self.metric == "seconds" or self.is_estimated
-        return pair.is_deterministic and not is_noisy and np.ptp(pair.values(self.metric)) == 0
+    def _without_repeats(self, better: Pair, worse: Pair) -> Conclusion | None:
+        """The conclusion on two estimates, whose intervals must not meet, or two exact results."""
+        if self.is_estimated:
+            are_apart = self.cost(better) < min(self._costs(worse))
+            return Conclusion.ON_AVERAGE if are_apart else Conclusion.NONE
+        if better in self._exact and worse in self._exact:
+            return Conclusion.EXACT if self._are_apart(better, worse) else Conclusion.NONE
+        return None
+
+    @cached_property
+    def beaten(self) -> dict[Pair, dict[Pair, Conclusion]]:
+        """Those that each learner is ahead of, and how."""
+        found: dict[Pair, dict[Pair, Conclusion]] = {pair: {} for pair in self.ranked}
+        for better, worse, _, conclusion in self.duels:
+            if conclusion is not Conclusion.NONE:
+                found[better][worse] = conclusion
+        return found
+
+    @cached_property
+    def _exact(self) -> set[Pair]:
+        return {pair for pair in self.ranked if pair.is_exact_in(self.metric)}
 
     @property
     def is_exact(self) -> bool:
-        return all(map(self.is_exact_for, self.ranked))
+        return len(self._exact) == len(self.ranked)
 
     def _are_apart(self, better: Pair, worse: Pair) -> bool:
         """Whether two results differ by more than rounding, and their brackets do not meet."""
@@ -144,8 +166,13 @@ class Contest:
         first = [pair for pair, rank in self.ranks.items() if rank == 1]
         if self.is_estimated and len(first) > 1:
             return []
-        others = set(self.ranked[len(first) : MOST_TESTED])
+        others = set(self.ranked[len(first) :])
         return first if others and all(others <= set(self.beaten[p]) for p in first) else []
+
+    @property
+    def lead(self) -> set[Conclusion]:
+        """How the leaders are ahead of the others."""
+        return {how for pair in self.leaders for how in self.beaten[pair].values()}
 
     @property
     def is_fixed(self) -> bool:
@@ -155,8 +182,7 @@ class Contest:
     @property
     def can_tell(self) -> bool:
         """Whether any difference could show here, by a test or as an exact result."""
-        exact = sum(map(self.is_exact_for, self.ranked))
-        return exact > 1 or self.is_estimated or (self.repeats > 1 and not self.is_fixed)
+        return len(self._exact) > 1 or self.is_estimated or self.repeats > 1
 
     @property
     def is_adaptive(self) -> bool:

@@ -19,7 +19,7 @@ Line = list[tuple[float, Pair]]
 
 
 class Rate(NamedTuple):
-    """An exponent, half the width of its 95% interval, and the exponent of the bound."""
+    """An exponent, half the width of its approximate 95% interval, and the bound's exponent."""
 
     exponent: float = np.nan
     interval: float = np.nan

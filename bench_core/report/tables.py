@@ -15,6 +15,8 @@ from bench_core.report.overview import Overview
 from bench_core.report.pairs import Pair, PairVerdict
 from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Rate, Sweep, rate_within
+from bench_core.sources.own_randomness import DECLARATION
+from bench_core.standings.duels import Conclusion
 from bench_core.text import (
     Number,
     counted,
@@ -78,13 +80,17 @@ def notes(contest: Contest) -> list[str]:
         )
     if len(contest.ranked) > 1 and contest.is_exact:
         found.append("Nothing here is random, so these results and their differences are exact.")
-    elif len(contest.ranked) > 1 and contest.repeats > 1 and not contest.can_tell:
-        found.append("Every repeat gave the same numbers, so no difference can be tested.")
+    elif contest.is_fixed and (unseen := [p for p in contest.ranked if p.first("own_randomness")]):
+        found.append(
+            f"The result of {listed([pair.learner for pair in unseen])} is not known to be exact, "
+            f"since the game's code uses {unseen[0].first('own_randomness')}. If no chance comes "
+            f"from that, set {DECLARATION} = True in its module."
+        )
     return list(filter(None, found))
 
 
 def contest_grid(contest: Contest, in_full: bool = False) -> Grid:
-    """`in_full` adds the significance of differences and the fitted growth."""
+    """`in_full` adds whom each learner beats, and the fitted growth."""
     view = contest.view
     growing = view.growth or (contest.metric if contest.metric in view.curves else view.curves[0])
     rows = []
@@ -95,10 +101,7 @@ def contest_grid(contest: Contest, in_full: bool = False) -> Grid:
             if view.shows_spread and column == contest.metric:
                 row |= _spread(pair, column)
         if in_full:
-            beaten = [contest.ranks[other] for other in contest.beaten.get(pair, [])]
-            row["beats ranks"] = Number(
-                _ranges(beaten), min(beaten, default=math.nan), says_more=True
-            )
+            row |= _beats(contest, pair)
         row |= {
             "bound": _bound(pair, contest.metric),
             "ratio": formatted(round(pair.bound_ratio, 3) + 0, ".3f"),
@@ -111,6 +114,18 @@ def contest_grid(contest: Contest, in_full: bool = False) -> Grid:
             row |= _rate_cells(rate_within(pair, growing), f"exponent of {words(growing)}")
         rows.append(row)
     return Grid(caption(contest), rows)
+
+
+def _beats(contest: Contest, pair: Pair) -> dict[str, str]:
+    """The ranks that it is ahead of for sure, and those that it only beats in most games."""
+    ranks: dict[str, list[int]] = {"beats ranks": [], "usually beats": []}
+    for other, how in contest.beaten.get(pair, {}).items():
+        heading = "usually beats" if how is Conclusion.USUALLY else "beats ranks"
+        ranks[heading].append(contest.ranks[other])
+    return {
+        heading: Number(_ranges(each), min(each, default=math.nan), says_more=True)
+        for heading, each in ranks.items()
+    }
 
 
 def _mean(contest: Contest, pair: Pair, column: str) -> str:
@@ -181,15 +196,14 @@ def ranking_grid(overview: Overview) -> Grid:
     """Ranks over different sequences do not compare, so only who played them all has a mean."""
     tested = any(contest.can_tell for contest in overview.contests)
     contests = len(overview.ranked_comparisons)
-    has_exact = any(each.exactly_beaten for each in overview.standings)
     rows = [
         {
             "learner": each.learner,
             "sequences": formatted(each.played, "d"),
             "mean rank": formatted(each.mean_rank, ".2f") if each.played == contests else "",
             "first on": formatted(each.firsts, "d"),
-            "significantly beaten on": formatted(each.significantly_beaten, "d") if tested else "",
-            "of those, exactly": formatted(each.exactly_beaten, "d") if has_exact else "",
+            "beaten on": formatted(each.beaten, "d") if tested else "",
+            "of those, for sure": formatted(each.surely_beaten, "d") if tested else "",
             "broke a claim": "yes" if each.learner in overview.refuted else "",
         }
         for each in overview.standings

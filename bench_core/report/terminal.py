@@ -10,6 +10,7 @@ import pandas as pd
 from bench_core.registry import catalogue
 from bench_core.report.answer import answer
 from bench_core.report.grids import csv_text
+from bench_core.report.leads import APPROXIMATE
 from bench_core.report.overview import Overview
 from bench_core.report.pairs import Pair, PairVerdict, records
 from bench_core.report.screen import Screen
@@ -40,6 +41,10 @@ def print_results(overview: Overview, form: str) -> None:
         if telling := [pair for pair in contest.in_order() if _has_news(pair)]:
             screen.show(claims_grid(telling))
             screen.say()
+    if any(
+        each.repeats > 1 and not (each.is_fixed or each.is_estimated) for each in overview.contests
+    ):
+        screen.say(APPROXIMATE, "dim")
     for sweep in sequence_sweeps(overview.contests):
         if sweep.is_size:
             screen.show(rates_grid(sweep))

@@ -13,7 +13,7 @@ from bench_core.report.grids import Grid, csv_file
 from bench_core.report.latex import latex_tables
 from bench_core.report.overview import Overview
 from bench_core.report.page import render
-from bench_core.report.rankings import MOST_TESTED, Contest
+from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import sequence_sweeps
 from bench_core.store.folder import Folder
 
@@ -113,9 +113,7 @@ def _caveats(contest: Contest) -> list[str]:
     if len(contest.ranked) > 1 and contest.repeats == 1 and not contest.can_tell:
         caveats.append("With one repeat, no difference can be tested.")
     if len(contest.pairs) > MOST_LEARNERS:
-        caveats.append(
-            f"The best {MOST_LEARNERS} learners are drawn, and the best {MOST_TESTED} tested."
-        )
+        caveats.append(f"The best {MOST_LEARNERS} learners are drawn.")
     return caveats
 
 

@@ -83,15 +83,21 @@ class Review:
 
     @property
     def defeats(self) -> pd.DataFrame:
-        """A row for each sequence on which it is beaten, significantly or exactly, with the best
-        of those who beat it. Adversaries, which give each learner another game, are left out."""
+        """A row for each sequence on which it is beaten, with the best of those who beat it.
+
+        Adversaries, which give each learner another game, are left out.
+        """
         rows = [
-            (c.title, rivals[0].learner, own.mean(c.metric), rivals[0].mean(c.metric), len(rivals))
-            for c, own, rivals in (self.standing.defeats if self.standing else ())
+            (
+                *(each.contest.title, best.learner),
+                *(pair.mean(each.contest.metric) for pair in (each.own, best)),
+                *(len(each.rivals), str(each.conclusion(best))),
+            )
+            for each in (self.standing.defeats if self.standing else ())
+            for best in each.rivals[:1]
         ]
-        return pd.DataFrame(
-            rows, columns=["sequence", "rival", "value", "rival_value", "beaten_by"]
-        )
+        columns = ["sequence", "rival", "value", "rival_value", "beaten_by", "conclusion"]
+        return pd.DataFrame(rows, columns=columns)
 
     @property
     def has_failed(self) -> bool:

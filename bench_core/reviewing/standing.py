@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bench_core.referee.statistics import SIGNIFICANCE, half_width, holm, paired_p_value
+from bench_core.referee.statistics import half_width
 from bench_core.report.overview import Overview
 from bench_core.report.pairs import Pair, PairVerdict
 from bench_core.report.rankings import Contest
+from bench_core.standings.duels import Conclusion
 
 
 class Defeat(NamedTuple):
@@ -20,12 +21,15 @@ class Defeat(NamedTuple):
     rivals: list[Pair]
     """All that beat it, the best first."""
 
+    def conclusion(self, rival: Pair) -> Conclusion:
+        return self.contest.beaten[rival][self.own]
+
 
 class MeanRank(NamedTuple):
     learner: str
     mean: float
     interval: float
-    """Half the width of the 95% interval, taking the sequences as a sample of such sequences."""
+    """Half the width of an approximate 95% interval, taking the sequences as a sample."""
 
 
 def mean_ranks(contests: list[Contest]) -> list[MeanRank]:
@@ -151,17 +155,6 @@ class Standing:
 
 
 def _better(contest: Contest, own: Pair) -> list[Pair]:
-    """Exactly, or by paired t-tests with Holm's correction over its rivals on this sequence."""
-    if contest.is_estimated:
-        return [each for each in contest.ranked if own in contest.beaten[each]]
-    rivals, metric = [each for each in contest.ranked if each is not own], contest.metric
-    exact = [each for each in rivals if contest.is_exact_for(each) and contest.is_exact_for(own)]
-    tested = [each for each in rivals if each not in exact]
-    rounding = own.rounding(metric)
-    p_values = holm(
-        [paired_p_value(e.values(metric), own.values(metric), rounding) for e in tested]
-    )
-    apart = {each for each, p in zip(tested, p_values, strict=True) if p < SIGNIFICANCE}
-    apart |= {each for each in exact if replace(contest, pairs=[each, own]).beaten[each]}
-    ahead = [each for each in rivals if contest.ranks[each] < contest.ranks[own]]
-    return [each for each in ahead if each in apart and contest.places[each] < contest.places[own]]
+    """Those that are ahead of it, unless they have an excess that puts them behind."""
+    ahead = (each for each in contest.ranked if own in contest.beaten[each])
+    return [each for each in ahead if contest.places[each] < contest.places[own]]

@@ -40,7 +40,9 @@ def ranks_grid(standing: Standing, most: int | None = None) -> Grid:
             row["a round"] = duration(standing.costs[name][0])
             row["too high"] = ", ".join(map(words, standing.excesses.get(name, ())))
             rows.append(row | {"fault": "yes" if name in standing.discredited else ""})
-    return Grid("Mean ranks, overall and by kind of data", rows if len(rows) > 1 else [])
+    return Grid(
+        "Mean ranks, overall and by kind of data (± is approximate)", rows if len(rows) > 1 else []
+    )
 
 
 def results_grid(standing: Standing, contests: list[Contest], title: str) -> Grid:
@@ -66,6 +68,7 @@ def defeats_grid(standing: Standing) -> Grid:
             "its result": own.written(contest.metric),
             "best rival": rivals[0].learner,
             "rival's result": rivals[0].written(contest.metric),
+            "conclusion": str(contest.beaten[rivals[0]][own]),
             "rivals that beat it": formatted(len(rivals), "d"),
             "rivals that played": formatted(len(contest.ranked) - 1, "d"),
         }

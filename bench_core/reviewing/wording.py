@@ -1,8 +1,9 @@
 """The sentences of a review."""
 
-from bench_core.contracts.claims import BOUND
+from bench_core.contracts.claims import title_of
 from bench_core.reviewing.result import Review
 from bench_core.reviewing.standing import Defeat, Standing, mean_ranks
+from bench_core.standings.duels import Conclusion
 from bench_core.text import counted, duration, listed, number, words
 from bench_core.tuning import edge_warning
 
@@ -45,7 +46,7 @@ def _claims(review: Review) -> str | None:
     trivial = any("is trivial" in each.message for each in review.findings)
     clauses = []
     for row in rows:
-        name = "bound" if row["claim"] == BOUND else f"claim `{row['claim']}`"
+        name = title_of(row["claim"], "bound", "claim `{}`")
         slack = f"the worst game found reaches {row['ratio']:.2f} of it"
         if row["claim"] in rates:
             slack = f"it needs a constant of {row['ratio']:.3g}"
@@ -102,10 +103,9 @@ def _standing(standing: Standing, is_sound: bool) -> str:
         return f"No rival played all of its {sequences}, so it has no overall rank."
     metrics = listed(list(dict.fromkeys(words(each.metric) for each in standing.contests)))
     own = next(each for each in ranks if each.learner == name)
-    spread = f" ± {own.interval:.1f}" if own.interval > 0 else ""
     place = standing.place_in(ranks)
     said = f"By {metrics} on {sequences}, {name} is number {place} of {len(ranks)}"
-    said += f", with a mean rank of {own.mean:.1f}{spread}"
+    said += f", with a mean rank of {own.mean:.1f}"
     if rival := next((each for each in ranks if each.learner == standing.strongest_rival), None):
         said += f" against {rival.mean:.1f} for its strongest rival, {rival.learner}"
     places = {kind: standing.place_in(each) for kind, each in standing.by_kind.items()}
@@ -126,13 +126,16 @@ def _defeats(standing: Standing) -> str | None:
         return None
     if not (defeats := standing.defeats):
         if not any(each.can_tell for each in standing.contests):
-            return "These games cannot show whether any difference is significant."
+            return "These games cannot show whether any difference is more than luck."
         apart = "That excess apart, no" if standing.learner in standing.excesses else "No"
-        return f"{apart} rival is significantly better on any of them."
+        return f"{apart} rival was shown to be better on any of them."
     contest, own, rivals = max(defeats, key=_severity)
     rival = next((each for each in rivals if each.learner not in standing.discredited), rivals[0])
+    usually = sum({*map(e.conclusion, e.rivals)} == {Conclusion.USUALLY} for e in defeats)
+    kinds = {"exactly or on average": len(defeats) - usually, "in most games": usually}
+    how = " and ".join(f"{kind} on {count}" for kind, count in kinds.items() if count)
     return (
-        f"Some rival is significantly or exactly better on {len(defeats)} of them. "
+        f"Some rival is better {how} of them. "
         f"It fares worst on {contest.title}, where it scores {own.written(contest.metric)} "
         f"and {rival.learner} scores {rival.written(contest.metric)}."
     )

@@ -1,9 +1,10 @@
 """numba differs from Python in small, silent ways, so a plugin's Python has the last word."""
 
-import math
 import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+
+import numpy as np
 
 from bench_core.compiler.trust import is_trusted
 from bench_core.errors import FoulPlay, RunsInterpreted
@@ -14,10 +15,10 @@ Play = Callable[[Run, bool], Outcome]
 """Plays a run, compiled or not."""
 
 _TRIAL_ROUNDS = 200
-_MOST_REPLAYED = 100_000
+_AGREEMENT = 1e-6
 _CAUSES = (
-    "Compiled integers overflow, 2 ** -1 is 0, 1 / 0 raises nothing, `a += a.T` overwrites what "
-    "it reads, and rounding or sorting may break a tie another way."
+    "Compiled, `a += a.T` overwrites what it reads, and rounding or sorting may break a tie "
+    "another way"
 )
 _trials: dict[Hashable, str | None] = {}
 
@@ -31,24 +32,52 @@ def guarded(run: Run) -> list[str]:
 
 def play_guarded(run: Run, play: Play, with_trial: bool) -> Outcome:
     """Compiled, unless a short trial or the replay of a fault differs from the Python."""
-    if with_trial and (difference := _remembered_trial(run, play)):
-        _warn(run, difference)
+    if with_trial and (found := _remembered_trial(run, play)):
+        _warn(run, found)
         return play(run, False)
     try:
         outcome = play(run, True)
     except FoulPlay as foul:
-        if (run.horizon or 0) > _MOST_REPLAYED:
-            raise
         outcome = play(run, False)  # if it fails too, it names the line
         _warn(run, f"only its compiled code fails, in {foul}")
         return outcome
-    if outcome.verdict != "violated" or not outcome.compiled or outcome.rounds > _MOST_REPLAYED:
+    if not (outcome.compiled and any(_violations(outcome))):
         return outcome
     replayed = play(run, False)
-    if replayed.first_violation == outcome.first_violation:
+    if _violations(replayed) == _violations(outcome):
         return replace(outcome, row={**outcome.row, "reason": replayed.reason})
-    _warn(run, f"only its compiled code violates the bound in round {outcome.first_violation}")
+    first = min(filter(None, _violations(outcome)))
+    _warn(run, f"only its compiled code violates the bound in round {first}. {_CAUSES}")
     return replayed
+
+
+def _violations(outcome: Outcome) -> list[int | None]:
+    return [each.columns.get("first_violation") for each in outcome.rulings]
+
+
+def difference(fast: Outcome, slow: Outcome) -> str | None:
+    """How a compiled game differs from the interpreted one, in its score or in any claim."""
+    score = next(name for name in slow.curve if name != "round")
+    compared = [(score, fast.curve[score][-1], slow.curve[score][-1], 0.0)]
+    rounding = np.nanmax(slow.curve.get("bound_tolerance", 0), initial=0)
+    for (ours, _), (theirs, _) in zip(fast.rulings, slow.rulings, strict=False):
+        name = f"`{theirs.get('claim')}`"
+        if ours["verdict"] != theirs["verdict"]:
+            return f"{name} {theirs['verdict']} interpreted and {ours['verdict']} compiled"
+        size = max(abs(theirs.get(key) or 0) for key in ("measured", "bound"))
+        compared += [
+            (
+                f"{key} of {name}",
+                ours.get(key) or 0,
+                theirs.get(key) or 0,
+                _AGREEMENT * size + rounding,
+            )
+            for key in ("measured", "bound")
+        ]
+    for what, compiled, interpreted, slack in compared:
+        if not np.isclose(compiled, interpreted, _AGREEMENT, slack, equal_nan=True):
+            return f"the {what} as {interpreted:.9g} interpreted and {compiled:.9g} compiled"
+    return None
 
 
 def _remembered_trial(run: Run, play: Play) -> str | None:
@@ -58,28 +87,31 @@ def _remembered_trial(run: Run, play: Play) -> str | None:
     )
     targets = run.learner.target, run.sequence.target
     if not all(isinstance(target, str | type) for target in targets):
-        return _difference(trial, play)
-    key = trial.id, trial.tries_compiling, *targets
+        return _short_trial(trial, play)
+    key = trial.id, trial.tries_compiling, trial.claim, *targets
     if key not in _trials:
-        _trials[key] = _difference(trial, play)
+        _trials[key] = _short_trial(trial, play)
     return _trials[key]
 
 
-def _difference(trial: Run, play: Play) -> str | None:
-    def paid(compiled: bool) -> float | None:
+def _short_trial(trial: Run, play: Play) -> str | None:
+    def played(compiled: bool) -> Outcome | BaseException:
         try:
-            curve = play(trial, compiled).curve
-        except (Exception, SystemExit):
-            return None
-        return float(next(values[-1] for name, values in curve.items() if name != "round"))
+            return play(trial, compiled)
+        except (Exception, SystemExit) as error:
+            return error
 
-    fast, slow = paid(True), paid(False)
-    if fast == slow or (fast and slow and math.isclose(fast, slow, rel_tol=1e-6)):
-        return None
-    interpreted, compiled = ("a failure" if x is None else f"{x:.9g}" for x in (slow, fast))
-    return f"a short trial gave {interpreted} interpreted and {compiled} compiled"
+    match played(True), played(False):
+        case Outcome() as fast, Outcome() as slow:
+            found = difference(fast, slow) if fast.compiled else None
+            return found and f"a short trial gave {found}. {_CAUSES}"
+        case Outcome(), _:
+            return "a short trial failed interpreted, and not compiled"
+        case error, Outcome():
+            return f"in a short trial only its compiled code fails, in {error}"
+    return None
 
 
-def _warn(run: Run, difference: str) -> None:
+def _warn(run: Run, why: str) -> None:
     who = f"{' and '.join(guarded(run))} runs interpreted on {run.sequence.name}"
-    warnings.warn(f"{who}: {difference}. {_CAUSES}", RunsInterpreted, stacklevel=1)
+    warnings.warn(f"{who}: {why}.", RunsInterpreted, stacklevel=1)

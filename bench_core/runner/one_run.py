@@ -12,13 +12,14 @@ from bench_core import clock
 from bench_core.contracts.problem import Problem, Setup
 from bench_core.errors import BenchWarning, CannotPlay, RunsInterpreted, WideBracket, describe
 from bench_core.game.base import Game, Match
-from bench_core.game.luck import Luck
+from bench_core.game.luck import Luck, Role
 from bench_core.limits import DEFAULT_HORIZON
 from bench_core.referee.judging import referee
 from bench_core.referee.outcome import COLUMNS, Outcome
 from bench_core.registry import pairing
-from bench_core.registry.specs import Spec, built
+from bench_core.registry.specs import THEOREM, Spec, built
 from bench_core.runner import compiled_guard, shared_state
+from bench_core.sources.own_randomness import OwnRandomness, own_randomness
 from bench_core.suite.runs import Run
 
 
@@ -45,7 +46,9 @@ def match_for(run: Run, allow_compiling: bool = True) -> Match:
             warnings.warn(f"{both}, and the learner's value is used.", BenchWarning, stacklevel=1)
     if isinstance(run.sequence.target, str | type):
         clock.begin_loading()
-    found, luck = pairing.pairing_of(run.learner.cls, run.sequence.cls), Luck()
+    found = pairing.pairing_of(run.learner.cls, run.sequence.cls)
+    luck = _luck_of(run, found.load() if found else None)
+    options = built(run.sequence.options | _without_theorem(run.learner).options)
     match = Match(
         learner_class=run.learner.cls,
         make_learner=partial(_asking_to_compile, run) if run.tries_compiling else run.learner.build,
@@ -56,7 +59,7 @@ def match_for(run: Run, allow_compiling: bool = True) -> Match:
         horizon=run.horizon,
         repeat=run.repeat,
         checkpoints=run.checkpoints,
-        options=built(run.sequence.options | run.learner.options),
+        options=options,
         allow_compiling=allow_compiling,
         is_drawn=run.is_drawn and not run.repeat,
         quantities=found.setting.records if found else {},
@@ -64,6 +67,26 @@ def match_for(run: Run, allow_compiling: bool = True) -> Match:
     )
     clock.begin_game(match.rounds)
     return match
+
+
+def _without_theorem(learner: Spec) -> Spec:
+    """Whose claims judge a learner is the referee's business, and no part of the game."""
+    if not learner.theorem:
+        return learner
+    return replace(learner, options={k: v for k, v in learner.options.items() if k != THEOREM})
+
+
+def _luck_of(run: Run, game: type | None) -> Luck:
+    learner = list(map(_randomness_of, _without_theorem(run.learner).parts()))
+    others = [*map(_randomness_of, run.sequence.parts()), *([own_randomness(game)] if game else [])]
+    by_role: dict[Role, list[OwnRandomness]] = {"learner": learner, "sequence": others}
+    unseen = {role: e.source for role, found in by_role.items() for e in found if e.source}
+    return Luck(unseen, any(each.has_fixed_seed for each in learner))
+
+
+def _randomness_of(part: Spec) -> OwnRandomness:
+    """A model of another library may do anything."""
+    return OwnRandomness(part.name) if part.kind == "models" else own_randomness(part.cls)
 
 
 def _asking_to_compile(run: Run, problem: Problem) -> Any:

@@ -4,6 +4,7 @@ Otherwise results would depend on which runs share a worker, and so on `--jobs`.
 """
 
 import copy
+import io
 import operator
 import pickle
 import random
@@ -42,6 +43,7 @@ def restored(run: Run) -> Iterator[None]:
         _snapshots[classes] = _Snapshot({file for each in sources for file in each.files}, classes)
     random.seed(run.id)
     np.random.seed(int(run.id[:8], 16))  # noqa: NPY002
+    _snapshots[classes].seed_generators(int(run.id, 16))
     try:
         yield
     finally:
@@ -70,8 +72,27 @@ class _Snapshot:
                 and value.__module__ in own
                 and value not in self._owners
             ]
+        self._generators: dict[int, Any] = {}
         self._remember()
-        self._values = _copied({key: getattr(*key) for key in self._pickles})
+        self._values = self._copied({key: getattr(*key) for key in self._pickles})
+
+    def seed_generators(self, seed: int) -> None:
+        """Restoring a generator would give every repeat the same luck, so each run seeds it."""
+        for place, generator in enumerate(self._generators.values()):
+            if isinstance(generator, np.random.Generator):
+                generator.bit_generator.state = type(generator.bit_generator)([seed, place]).state
+            else:
+                generator.seed((seed + place) % 2**32)
+
+    def _pickled(self, value: Any) -> bytes:
+        """Any generator in the value is noted, and its state left out."""
+        _GeneratorFinder(file := io.BytesIO(), self._generators).dump(value)
+        return file.getvalue()
+
+    def _copied(self, values: dict[Any, Any]) -> dict[Any, Any]:
+        """One copy of all the values, so that two names for one object still share it."""
+        copies = copy.deepcopy(list(values.values()), dict(self._generators))
+        return dict(zip(values, copies, strict=True))
 
     def _remember(self) -> None:
         self._pickles, self._bindings = self._state(), self._all_bindings()
@@ -92,7 +113,7 @@ class _Snapshot:
         if len(now) != len(self._bindings) or not all(map(operator.is_, now, self._bindings)):
             return False
         with suppress(Exception):
-            return all(pickle.dumps(getattr(*key)) == self._pickles[key] for key in self._mutable)
+            return all(self._pickled(getattr(*key)) == self._pickles[key] for key in self._mutable)
         return False
 
     def _state(self) -> dict[tuple[Any, str], bytes]:
@@ -100,7 +121,7 @@ class _Snapshot:
         for owner in self._owners:
             for name, value in _data_of(owner):
                 with suppress(Exception):  # what cannot be pickled cannot be copied either
-                    state[owner, name] = pickle.dumps(value)
+                    state[owner, name] = self._pickled(value)
         return state
 
     def restore(self) -> list[str]:
@@ -113,15 +134,22 @@ class _Snapshot:
             for key in now.keys() - self._pickles.keys():
                 delattr(*key)
             first = {key: self._values[key] for key in changed if key in self._values}
-            for (owner, name), value in _copied(first).items():
+            for (owner, name), value in self._copied(first).items():
                 setattr(owner, name, value)
         self._remember()
         return [f"`{name}`" for name in dict.fromkeys(name for _, name in changed)]
 
 
-def _copied(values: dict[Any, Any]) -> dict[Any, Any]:
-    """One copy of all the values, so that two names for one object still share it."""
-    return dict(zip(values, copy.deepcopy(list(values.values())), strict=True))
+class _GeneratorFinder(pickle.Pickler):
+    def __init__(self, file: io.BytesIO, found: dict[int, Any]) -> None:
+        super().__init__(file)
+        self._found = found
+
+    def reducer_override(self, value: Any) -> Any:
+        if not isinstance(value, np.random.Generator | np.random.RandomState | random.Random):
+            return NotImplemented
+        self._found[id(value)] = value
+        return int, (id(value),)
 
 
 def _is_constant(value: Any) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.repeats import doubling, needs_repeats
 from bench_core.registry.specs import specify
+from bench_core.runner.compiled_guard import difference
 from bench_core.search.families import Candidate
 from bench_core.search.judge import FRESH_SEEDS, Judge, Trial
 from bench_core.search.witness import as_replayed
@@ -66,7 +67,7 @@ class Confirmer:
         start, play = judge.work, partial(judge.play, candidate, sequence, seed=seed)
         for outcomes, verdict in islice(doubling(play, level), _MOST_DOUBLINGS):
             trial = judge.scored(candidate, outcomes)
-            if trial.is_fault or not all(needs_repeats(each.row) for each in outcomes):
+            if trial.ends_search or not all(needs_repeats(each.row) for each in outcomes):
                 return trial
             if verdict["verdict"] == "violated":
                 self._evidence[candidate] = outcomes
@@ -76,22 +77,22 @@ class Confirmer:
         return trial
 
     def repeat_in_python(self, trial: Trial) -> None:
-        """Tell the judge whether a fault is the learner's own, if it was compiled unasked."""
+        """Tell the judge whether a result is the learner's own, if it was compiled unasked."""
         judge, candidate = self._judge, trial.candidate
-        if not (judge.tries_compiling and trial.is_fault):
+        if not judge.tries_compiling:
             return
         outcomes = self._evidence.get(candidate, [trial.outcome])
-        if trial.outcome.failure_probability:  # only the repeats that exceed it count against it
-            outcomes = [each for each in outcomes if each.exceeded_at]
+        if trial.is_fault and trial.is_chance and trial.outcome.failure_probability:
+            outcomes = [each for each in outcomes if each.exceeded_at]  # only they count against it
+        is_confirmed = trial.is_chance and trial.outcome.seed != judge.seed
         sequence = (
-            as_replayed(candidate) if trial.is_chance else specify("sequences", candidate.entry())
+            as_replayed(candidate) if is_confirmed else specify("sequences", candidate.entry())
         )
-        for first in (each for each in outcomes if each.compiled or each.status != "ok"):
+        for first in (each for each in outcomes if each.compiled):
             again = judge.play(
                 candidate, sequence, first.repeat, seed=first.seed, tries_compiling=False
             )
-            is_alike = again.status == first.status and again.verdict == first.verdict
-            if not (is_alike and np.isclose(again.measured or 0, first.measured or 0, 1e-6, 0)):
+            if again.status != "ok" or difference(first, again):
                 judge.python_agrees = False
                 return
 

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.contracts.claims import BOUND, claims_of
+from bench_core.contracts.claims import Claim, claims_of
 from bench_core.contracts.search import Search
 from bench_core.contracts.setting import Setting
 from bench_core.errors import InputError, describe
-from bench_core.referee.hypotheses import StatingOnly
 from bench_core.registry import catalogue, pairing
 from bench_core.registry.parameters import fields_of
 from bench_core.registry.specs import Spec, specify
@@ -147,5 +146,19 @@ def _instance(learner: Spec, sample: Candidate, claim: str | None) -> Any:
     with suppress(Exception):
         twin = game_for(single_run(learner, sample.entry(), sample.horizon)).twin
         stated = next((each for each in claims_of(twin) if each.name == claim), None)
-        return StatingOnly(twin, stated) if stated and claim != BOUND else twin
+        return _with_hypotheses_of(stated, twin) if stated else twin
     return (learner.theorem or learner).cls
+
+
+def _with_hypotheses_of(claim: Claim, learner: Any) -> Any:
+    """A setting's `conditions` read a theorem's hypotheses from a learner's attributes."""
+    losses = claim.loss_range
+    vars(learner).update(
+        bounded_quantity=claim.quantity,
+        in_expectation=claim.in_expectation,
+        failure_probability=claim.failure_probability,
+        handles_delay=claim.handles_delay,
+        loss_range=losses,
+        reward_range=losses and (1 - losses[1], 1 - losses[0]),
+    )
+    return learner

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from bench_core import clock
-from bench_core.contracts.claims import BOUND
 from bench_core.contracts.learners import Learner
 from bench_core.contracts.setting import View
 from bench_core.contracts.usual_columns import COMPARED
 from bench_core.errors import BenchWarning, RunsInterpreted, WideBracket
-from bench_core.referee.judging import MEASURE_ONLY
+from bench_core.referee.audit import MISREAD
+from bench_core.referee.judging import NoClaim
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.ratios import ratios_of_repeats
 from bench_core.referee.repeats import judged_curve, needs_repeats
@@ -34,7 +34,6 @@ FRESH_SEEDS = range(3, 19)
 _TAIL_REPEATS = 6
 _PADDED = 0.5
 """What the score of a game is multiplied by if nothing happens after its first eighth."""
-_NO_CLAIM = ""
 _CROSS_CHECKED = 10
 """The first candidates are also played interpreted. If one differs, so are all the rest."""
 
@@ -84,12 +83,16 @@ class Trial:
         )
 
     @property
+    def ends_search(self) -> bool:
+        return self.is_fault or is_misread(self.outcome)
+
+    @property
     def is_chance(self) -> bool:
         return needs_repeats(self.outcome.row)
 
     def is_suspect(self, ratio: float) -> bool:
         """Whether a game of chance seems to break its bound, and to pass this ratio."""
-        if self.is_fault or self.outcome.row.get("up_to_constant"):
+        if not self.is_chance or self.is_fault or self.outcome.row.get("up_to_constant"):
             return False
         is_too_often = (self.share_above or 0) > (self.outcome.failure_probability or 1)
         return is_too_often or (self.ratio or 0) > max(ratio, 1 + 1e-9)
@@ -103,7 +106,7 @@ class Judge:
         learner: Spec,
         seed: int,
         budget: Budget,
-        claim: str | None = BOUND,
+        claim: str | NoClaim | None,
         rival: Spec | None = None,
     ) -> None:
         self.learner, self.seed, self.budget = learner, seed, budget
@@ -150,7 +153,7 @@ class Judge:
 
         So a game has its own under a probability, and where one row leaves little to climb.
         """
-        if first.failure_probability and not first.is_deterministic:
+        if first.failure_probability:
             return self.new_seeds(_TAIL_REPEATS)
         if candidate.family.search.population == 1:
             return self.new_seeds(len(COMMON_SEEDS))
@@ -172,7 +175,7 @@ class Judge:
         run = Run(self.learner, sequence, candidate.horizon, self.seed, repeat, is_drawn=False)
         usual: dict[str, Any] = {
             "checkpoints": CHECKPOINTS,
-            "claim": self.claim or _NO_CLAIM,
+            "claim": self.claim or NoClaim.PLAY,
             "tries_compiling": self.tries_compiling and self._may_compile,
         }
         run = replace(run, **usual | changes)
@@ -213,10 +216,10 @@ class Judge:
 
     def scored(self, candidate: Candidate, outcomes: list[Outcome]) -> Trial:
         """The trial of one game, or of some repeats of a game of chance."""
-        first = next((each for each in outcomes if each.status == "failed"), outcomes[0])
-        if self.claim == MEASURE_ONLY and first.status == "ok":
-            score = -math.inf if first.measured is None else first.measured
-            return Trial(candidate, replace(first, row={**first.row, "verdict": "no-bound"}), score)
+        spoilt = (each for each in outcomes if each.status == "failed" or is_misread(each))
+        first = next(spoilt, outcomes[0])
+        if self.claim is NoClaim.MEASURE and first.status == "ok":
+            return Trial(candidate, first, -math.inf if first.measured is None else first.measured)
         if first.verdict == "no-bound":
             cost = ranked_cost(candidate.family.setting.view, first.row)
             return Trial(candidate, first, -math.inf if cost is None else cost[1])
@@ -236,11 +239,20 @@ class Judge:
         is_rate = first.row.get("up_to_constant")
         if not is_rate and score == ratios[peak] > 0 and 8 * rounds[peak] < rounds[-1]:
             score *= _PADDED  # or a bound that is met by one mistake leaves nothing to climb
-        share = share_above(outcomes) if first.failure_probability and not is_rate else None
+        share = (
+            share_above(outcomes)
+            if is_chance and first.failure_probability and not is_rate
+            else None
+        )
         if share and score > 1:  # past the bound, it is how often that counts, and not how far
             score = 1 + share
         ratio, at = ratios[peak], int(rounds[peak])
         return Trial(candidate, first, score, ratio, at, len(outcomes), long, share, late)
+
+
+def is_misread(outcome: Outcome) -> bool:
+    """Whether the claim cannot mean what its author wrote, so that no game can test it."""
+    return any(MISREAD in each.columns for each in outcome.rulings)
 
 
 def share_above(outcomes: list[Outcome]) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bench_core.contracts.claims import usual_quantity
-from bench_core.referee.judging import MEASURE_ONLY
+from bench_core.referee.judging import NoClaim
 from bench_core.search import polishing
 from bench_core.search.climbing import Climb
 from bench_core.search.confirming import FALSE_ALARMS, Confirmer
@@ -84,7 +84,7 @@ class LaneSearch:
             if best is None or _rank(trial) > _rank(best):
                 best = trial
             long_ratio = max(long_ratio, _long_ratio(trial))
-            if best.is_fault or (self.usable and self.judge.spent >= (2 if self.grid else 1)):
+            if best.ends_search or (self.usable and self.judge.spent >= (2 if self.grid else 1)):
                 self.grid = None
                 break
         assert best is not None
@@ -98,7 +98,9 @@ class LaneSearch:
         tried = self.judge.games
         if not best.is_fault:
             best = self.judge.measured_afresh(best)
-            return Found(self._reported(best, tried, long_ratio), _rank(best), self.ground)
+            self.confirmer.repeat_in_python(best)
+            ground = None if best.ends_search else self.ground
+            return Found(self._reported(best, tried, long_ratio), _rank(best), ground)
         best = self._shortest(self._shrunk(best))
         self.confirmer.repeat_in_python(best)
         return Found(
@@ -142,7 +144,7 @@ class LaneSearch:
             self.horizon = self.horizon or _USUAL_HORIZON
             theorem = (judge.learner.theorem or judge.learner).cls
             if not judge.rival and theorem.bounded_quantity != usual_quantity(theorem):
-                judge.claim = MEASURE_ONLY
+                judge.claim = NoClaim.MEASURE
         for family, conditions in self.usable.items():
             judge.costs[family] = Costs(judge.learner, family, conditions[0])
         if self.lane.ground:  # prices depend on whether it compiles, which a game shows
@@ -270,8 +272,9 @@ def _long_ratio(trial: Trial) -> float:
     return trial.long_ratio
 
 
-def _rank(trial: Trial) -> tuple[bool, bool, bool, float, bool]:
-    """A fault, else a game that the theorem covers, else one that was played."""
+def _rank(trial: Trial) -> tuple[Any, ...]:
+    """A fault, else a misread claim, else a game that the theorem covers, else one that ended."""
     value = trial.score if trial.ratio is None else round(trial.ratio, 9)
     is_tested = trial.repeats >= 30 and trial.is_suspect(1)
-    return trial.is_fault, trial.ratio is not None, is_tested, value, trial.outcome.status == "ok"
+    is_played = trial.outcome.status == "ok"
+    return trial.is_fault, trial.ends_search, trial.ratio is not None, is_tested, value, is_played

@@ -1,6 +1,8 @@
 """The game that a search is playing, kept where its parent can read it if the learner crashes."""
 
+import math
 import mmap
+import os
 import struct
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +12,6 @@ import numpy as np
 
 _PROGRESS = struct.Struct("dq")
 _TABLE_AT = 2**20
-_MOST_CELLS = 2**23
 
 
 class Noted(NamedTuple):
@@ -22,8 +23,13 @@ class LastGame:
     """A file that two processes map: the search's progress, a game's description and its table."""
 
     def __init__(self, path: Path) -> None:
-        with path.open("a+b") as file:
-            file.truncate(_TABLE_AT + 8 * _MOST_CELLS)  # it takes no room until it is written
+        self._path = path
+        self._map_room_for(0)
+
+    def _map_room_for(self, cells: int) -> None:
+        with self._path.open("a+b") as file:
+            size = max(file.seek(0, os.SEEK_END), _TABLE_AT + 8 * cells)
+            file.truncate(size)  # it takes no room until it is written
             self._map = mmap.mmap(file.fileno(), 0)
 
     @property
@@ -50,6 +56,8 @@ class LastGame:
         return Noted(description, self._table(shape).copy())
 
     def _table(self, shape: tuple[int, ...]) -> np.ndarray:
+        if _TABLE_AT + 8 * math.prod(shape) > len(self._map):
+            self._map_room_for(math.prod(shape))
         return np.ndarray(shape, float, self._map, _TABLE_AT)
 
 

@@ -30,7 +30,7 @@ def climbed_ladder(
     rungs = _Rungs(lane, judge, usable)
     trial = None
     for trial in rungs.trials():
-        if trial.is_fault:
+        if trial.ends_search:
             return trial, None
     assert trial is not None
     found = rungs.measured()

@@ -7,25 +7,25 @@ from typing import Any
 
 import pandas as pd
 
-from bench_core.contracts.claims import BOUND
-from bench_core.referee.judging import MEASURE_ONLY
+from bench_core.contracts.claims import BOUND, title_of
 from bench_core.referee.outcome import Outcome
+from bench_core.referee.repeats import DOUBT, MISSING_LIMITS
 from bench_core.report.drawings import Drawing
 from bench_core.search import witness
 from bench_core.search.confirming import FALSE_ALARMS
 from bench_core.search.drawing import game_drawing, ladder_drawing
 from bench_core.search.families import Candidate
 from bench_core.search.growth import Ladder
-from bench_core.search.judge import Trial, ranked_cost
+from bench_core.search.judge import Trial, is_misread, ranked_cost
 from bench_core.search.request import Request
 from bench_core.text import counted, label, words
 
 CLEARLY = 1.05
+"""A ratio late in a long game that no small additive term explains."""
 _UNDERFLOW = (
     ". One of its weights underflowed in this game, so the fault may lie in the arithmetic and not "
     "in the theorem: keep the weights as logarithms"
 )
-"""A ratio late in a long game that no small additive term explains."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class WorstCase:
     def reason(self) -> str | None:
         """Why the verdict is not `not-refuted`."""
         if self.is_fault or self.ratio is None:
-            return None if self.outcome.row.get("claim") == MEASURE_ONLY else self.outcome.reason
+            return self.outcome.reason
         return None if self.verdict == "not-refuted" else self.finding
 
     def as_dict(self) -> dict[str, Any]:
@@ -158,13 +158,15 @@ class WorstCase:
     @property
     def finding(self) -> str:
         """The result in a sentence that follows the learner's name."""
-        limit = "its bound" if self.claim in (None, BOUND) else f"its claim `{self.claim}`"
+        limit = title_of(self.claim)
         if self.is_fault:
             hint = _UNDERFLOW if self.has_underflow else ""
             what = f"violates {limit}" if self.outcome.status == "ok" else "fails"
             return f"{what} with {self.where}: {self.outcome.reason}{self._late_finding}{hint}"
         if self.rival:
             return self._finding_beside(_name(self.rival))
+        if is_misread(self.outcome):
+            return f"leaves {limit} undecided: {self.outcome.reason}"
         if self.ratio is None:
             return self._finding_without_bound()
         if self.is_rate:
@@ -177,10 +179,17 @@ class WorstCase:
                 f"{self.suite_keys['repeats']:,} repeats exceed the bound, where {allowed:.1%} may"
             )
         if self.is_undecided:
-            return f"{found}, but {self.suite_keys['repeats']:,} repeats do not rule out chance"
+            return f"{found}, but {self._why_undecided}"
         if self.long_ratio is not None and self.long_ratio < self.ratio - 5e-5:
             found += f"; from round 100 on, {self.long_ratio:.4f}"
         return f"{found}. No violation was found"
+
+    @property
+    def _why_undecided(self) -> str:
+        notes = self.outcome.rulings[0].columns
+        if why := notes.get(DOUBT) or notes.get(MISSING_LIMITS, {}).get("least"):
+            return f"no number of repeats can rule out chance, since {why}"
+        return f"{self.suite_keys['repeats']:,} repeats do not rule out chance"
 
     @property
     def _late_finding(self) -> str:
@@ -215,9 +224,9 @@ class WorstCase:
     def _finding_without_bound(self) -> str:
         outcome, why = self.outcome, "states no bound"
         if outcome.verdict != "no-bound":
-            which = "a theorem" if self.claim == BOUND else f"a claim, `{self.claim}`,"
+            which = title_of(self.claim, "a theorem", "a claim, `{}`,")
             why = f"has {which} that never applied ({outcome.reason})"
-        if outcome.row.get("claim") == MEASURE_ONLY:
+        if outcome.verdict == "no-bound" and outcome.measured is not None:
             why += f"; its {words(outcome.bounded_quantity)} reaches {outcome.measured:.6g}"
         elif self.ranked_by and self.claim in (None, BOUND):
             why += f"; its {words(self.ranked_by)} reaches {outcome.row[self.ranked_by]:.6g}"

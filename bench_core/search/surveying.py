@@ -55,6 +55,7 @@ class Survey:
 
     def __init__(self, request: Request, judge: Judge) -> None:
         self._request, self._judge = request, judge
+        self._claim = judge.claim if isinstance(judge.claim, str) else None
         self._applying: Usable = {}
         self._played: Usable = {}
         self._is_chance = self._counts_rounds = False
@@ -62,7 +63,7 @@ class Survey:
     def __iter__(self) -> Iterator[Trial]:
         request, judge, is_stated = self._request, self._judge, False
         for setting in settings_for(request.learner, request.setting):
-            for family in families_of(request.learner, setting, judge.claim):
+            for family in families_of(request.learner, setting, self._claim):
                 if family.search.last_resort and (self._applying or not is_stated):
                     continue
                 for trial in self._trials(family):
@@ -100,7 +101,7 @@ class Survey:
 
     @property
     def ground(self) -> Ground:
-        learner, claim = self._request.learner, self._judge.claim
+        learner, claim = self._request.learner, self._claim
         declared = declarations((learner.theorem or learner).cls, claim) if claim else {}
         plots = [
             _Plot(family.setting.name, family.place, family.choices, conditions)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bench_core.errors import InputError
+from bench_core.search.judge import is_misread
 from bench_core.search.lane import Found, carried_out
 from bench_core.search.request import Lane, Request
 from bench_core.search.result import WorstCase
@@ -85,7 +86,7 @@ def _merged(lanes: Sequence[Found]) -> WorstCase:
     """One claim's. Its first look comes first."""
     best, all_found = max(lanes, key=lambda each: each.rank).worst, [each.worst for each in lanes]
     tried = sum(each.tried for each in all_found)
-    if best.is_fault:
+    if best.is_fault or is_misread(best.outcome):
         return replace(best, tried=tried)
     long_ratios = [each.long_ratio for each in all_found if each.long_ratio is not None]
     return replace(

@@ -27,6 +27,7 @@ _CANNOT_CHANGE_A_RUN = {
     "reviewing",
     "scaffold",
     "search",
+    "standings",
     "store",
     "tuning.py",
 }

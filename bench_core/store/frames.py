@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from bench_core.contracts.usual_columns import IN_EVERY_CURVE
-from bench_core.referee.claims import WAITING
 from bench_core.referee.outcome import COLUMNS, PAIR, Outcome, claims_table
 from bench_core.store.results import CLAIMS_IF_TAKEN
 
@@ -19,10 +18,8 @@ def build_frames(outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]:
     names = dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)])
     runs = pd.DataFrame({name: _column(name, [row.get(name) for row in rows]) for name in names})
     tables = dict.fromkeys(["curves", *(name for outcome in finished for name in outcome.tables)])
-    # A claim's own tables are still there if a suite is stopped before its pair is complete.
-    kept = [name for name in tables if not name.startswith(WAITING)]
-    frames = {"runs": runs} | {name: _long_table(name, runs, finished) for name in kept}
-    claims = claims_table((outcome.row, outcome.verdicts) for outcome in finished)
+    frames = {"runs": runs} | {name: _long_table(name, runs, finished) for name in tables}
+    claims = claims_table((e.row, ruling.columns) for e in finished for ruling in e.rulings)
     return frames | {CLAIMS_IF_TAKEN if "claims" in frames else "claims": claims}
 
 

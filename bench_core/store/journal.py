@@ -12,7 +12,10 @@ from typing import Any
 import numpy as np
 
 from bench_core.errors import BenchWarning
-from bench_core.referee.outcome import Outcome
+from bench_core.referee.outcome import Outcome, Ruling
+from bench_core.referee.repeats import EACH
+from bench_core.referee.rulings import CLAIM_CURVES
+from bench_core.store import upgrade
 
 FILE = "journal.sqlite"
 _SCHEMA = """
@@ -137,23 +140,38 @@ def _checksum(*fields: bytes | None) -> int:
 
 
 def _as_row(outcome: Outcome, fingerprint: str, reusable: bool) -> tuple[Any, ...]:
-    shapes = {
-        name: [list(table), len(next(iter(table.values())))]
-        for name, table in outcome.tables.items()
-    }
+    """The curves of the claim that the run shows are among the run's own, and are stored once."""
+    tables = dict(outcome.tables)
+    for columns, own in outcome.rulings:
+        if columns["claim"] != outcome.row["claim"]:
+            tables |= {f"{_prefix(columns)}{name}": table for name, table in own.items()}
+    shapes = {n: [list(table), len(next(iter(table.values())))] for n, table in tables.items()}
     parts = {"row": outcome.row, "tables": shapes, "warnings": outcome.warnings}
-    summary = json.dumps(parts | {"verdicts": outcome.verdicts})
-    columns = (column for table in outcome.tables.values() for column in table.values())
-    numbers = b"".join(column.astype("<f8").tobytes() for column in columns)
+    summary = json.dumps(parts | {"verdicts": [each.columns for each in outcome.rulings]})
+    arrays = (column for table in tables.values() for column in table.values())
+    numbers = b"".join(column.astype("<f8").tobytes() for column in arrays)
     return outcome.run_id, fingerprint, int(reusable), summary, numbers
 
 
 def _outcome(text: bytes, numbers: bytes | None) -> Outcome:
     summary, rest = json.loads(text), np.frombuffer(numbers or b"", "<f8")
-    tables = {}
+    row, tables = summary["row"], {}
     for name, (columns, length) in summary["tables"].items():
         size = len(columns) * length
         tables[name] = dict(zip(columns, rest[:size].reshape(-1, length), strict=True))
         rest = rest[size:]
-    verdicts = tuple(summary.get("verdicts", ()))
-    return Outcome(summary["row"], tables, tuple(summary["warnings"]), verdicts=verdicts)
+    rulings = []
+    for columns in upgrade.claims_in_journal(summary):
+        names = [name for name in tables if name.startswith(_prefix(columns))]
+        own = {name.removeprefix(_prefix(columns)): tables.pop(name) for name in names}
+        if columns["claim"] == row.get("claim", columns["claim"]):
+            curve = {n: v for n, v in tables["curves"].items() if n in ("round", *CLAIM_CURVES)}
+            own = {name: table for name, table in tables.items() if name == EACH} | {
+                "curves": curve
+            }
+        rulings.append(Ruling(columns, own))
+    return Outcome(row, tables, tuple(summary["warnings"]), rulings=tuple(rulings))
+
+
+def _prefix(columns: Mapping[str, Any]) -> str:
+    return f"claim {columns['claim']} "

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from bench_core.errors import InputError
 from bench_core.referee.outcome import Outcome, claims_table
-from bench_core.store import journal
+from bench_core.store import journal, upgrade
 from bench_core.store.folder import Folder, read_manifest
 
 if TYPE_CHECKING:
@@ -41,7 +41,8 @@ class StoredResults:
     def __post_init__(self) -> None:
         if self.claims is None:  # an early store, whose runs have one claim each
             rows = self.runs.astype(object).where(self.runs.notna(), None).to_dict("records")
-            object.__setattr__(self, "claims", claims_table((row, ()) for row in rows))
+            stated = ((row, claim) for row in rows for claim in upgrade.claims_in_row(row))
+            object.__setattr__(self, "claims", claims_table(stated))
 
     @property
     def ok(self) -> bool:

@@ -21,8 +21,8 @@ class Run:
     checkpoints: int | str | None = None
     records: bool = False
     is_drawn: bool = True
-    claim: str | None = None
-    """The only claim to judge, if not all."""
+    claim: Any = None
+    """The name of the only claim to judge, or a `NoClaim`; None for all."""
     tries_compiling: bool = False
     """Compile the learner if numba can, although it does not ask for that."""
 

@@ -53,6 +53,7 @@ SETTING = Setting(
             "The expected number of mistakes, which is also `loss`",
             shown_in=("table", "figure", "dashboard"),
             lower_limit=0,
+            trivial_limit=lambda trace: trace.rounds,
             avoidable_by="avoidable_loss",
         ),
         **{name: each.shown() for name, each in experts.QUANTITIES.items()},

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core import Problem, accelerated
+from bench_core import Claim, Problem, accelerated
 from bench_core.game import Columns, Match, as_vector, checked_block, read_only, record, uncounted
 from bench_core.settings.bandit.contracts import BanditLearner, BanditSequence
 from bench_core.settings.bandit.late import late_learner
@@ -93,20 +93,14 @@ class BanditGame(GameWithArms):
         is_best = self._means == self._means.max()
         return {"best_arm_share": self._pulls[is_best].sum() / self._pulls.sum()}
 
-    def trivial_bound(self, quantity: str, rounds: float) -> float:
-        """With fixed means, no pull costs more than the widest gap."""
-        if quantity != "regret" or self._means is None or self._declared("has_uniform_prior"):
-            return super().trivial_bound(quantity, rounds)
-        return rounds * float(np.ptp(self._means))
-
-    def quantity(self, is_per_expert: bool) -> str:
+    def quantity(self, claim: Claim, is_per_expert: bool) -> str:
         """Against an adversary, theorems limit the worst arm's expected regret.
 
         The expected regret to each game's best arm can be several times as large.
         """
-        if self.is_adaptive and self.twin.in_expectation and self.twin.bounded_quantity == "regret":
+        if self.is_adaptive and claim.in_expectation and claim.quantity == "regret":
             return "expert_regret"
-        return super().quantity(is_per_expert)
+        return super().quantity(claim, is_per_expert)
 
     def guides(self, rounds: np.ndarray) -> Columns:
         family = self._declared("family")

@@ -1,5 +1,8 @@
 """What is measured in any game with arms. A loss is 1 - reward."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from bench_core import Quantity
@@ -14,9 +17,23 @@ def declared(meaning: str) -> Quantity:
     return Quantity(meaning, depends_on="problem")
 
 
-def _least_regret(trace: BanditTrace) -> np.ndarray | float:
-    low, high = trace.promised_range
-    return 0.0 if trace.sums_gaps else trace.rounds * (low - high)
+def _least_sum_of_gaps(trace: BanditTrace) -> float | None:
+    return 0.0 if trace.sums_gaps else None
+
+
+def _most_sum_of_gaps(trace: BanditTrace) -> np.ndarray | None:
+    """With fixed means, no pull costs more than the widest gap."""
+    is_fixed = trace.gaps is not None and not trace.has_uniform_prior
+    return trace.rounds * np.max(trace.gaps) if is_fixed else None  # type: ignore[arg-type]
+
+
+def _unless_gaps_are_summed(limit: Any) -> Callable[[BanditTrace], Any]:
+    """The rewards that were seen do not limit a sum of differences between means."""
+    return lambda trace: None if trace.sums_gaps else limit(trace)
+
+
+_ANY: Any = _LEDGER["regret"]
+(_LEAST_PROMISED, _LEAST_SEEN), (_MOST_PROMISED, _MOST_SEEN) = _ANY.lower_limit, _ANY.trivial_limit
 
 
 def rivals_regret(meaning: str) -> Quantity:
@@ -32,9 +49,12 @@ QUANTITIES = {
         meaning="Where the means are known, the sum of the pulled arms' gaps; "
         "otherwise the expected loss less the comparator's",
         is_objective=True,
-        lower_limit=_least_regret,
+        lower_limit=(_least_sum_of_gaps, _LEAST_PROMISED, _unless_gaps_are_summed(_LEAST_SEEN)),
+        trivial_limit=(_most_sum_of_gaps, _MOST_PROMISED, _unless_gaps_are_summed(_MOST_SEEN)),
     ),
-    "reward": Quantity("The sum of the rewards of the arms drawn", higher_is_better=True),
+    "reward": Quantity(
+        "The sum of the rewards of the arms drawn", higher_is_better=True, difference_of=("loss",)
+    ),
     "realised_regret": _LEDGER["expert_regret"].shown(
         "table",
         meaning="The rewards of the arm that paid most in this game, in hindsight, less those. "
@@ -52,12 +72,16 @@ TRACE: dict[str, str | Quantity] = {
     "absolute_loss": "The sum of the sizes of the expected rewards, which sets the tolerance",
     "comparator_loss": Quantity("The comparator's loss so far", depends_on="sequence"),
     "sums_gaps": declared("Whether the means are known, so that `regret` sums the gaps"),
-    "promised_range": _LEDGER["promised_range"],
+    **{name: _LEDGER[name] for name in ("promised_range", "declared_range", "seen_range")},
     "avoidable_loss": "How much lower any learner could have made `regret`",
     "avoidable_expected_loss": "The expected loss less the sum of each round's lowest",
     "expert_regret": rivals_regret("The expected loss less each arm's or expert's, a column each"),
     "expert_variance": Quantity("The sum of the squares of those instant regrets", lower_limit=0),
-    "pulls": Quantity("How often each arm has been pulled, a column each", lower_limit=0),
+    "pulls": Quantity(
+        "How often each arm has been pulled, a column each",
+        lower_limit=0,
+        trivial_limit=lambda trace: trace.rounds,
+    ),
     "plays": "Each round's distribution; for a named arm, all the weight on it",
     "arms": "The arm pulled in each round",
     "rewards": "Its reward",

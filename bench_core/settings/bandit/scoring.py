@@ -116,7 +116,6 @@ class GameWithArms(Game):
             pulled.rewards[np.arange(len(pulled.arms)), pulled.arms],
         )
         reward = self._sums["reward"](received)
-        low, high = self._range.promised
         regret, best = entered.regret, rounds + entered.comparator_loss
         values = {
             "rounds": rounds,
@@ -129,7 +128,7 @@ class GameWithArms(Game):
             "rewards": received,
             "regret": regret,
             "sums_gaps": pulled.means is not None,
-            "promised_range": (1 - high, 1 - low),
+            **{name: (1 - high, 1 - low) for name, (low, high) in self._range.ranges.items()},
         }
         self.add_own(values, pulled)
         if pulled.means:
@@ -147,9 +146,6 @@ class GameWithArms(Game):
             "avoidable_loss": (lambda: regret) if pulled.means else avoidable,
             "avoidable_expected_loss": avoidable,
         }
-
-    def trivial_bound(self, quantity: str, rounds: float) -> float:
-        return self._range.trivial_bound(quantity, rounds) if "regret" in quantity else np.inf
 
     def tables(self) -> dict[str, Columns]:
         if self.arms > _MOST_CHARTED_ARMS:

@@ -69,7 +69,7 @@ SETTING = Setting(
         dimension_symbol="d",
     ),
     trace={
-        "loss": Quantity("The number of mistakes so far", lower_limit=0),
+        "loss": samples.MISTAKES,
         "absolute_loss": "The same",
         "squared_hinge_loss": Quantity("The sum of its squared hinge losses", lower_limit=0),
         "comparator_loss": samples.of_sequence("The comparator's hinge loss so far"),

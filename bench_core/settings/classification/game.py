@@ -114,7 +114,7 @@ class ClassificationGame(Game):
 
     def for_claim(self, final_bound: FinalBound) -> Callable[[Block], Block] | None:
         """Of the comparators tried, the one whose bound after the last pass is least."""
-        if not (best := self._separator) or self.twin.bounded_quantity == "regret":
+        if not (best := self._separator) or final_bound.claim.quantity == "regret":
             return None
 
         def after_last_pass(separator: Separator) -> tuple[float, set[str]]:

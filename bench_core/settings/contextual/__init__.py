@@ -1,6 +1,8 @@
 """The contextual setting."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,12 @@ from bench_core.settings.contextual.contracts import (
     RecordedContexts,
 )
 from bench_core.settings.contextual.search import SEARCHES
+
+_REGRET: Any = quantities.QUANTITIES["regret"]
+
+
+def _most_linear_regret(trace: Any) -> np.ndarray:
+    return trace.rounds * trace.widest_gap
 
 
 def _workloads() -> Iterator[RecordedContexts]:
@@ -30,6 +38,7 @@ SETTING = Setting(
     games=[(ContextualLearner, ContextualSequence, f"{__name__}.game:ContextualGame")],
     quantities=quantities.QUANTITIES
     | {
+        "regret": replace(_REGRET, trivial_limit=(*_REGRET.trivial_limit, _most_linear_regret)),
         "realised_regret": quantities.QUANTITIES["realised_regret"].shown(
             "table", meaning="The comparator's rewards less those, luck included"
         ),
@@ -50,6 +59,7 @@ SETTING = Setting(
             "The expected loss less that of the best feature's `expert_advice`"
         ),
         "is_linear": quantities.declared("Whether the mean rewards are linear in the contexts"),
+        "widest_gap": quantities.declared("If so, the most that two arms' means can differ"),
         "comparator": "The true weights if so, and otherwise all the weight on the best expert",
     },
     search=SEARCHES,

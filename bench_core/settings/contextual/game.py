@@ -86,11 +86,17 @@ class ContextualGame(GameWithArms):
             earned = pulled.rewards[np.arange(len(pulled.arms)), self._best_arms]
             values["realised_regret"] = self._policy_reward(earned) - values["reward"]
 
+    def _widest_gap(self) -> float:
+        norms = self.sequence.weight_norm, self.sequence.context_norm
+        is_known = self._weights is not None and all(norms) and not self.failed_hypothesis
+        return 2 * norms[0] * norms[1] if is_known else np.inf
+
     def facts(self) -> dict[str, Callable[[], Any]]:
         weights, best = self._weights, np.arange(self.dimension) == self._totals.argmax()
         return {
             "comparator": lambda: best.astype(float) if weights is None else weights,
             "is_linear": lambda: weights is not None,
+            "widest_gap": self._widest_gap,
         }
 
 

@@ -156,14 +156,18 @@ class ConvexGame(Game):
             trace = Trace(
                 values,
                 {"coordinate_squared_gradients": each} | self.shown(start, stop),
-                {"comparator": self.best_point, "loss_spread": self._loss_spread},
+                {
+                    "comparator": self.best_point,
+                    "loss_spread": self._loss_spread,
+                    "seen_spread": self._seen_spread,
+                },
             )
             if isinstance(self.sequence, ConvexProblem):
                 reported |= self.sequence.extra_curves(trace)
             yield Block(trace, reported, marks if "uncertainty" in values else None)
 
     def for_claim(self, final_bound: FinalBound) -> Callable[[Block], Block] | None:
-        quantity = self.twin.bounded_quantity
+        quantity = final_bound.claim.quantity
         if quantity == "dynamic_regret" and not self.has_path:
             raise NotApplicable("the sequence gives no comparator path")
         if quantity in ("gap", "last_gap") and not self.risk:
@@ -210,14 +214,10 @@ class ConvexGame(Game):
         sequence, luck = self.sequence, self.match.luck
         is_declared = hasattr(sequence, "lipschitz") and not isinstance(sequence, RecordedGradients)
         is_sampled = luck.may_vary("sequence") or (luck.has_drawn("order") and not self.risk)
-        if is_sampled and not is_declared:
-            return np.inf
-        return (self.lipschitz or np.inf) * (self.domain.diameter or np.inf)
+        return np.inf if is_sampled and not is_declared else self._seen_spread()
 
-    def trivial_bound(self, quantity: str, rounds: float) -> float:
-        per_round = (self.lipschitz or np.inf) * (self.domain.diameter or np.inf)
-        limits = {"regret": rounds * per_round, "gap": per_round}
-        return limits.get(quantity, super().trivial_bound(quantity, rounds))
+    def _seen_spread(self) -> float:
+        return (self.lipschitz or np.inf) * (self.domain.diameter or np.inf)
 
     def _check_gradients(self, norms: np.ndarray, start: int) -> None:
         too_large = norms > (self.lipschitz or np.inf) * (1 + 1e-9)

@@ -8,12 +8,17 @@ from bench_core.settings.labelled.samples import MISTAKES, TEST_ERROR, of_sequen
 
 _REGRET: dict[str, Any] = {
     "lower_limit": lambda trace: -trace.rounds * trace.loss_spread,
+    "trivial_limit": (
+        lambda trace: trace.rounds * trace.loss_spread,
+        lambda trace: trace.rounds * trace.seen_spread,
+    ),
     "avoidable_by": "avoidable_loss",
     "difference_of": ("loss", "comparator_loss"),
 }
 _GAP: dict[str, Any] = {
     "tends_to_zero": True,
-    "difference_of": (),
+    "difference_of": ("absolute_loss",),
+    "trivial_limit": (lambda trace: trace.loss_spread, lambda trace: trace.seen_spread),
     "bracketed_by": "gap_uncertainty",
     "lower_limit": 0,
 }
@@ -62,7 +67,9 @@ QUANTITIES = {
     "minimax_regret": Quantity("The least worst-case regret for linear losses here", **_TOTAL),
 }
 TRACE: dict[str, str | Quantity] = {
-    "loss": Quantity("The learner's loss so far", avoidable_by="avoidable_loss"),
+    "loss": Quantity(
+        "The learner's loss so far", difference_of=("loss",), avoidable_by="avoidable_loss"
+    ),
     "absolute_loss": "The sum of its losses' sizes, which sets the tolerance for rounding",
     "comparator_loss": Quantity(
         "The best point's loss; between checkpoints NaN, unless it is linear",
@@ -87,6 +94,7 @@ TRACE: dict[str, str | Quantity] = {
         "The most that two points' losses can differ in a round, if that is known beforehand",
         depends_on="problem",
     ),
+    "seen_spread": of_sequence("The same for this game, whose limit may be read off its data"),
     "plays": "The learner's point in each round",
     "paid": "Its loss in each round",
     "gradients": "The subgradient that it saw in each round",

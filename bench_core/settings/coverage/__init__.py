@@ -24,6 +24,7 @@ QUANTITIES = {
         "The share of rounds whose score was above the threshold",
         shown_in=_DRAWN,
         lower_limit=0,
+        trivial_limit=1,
         target="target_miss_rate",
     ),
     "coverage_gap": Quantity(
@@ -33,12 +34,12 @@ QUANTITIES = {
         tends_to_zero=True,
         difference_of=("miss_rate",),
         lower_limit=0,
+        trivial_limit=lambda trace: max(trace.target_miss_rate, 1 - trace.target_miss_rate),
     ),
-    "width": Quantity("The mean of the finite thresholds", shown_in=_DRAWN, difference_of=()),
+    "width": Quantity("The mean of the finite thresholds", shown_in=_DRAWN),
     "pinball_loss": Quantity(
         "Their mean pinball loss, as forecasts of the score's 1 - `alpha` quantile",
         shown_in=(*_DRAWN, "dashboard"),
-        difference_of=(),
         lower_limit=0,
     ),
     "infinite_share": Quantity(
@@ -47,7 +48,7 @@ QUANTITIES = {
         **_USELESS_SETS,
     ),
     "empty_share": Quantity("The share that were -∞, whose sets are empty", **_USELESS_SETS),
-    "target_miss_rate": Quantity("The sequence's `alpha`", shown_in=(), in_trace=False),
+    "target_miss_rate": Quantity("The sequence's `alpha`", shown_in=(), depends_on="problem"),
 }
 
 
@@ -81,7 +82,9 @@ SETTING = Setting(
         dimension_counts="stream",
     ),
     trace={
-        "loss": Quantity("The number of misses so far", lower_limit=0),
+        "loss": Quantity(
+            "The number of misses so far", lower_limit=0, trivial_limit=lambda trace: trace.rounds
+        ),
         "absolute_loss": "The larger of `miss_rate` and `alpha`, which sets the tolerance",
         "highest_score": Quantity("The highest score so far", depends_on="sequence"),
         "lowest_score": Quantity("The lowest", depends_on="sequence"),

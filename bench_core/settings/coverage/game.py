@@ -46,6 +46,7 @@ class CoverageGame(Game):
                 "rounds": rounds,
                 # The gap is a difference of rates, so a count of misses would forgive too much.
                 "absolute_loss": np.maximum(reported["miss_rate"], self.alpha),
+                "target_miss_rate": self.alpha,
                 "highest_score": highest,
                 "lowest_score": lowest,
             }
@@ -83,9 +84,6 @@ class CoverageGame(Game):
             "infinite_share": self._sums["infinite"](thresholds == np.inf) / rounds,
             "empty_share": self._sums["empty"](thresholds == -np.inf) / rounds,
         }
-
-    def trivial_bound(self, quantity: str, rounds: float) -> float:
-        return max(self.alpha, 1 - self.alpha) if quantity == "coverage_gap" else np.inf
 
     def totals(self) -> dict[str, Any]:
         return {"target_miss_rate": self.alpha}

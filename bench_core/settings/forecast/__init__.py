@@ -57,7 +57,7 @@ SETTING = Setting(
             "figure",
             "dashboard",
             is_objective=True,
-            lower_limit=(_REGRET.lower_limit, lambda trace: -trace.comparator_loss),
+            lower_limit=(*_REGRET.lower_limit, lambda trace: -trace.comparator_loss),
             avoidable_by=None,  # a blend can beat every forecaster
         ),
         "best_convex_loss": _oracle("convex blend", "best_convex_uncertainty"),

@@ -10,7 +10,10 @@ from bench_core.settings.labelled.contracts import LabelledSequence
 
 BOUNDARIES = Chart("Decision boundaries", "regions", table="surfaces")
 TEST_ERROR = Quantity(
-    "The share of mistakes on the examples that `test_fraction` holds out", in_trace=False
+    "The share of mistakes on the examples that `test_fraction` holds out",
+    in_trace=False,
+    lower_limit=0,
+    trivial_limit=1,
 )
 MISTAKES = Quantity(
     "The number of mistakes", lower_limit=0, trivial_limit=lambda trace: trace.rounds

@@ -100,10 +100,8 @@ class OnlineGradientDescent(ConvexLearner):
     @claim("excess_over_progress", reads=["point"], **COSTLY)
     def lemma(self, trace: Trace) -> np.ndarray:
         """g · (w - u) exceeds the step's progress towards u by at most η ‖g‖² / 2."""
-        steps, sizes = self.steps(trace), norms(trace.gradients)
-        reach = norms(trace.state["point"]) + norms(trace.comparator) + steps * sizes
-        rounding = 1e-13 * reach / steps * reach  # of the progress, a difference of squares
-        return np.append((steps * sizes * sizes / 2 + rounding)[:-1], np.inf)
+        sizes = norms(trace.gradients)
+        return np.append((self.steps(trace) * sizes * sizes / 2)[:-1], np.inf)
 
     def excess_over_progress(self, trace: Trace) -> np.ndarray:
         """For the best point u. The last round has no next point."""

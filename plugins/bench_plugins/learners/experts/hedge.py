@@ -75,8 +75,12 @@ class Hedge(ExpertsLearner):
         """The mix loss is that of the rule's weights, which come from the referee's own record."""
         costs = self.eta * (trace.expert_loss - trace.losses)
         costs += 0.0 if self.prior_costs is None else self.prior_costs
-        weights = np.exp(costs.min(axis=1, keepdims=True) - costs)
-        shrinking = (weights * np.expm1(-self.eta * trace.losses)).sum(axis=1) / weights.sum(axis=1)
-        # Where nearly all the weight is lost, so are the digits, and a lower gap is safe.
-        log_mix = np.log1p(np.where(shrinking > 1e-4 - 1, shrinking, np.nan))
-        return np.fmax(trace.paid + log_mix / self.eta, -1)
+        costs -= costs.min(axis=1, keepdims=True)
+        shrinking = _log_total(costs + self.eta * trace.losses) - _log_total(costs)
+        return trace.paid + shrinking / self.eta
+
+
+def _log_total(costs: np.ndarray) -> np.ndarray:
+    """ln Σ exp(-cost) in each round."""
+    least = costs.min(axis=1)
+    return np.log(np.exp(least[:, None] - costs).sum(axis=1)) - least

@@ -24,7 +24,7 @@ def _workloads() -> Iterator[RecordedLog]:
 
 def _estimate(meaning: str, **others: Any) -> Quantity:
     usual: dict[str, Any] = {"shown_in": (), "higher_is_better": True}
-    return Quantity(meaning, in_trace=False, difference_of=(), **usual | others)
+    return Quantity(meaning, in_trace=False, **usual | others)
 
 
 SETTING = Setting(

@@ -13,6 +13,11 @@ _GAP: dict[str, Any] = {
     "tends_to_zero": True,
     "difference_of": ("value_lower", "value_upper"),
     "lower_limit": 0,
+    "trivial_limit": lambda trace: trace.matrix_range,
+}
+_REGRET: dict[str, Any] = {
+    "difference_of": ("loss",),
+    "trivial_limit": lambda trace: trace.rounds * trace.matrix_range,
 }
 _QUANTITIES = {
     "duality_gap": Quantity(
@@ -20,13 +25,16 @@ _QUANTITIES = {
     ).shown("table", "figure", "dashboard", is_objective=True),
     "last_duality_gap": Quantity("The same for the two plays of the latest round", **_GAP),
     "regret": Ledger.QUANTITIES["regret"].shown("table", "figure"),
-    "opponent_regret": Quantity("The column player's regret to its best column"),
+    "opponent_regret": Quantity("The column player's regret to its best column", **_REGRET),
     "swap_regret": Quantity(
         "The row player's regret to the best way of replacing each row by another",
         shown_in=("table", "figure"),
         lower_limit=0,
+        **_REGRET,
     ),
-    "joint_regret": Quantity("The sum of the two players' regrets", shown_in=(), lower_limit=0),
+    "joint_regret": Quantity(
+        "The sum of the two players' regrets", shown_in=(), lower_limit=0, **_REGRET
+    ),
     "game_value": Quantity("The value, by linear programming", shown_in=(), in_trace=False),
     "value_lower": Quantity("The two average plays show that the value is no lower", shown_in=()),
     "value_upper": Quantity(
@@ -63,6 +71,7 @@ SETTING = Setting(
     ),
     trace=Ledger.TRACE
     | {
+        "matrix_range": Quantity("The largest cell less the smallest", depends_on="sequence"),
         "plays": "The row player's weights in each round",
         "opponent_plays": "The column player's weights in each round",
     },

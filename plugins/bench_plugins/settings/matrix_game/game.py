@@ -70,7 +70,7 @@ class SimultaneousPlay(LedgerGame):
     def entrants(self) -> list[Any]:
         return [self.learner, self._opponent]
 
-    def play_block(self, start: int, stop: int) -> dict[str, np.ndarray]:
+    def play_block(self, start: int, stop: int) -> dict[str, Any]:
         size, is_opponents_turn = stop - start, np.zeros(1, np.bool_)
         plays, losses = np.zeros((2, size, self.dimension))
         opponent_plays = self.room_for("opponent_plays", size, len(self._transposed))
@@ -103,6 +103,7 @@ class SimultaneousPlay(LedgerGame):
             "swap_regret": swap_regrets(plays, losses, self._swap_costs) if has_swaps else paid[:0],
             "value_lower": lower,
             "value_upper": upper,
+            "matrix_range": self._width,
         }
 
     def blocks(self) -> Iterator[Block]:
@@ -128,13 +129,6 @@ class SimultaneousPlay(LedgerGame):
             name: {"action": np.arange(1.0, len(sums) + 1), "chance": sums / self.horizon}
             for name, sums in plays.items()
         }
-
-    def trivial_bound(self, quantity: str, rounds: float) -> float:
-        if quantity in ("joint_regret", "opponent_regret"):
-            return rounds * self._width
-        if quantity.endswith("duality_gap"):
-            return self._width
-        return super().trivial_bound(quantity, rounds)
 
 
 def _in_words(chances: np.ndarray, names: list[str] | None, kind: str) -> str:

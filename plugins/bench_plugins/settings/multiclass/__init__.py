@@ -69,19 +69,26 @@ SETTING = Setting(
             shown_in=("table", "figure"),
             format=".1%",
             in_trace=False,
+            lower_limit=0,
+            trivial_limit=1,
         ),
         "test_error": Quantity(
             "The share of mistakes on the examples that `test_fraction` holds out",
             format=".1%",
             in_trace=False,
+            lower_limit=0,
+            trivial_limit=1,
         ),
     },
     view=View(has_unit_losses=True, players="multiclass learners", dimension_symbol="d"),
     trace={
-        "loss": Quantity("The number of mistakes so far", lower_limit=0),
+        "loss": Quantity(
+            "The number of mistakes so far", lower_limit=0, trivial_limit=lambda trace: trace.rounds
+        ),
         "absolute_loss": "The same",
         "regret": Quantity(
             "The mistakes less the comparator's hinge loss",
+            difference_of=("loss", "comparator_loss"),
             lower_limit=lambda trace: -trace.comparator_loss,
         ),
         "comparator_loss": _of_sequence(

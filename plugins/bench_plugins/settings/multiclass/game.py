@@ -52,17 +52,12 @@ class MulticlassGame(Game):
             match, MulticlassProblem(features.shape[1], len(targets), classes=self._classes)
         )
         self._is_bandit = isinstance(self.learner, BanditClassifier)
-        # From here on, the referee's generator draws guesses, and no longer arranges examples.
-        if match.luck.has_drawn("order"):
-            match.luck.note_draw("order")
-        match.luck.stop_watching("order")
 
     def blocks(self) -> Iterator[Block]:
         guesses = np.empty(self.horizon, np.int64)
         for start, stop in spans(self.horizon, self.dimension):
             rows, labels = dense(self._features[start:stop]), self._labels[start:stop]
             if self._is_bandit:
-                self.match.luck.note_draw("move")
                 room, draws = np.zeros((1, self._classes)), self.match.rng.random(stop - start)
                 self.play(_play_bandit, start, rows, labels, draws, room, guesses[start:stop])
             else:
@@ -111,7 +106,7 @@ class MulticlassGame(Game):
     def for_claim(self, final_bound: FinalBound) -> Callable[[Block], Block] | None:
         """A bound that reads the comparator's loss holds for any, so it gets the best for it."""
         names_read = final_bound(self._against(lambda: self._usual, self._trace))[1]
-        if "comparator_loss" not in names_read or self.twin.bounded_quantity == "regret":
+        if "comparator_loss" not in names_read or final_bound.claim.quantity == "regret":
             return None
         traces = (self._against(lambda each=each: each, self._trace) for each in self._comparators)  # type: ignore[misc]
         best = min(traces, key=lambda trace: final_bound(trace)[0])

@@ -1,0 +1,140 @@
+"""How much of an excess over a bound can be the rounding of floats, in the quantity's own units.
+
+There are three sources. A value is known to a share of its own size. A difference of totals, such
+as a regret, is no more exact than those totals. And a claim's own formulas lose digits in ways
+that only they show, so they are evaluated again with every step made slightly wrong on purpose.
+"""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from bench_core.contracts.trace import Trace
+
+OF_OWN_SIZE = 1e-9
+"""The share of a value that is forgiven. It leaves room for comparators that a solver found."""
+_FEWEST_STEPS = 256
+_COARSE = 1e-4
+_DRAWS = 12
+_PLAINLY = 1e8
+"""An excess this many times the effect of one draw needs no further draw."""
+_EXACT = {
+    np.maximum, np.minimum, np.fmax, np.fmin, np.absolute, np.negative, np.sign,
+    np.floor, np.ceil, np.rint, np.trunc,
+}  # fmt: skip
+
+
+def precision_after(rounds: Any) -> Any:
+    """The share of a running sum's terms that rounding can have lost after these rounds."""
+    return np.minimum((_FEWEST_STEPS + rounds) * np.finfo(float).eps, OF_OWN_SIZE)
+
+
+def rounding_of_formulas(
+    formulas: Sequence[tuple[Callable[[Trace], Any], np.ndarray]],
+    trace: Trace,
+    scale_of: Callable[[str], np.ndarray | None],
+    excess: np.ndarray,
+    negligible: np.ndarray,
+) -> np.ndarray:
+    """For each round, how far rounding can have moved some formulas from their given values.
+
+    `scale_of` gives the totals that a name in the trace is a difference of. The estimate is
+    refined only while it could still explain an `excess`, and only if it is not `negligible`.
+    """
+    fine, found = float(precision_after(trace.rounds[-1])), np.zeros(len(excess))
+
+    def effect(draw: int, size: float) -> np.ndarray:
+        noisy = _Noise(draw, size).added_to(trace, scale_of)
+        changes = [_change(formula, noisy, values) for formula, values in formulas]
+        return np.asarray(np.fmax.reduce(changes))
+
+    for draw in range(_DRAWS):
+        moved = effect(draw, fine)
+        if (moved > negligible).any():
+            # A tie that breaks moves a formula by as much however small the noise, and is no error.
+            coarse = effect(draw, _COARSE)
+            moved = np.where(coarse <= 100 * moved, coarse * fine / _COARSE, moved)
+        found = np.fmax(found, moved)
+        is_plain = (moved > 0) & (excess > _PLAINLY * moved)
+        if not ((excess > np.maximum(found, negligible)) & ~is_plain).any():
+            break
+    return found
+
+
+def _change(formula: Callable[[Trace], Any], noisy: Trace, values: np.ndarray) -> np.ndarray:
+    """The largest change in each round; NaN where the noise left no number to compare."""
+    try:
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            again = np.asarray(formula(noisy), float)
+            again = again[:, None] if again.ndim == 1 < values.ndim else again
+            change = np.abs(again - values).reshape(len(values), -1)
+    except Exception:
+        return np.full(len(values), np.nan)
+    return np.asarray(np.fmax.reduce(np.where(change < np.inf, change, np.nan), axis=1))
+
+
+class _Noise:
+    """Random errors of one relative size. Each odd draw is the mirror image of the one before."""
+
+    def __init__(self, draw: int, size: float) -> None:
+        self._rng, self._size = np.random.default_rng(draw // 2), size * (-1) ** draw
+
+    def errors(self, shape: tuple[int, ...]) -> np.ndarray:
+        return self._size * self._rng.uniform(-1, 1, shape)
+
+    def added_to(self, trace: Trace, scale_of: Callable[[str], np.ndarray | None]) -> Trace:
+        def read(name: str) -> Any:
+            value = trace.read(name)
+            if isinstance(value, Mapping):
+                return {key: self._of_input(each, None) for key, each in value.items()}
+            return value if name == "rounds" else self._of_input(value, scale_of(name))
+
+        return trace._derived(read)
+
+    def _of_input(self, values: Any, scale: np.ndarray | None) -> Any:
+        if not _is_float_array(values):
+            return values
+        sizes = np.abs(values)
+        if scale is None:  # small whole numbers are exact, and may be compared or used as indices
+            sizes[(values == np.rint(values)) & (sizes < 2**31)] = 0
+        else:
+            sizes = np.maximum(sizes.T, scale).T
+        return self.following(values + np.nan_to_num(sizes, posinf=0) * self.errors(values.shape))
+
+    def following(self, values: Any) -> Any:
+        """The same values, whose further arithmetic gets this noise."""
+        if not _is_float_array(values):
+            return values
+        noisy: Any = values.view(_NoisyArray)
+        noisy.noise = self
+        return noisy
+
+
+def _is_float_array(values: Any) -> bool:
+    return isinstance(values, np.ndarray) and values.dtype.kind == "f" and values.ndim > 0
+
+
+class _NoisyArray(np.ndarray):
+    """An array whose arithmetic rounds far worse than a float's does."""
+
+    noise: _Noise
+
+    def __array_finalize__(self, source: Any) -> None:
+        vars(self).update(getattr(source, "__dict__", {}))
+
+    def __array_ufunc__(self, ufunc: Any, method: Any, *inputs: Any, **keywords: Any) -> Any:
+        if "out" in keywords:
+            keywords["out"] = tuple(map(_plain, keywords["out"]))
+        result = getattr(ufunc, method)(*map(_plain, inputs), **keywords)
+        if ufunc not in _EXACT and getattr(result, "dtype", None) == np.float64:
+            result *= 1 + self.noise.errors(result.shape)
+        return self.noise.following(result)
+
+    def __array_function__(self, *call: Any) -> Any:
+        return self.noise.following(super().__array_function__(*call))
+
+
+def _plain(value: Any) -> Any:
+    return value.view(np.ndarray) if isinstance(value, _NoisyArray) else value

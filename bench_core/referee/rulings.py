@@ -1,0 +1,78 @@
+"""A run's rulings, one for each claim, and the columns and curves that are derived from them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bench_core.contracts.claims import BOUND
+from bench_core.referee import repeats
+from bench_core.referee.outcome import Outcome, Ruling
+
+CLAIM_CURVES = ("measured", "bound", "bound_tolerance", "uncertainty", "exceeded", "least", "most")
+
+
+def shown_ruling(rulings: Sequence[Ruling]) -> Ruling:
+    """The one that a run's own columns describe.
+
+    It is a claim that is broken, if any is; otherwise `bound`, or else the first that applies.
+    """
+
+    def urgency(ruling: Ruling) -> tuple[bool, ...]:
+        verdict, name = ruling.columns["verdict"], ruling.columns.get("claim")
+        return verdict == "violated", name == BOUND, verdict != "not-applicable"
+
+    return max(rulings, key=urgency)
+
+
+def with_rulings(outcome: Outcome, rulings: Sequence[Ruling]) -> Outcome:
+    """The outcome with these in place of any that it had.
+
+    Only the one that is shown keeps its curves, and those that still wait for other repeats.
+    """
+    if not rulings:
+        return replace(outcome, row={"verdict": "no-bound", **outcome.row})
+    stale = {name for each in outcome.rulings for name in each.columns}
+    row = {name: value for name, value in outcome.row.items() if name not in stale}
+    curve = {n: v for n, v in outcome.curve.items() if not (stale and n in CLAIM_CURVES)}
+    rulings = [_at_checkpoints(each, curve["round"]) for each in rulings]
+    shown = shown_ruling(rulings)
+    tables = {name: table for name, table in outcome.tables.items() if name != repeats.EACH}
+    tables |= {**shown.tables, "curves": {**curve, **shown.tables.get("curves", {})}}
+    public = {name: value for name, value in shown.columns.items() if not name.startswith("_")}
+    may_change = any(repeats.needs_repeats(each.columns) for each in rulings)
+    kept = (each if may_change or each is shown else Ruling(each.columns, {}) for each in rulings)
+    return replace(outcome, row=public | row, tables=tables, rulings=tuple(kept))
+
+
+def _at_checkpoints(ruling: Ruling, rounds: np.ndarray) -> Ruling:
+    """With its curves at the run's checkpoints; NaN at any where it was not judged."""
+    curve: Mapping[str, np.ndarray] = ruling.tables.get("curves", {"round": rounds})
+    if curve["round"] is rounds or np.array_equal(curve["round"], rounds):
+        return ruling
+    places = np.minimum(np.searchsorted(curve["round"], rounds), len(curve["round"]) - 1)
+    is_judged = curve["round"][places] == rounds
+    moved = {name: np.where(is_judged, values[places], np.nan) for name, values in curve.items()}
+    return ruling._replace(tables={**ruling.tables, "curves": moved | {"round": rounds}})
+
+
+def needs_repeats(outcome: Outcome) -> bool:
+    return any(repeats.needs_repeats(each.columns) for each in outcome.rulings)
+
+
+def judged_together(runs: Sequence[Outcome], others: Sequence[Outcome]) -> list[Outcome]:
+    """The repeats of a pair, with the verdicts that need them all. `others` have no such claim."""
+    lost = sum(each.status != "ok" for each in others)
+    by_run = [{ruling.columns["claim"]: ruling for ruling in each.rulings} for each in runs]
+    for name in dict.fromkeys(name for rulings in by_run for name in rulings):
+        waiting = [r for r in by_run if name in r and repeats.needs_repeats(r[name].columns)]
+        missing = len(runs) + len(others) - len(waiting)
+        if waiting:
+            judged = repeats.judged_together([r[name] for r in waiting], missing, missing - lost)
+            for rulings, ruling in zip(waiting, judged, strict=True):
+                rulings[name] = ruling
+    judged_runs = map(with_rulings, runs, (list(each.values()) for each in by_run))
+    return [
+        replace(run, rulings=tuple(Ruling(each.columns, {}) for each in run.rulings))
+        for run in judged_runs
+    ]
