@@ -12,13 +12,16 @@ from bench_core.report.figure_files import FigureFiles
 from bench_core.report.notebook import Results
 from bench_core.runner.options import RunOptions
 from bench_core.runner.suite_run import run_and_store
-from bench_core.store.folder import Folder
+from bench_core.store.folder import Folder, kind_of
 from bench_core.store.recovery import recovered
 from bench_core.store.results import StoredResults, suite_manifest
 from bench_core.suite.plan import Suite, load_suite
 
 if TYPE_CHECKING:
     from bench_core.report.overview import Overview
+
+REPORT_FILES = ("report.html", "figures/*", "tables/summary.*")
+_INSIDE_A_REVIEW = "run"
 
 
 def run_suite(
@@ -49,29 +52,53 @@ def run_suite(
     with ExitStack() as stack:
         path = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-")))
         options = RunOptions(jobs, timeout, scheduler, fresh, report, figure_formats, progress)
-        results = run_plan(plan, path, options)
+        results = run_plan(plan, folder_for_run(path), options)
     return results if out else replace(results, folder=None)
+
+
+def folder_for_run(out: Path) -> Path:
+    """A review's own results are never replaced, so a suite's go into a folder below them."""
+    if "\0" in str(out):
+        raise InputError(f"{str(out)!r} cannot name a folder.")
+    return out / _INSIDE_A_REVIEW if kind_of(out) == "review" else out
 
 
 def run_plan(
     plan: Suite, out: Path, options: RunOptions, show: Callable[["Overview"], None] | None = None
 ) -> Results:
-    """Run a suite that has been read. `show` gets the results before anything is drawn."""
-    if "\0" in str(out):
-        raise InputError(f"{str(out)!r} cannot name a folder.")
+    """Run a suite that has been read. `show` gets the results before anything is drawn.
+
+    An earlier report stays until these results are whole.
+    """
     folder, figures = Folder(out), None
     with folder.locked(), ExitStack() as stack:
         folder.require_no_other_than("suite")
         if options.report:
-            folder.require_free(["report.html"])
+            _require_room_for_report(folder)
             figures = stack.enter_context(FigureFiles(folder, options.figure_formats, options.jobs))
-        choices: list[dict[str, Any]] = []
-        if plan.tunings:
-            from bench_core.tuning import tuned
-
-            plan, choices = tuned(plan, folder, options)
-        stored = run_and_store(plan, folder, options, figures.warm_up if figures else None, choices)
+        stored = play_plan(plan, folder, options, figures.warm_up if figures else None)
+        if not figures:
+            folder.remove_stale(REPORT_FILES)
         return _presented(stored, folder, figures, show)
+
+
+def play_plan(
+    plan: Suite,
+    folder: Folder,
+    options: RunOptions,
+    while_playing: Callable[[], None] | None = None,
+) -> StoredResults:
+    """Tune a suite's learners, and play it into a locked folder."""
+    choices: list[dict[str, Any]] = []
+    if plan.tunings:
+        from bench_core.tuning import tuned
+
+        plan, choices = tuned(plan, folder, options)
+    return run_and_store(plan, folder, options, while_playing, choices)
+
+
+def _require_room_for_report(folder: Folder) -> None:
+    folder.require_free(["report.html", *folder.written(REPORT_FILES)])
 
 
 def write_report(folder: str | Path, *, figure_formats: Sequence[str] = ()) -> Results:
@@ -79,6 +106,7 @@ def write_report(folder: str | Path, *, figure_formats: Sequence[str] = ()) -> R
     formats, store = RunOptions(figure_formats=figure_formats).figure_formats, Folder(Path(folder))
     suite_manifest(store.path)
     with store.locked(), FigureFiles(store, formats) as figures:
+        _require_room_for_report(store)
         return _presented(recovered(store), store, figures, None)
 
 

@@ -12,6 +12,8 @@ class TimeLimit(NamedTuple):
 
     seconds: float
     per_round: float = 0.0
+    ends_pair: bool = False
+    """Once a game has taken longer, its other repeats are not waited for."""
 
 
 _SECONDS_TO_LOAD = 60

@@ -23,7 +23,6 @@ CHECKS: dict[str, Sequence[Callable[[Spec], str | None]]] = {
     "sequences": sequences.CHECKS,
     "losses": losses.CHECKS,
 }
-LOST = "An earlier check crashed or hung."
 
 
 class Finding(NamedTuple):
@@ -44,6 +43,8 @@ class Case:
     purpose: str
     action: Callable[[], str | None]
     """Raises unless it passes, and may return what it measured."""
+    kind: str | None = None
+    """Of the component, such as "learners"."""
 
     def run(self) -> Finding:
         finding = partial(Finding, self.component, self.check)
@@ -115,27 +116,29 @@ def _cases(kind: str, entry: dict[str, Any], theorem: Any = None) -> list[Case]:
         for place, check in sequences.added_checks(spec).items():
             actions.append((check, partial(sequences.run_added_check, place, spec)))
     return [
-        Case(name, check.__name__.replace("_", "-"), inspect.getdoc(check) or "", action)
+        Case(name, check.__name__.replace("_", "-"), inspect.getdoc(check) or "", action, kind)
         for check, action in actions
     ]
 
 
-def run_isolated(cases: Iterable[Case], timeout: float | None) -> Generator[Finding, None, None]:
-    """Run checks in a worker, so that a crash or a hang is a finding too.
+def run_isolated(
+    cases: Iterable[Case], timeout: float | None, losses: dict[Case, WorkerLost] | None = None
+) -> Generator[Finding, None, None]:
+    """Run checks in a worker, so that a crash or a hang is a finding too, and is put in `losses`.
 
     That component's other checks are then skipped, since most would end the same way.
     """
-    lost = set()
+    losses = {} if losses is None else losses
     with closing(Worker(time_limit(timeout) or HANG)) as worker:
         for case in cases:
             finding = partial(Finding, case.component, case.check)
-            if case.component in lost:
-                yield finding("skipped", LOST)
+            if any(each.component == case.component for each in losses):
+                yield finding("skipped", "An earlier check crashed or hung.")
                 continue
             try:
                 yield worker.call(case.run)
             except WorkerLost as loss:
-                lost.add(case.component)
+                losses[case] = loss
                 message = f"{loss.reason[0].upper()}{loss.reason[1:]}."
                 if loss.status == "timeout":
                     message += " If it is only slow, give a longer --timeout."

@@ -29,6 +29,16 @@ def review(
     ] = None,
     jobs: common.Jobs = None,
     seed: Annotated[int, Option(metavar="N", help="The seed of every stream.")] = 0,
+    timeout: Annotated[
+        float | None,
+        Option(
+            metavar="SECONDS",
+            help="Give up on a game that takes longer.  [default: 15, and 0.01 for each round]",
+        ),
+    ] = None,
+    fresh: Annotated[
+        bool, Option("--fresh", help="Compute stored runs again, the rivals' too.")
+    ] = False,
     form: common.TextOrJson = common.Prose.text,
 ) -> None:
     """Check a learner, attack its claims, and say where it stands in the field."""
@@ -45,6 +55,8 @@ def review(
                 out=out,
                 jobs=jobs,
                 seed=seed,
+                timeout=timeout,
+                fresh=fresh,
                 progress=lambda part: common.tell(f"{part}…"),
             )
     except KeyboardInterrupt:
@@ -58,7 +70,9 @@ def review(
     for each in found.attack.claims if found.attack else ():
         if each.is_fault and (path := out / "games" / f"claim-{each.claim}.csv").exists():
             common.tell(f"A game that breaks it: {path}")
-    raise Exit(1 if not found.ok else 2 if found.has_bad_input else 0)
+    for crash in found.crashes:
+        common.tell(crash)
+    raise Exit(1 if not found.ok else 3 if found.crashes else 2 if found.has_bad_input else 0)
 
 
 def _values(text: str) -> tuple[str, list[Any]]:

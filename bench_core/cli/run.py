@@ -37,7 +37,7 @@ def run(
     form: common.Format = common.Form.table,
 ) -> None:
     """Play a suite's learners against its sequences, and judge their theorems."""
-    from bench_core.api import run_plan
+    from bench_core.api import folder_for_run, run_plan
     from bench_core.runner.options import RunOptions
     from bench_core.suite.plan import load_suite
 
@@ -46,7 +46,7 @@ def run(
         plan = load_suite(suite, learner or (), sequence or (), **overrides)
         formats = figure_formats or ()
         options = RunOptions(jobs, timeout, scheduler, fresh, not no_report, formats, progress=True)
-        out = out or Path("results", plan.name)
+        out = folder_for_run(out or Path("results", plan.name))
         try:
             results = run_plan(plan, out, options, show)
         except KeyboardInterrupt:

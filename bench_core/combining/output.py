@@ -60,4 +60,4 @@ def save(
         folder.describe(combination={"source": combination.source, "best": combination.best})
         show(combination)
         with FigureFiles(folder, figure_formats) as figures:
-            folder.keep_only([*files, *figures.write(drawings)])
+            folder.remove_stale(["*"], kept=[*files, *figures.write(drawings)])

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import numba
-import platformdirs
 from filelock import FileLock
 from numba.core import entrypoints
 from numba.core.caching import FunctionCache
@@ -28,6 +27,7 @@ from bench_core.compiler.inlining import CheckedHelperCompiler, HelperCompiler
 from bench_core.compiler.references import is_helper, loaded_digest, referenced_values
 from bench_core.compiler.refusals import CannotCompile, explain
 from bench_core.compiler.trust import is_trusted
+from bench_core.sources.cache import cache_folder
 from bench_core.sources.dependencies import Sources, digest, file_digest, sources_of
 
 # Full fastmath would delete the checks for NaN.
@@ -115,10 +115,6 @@ def _configured(**settings: Any) -> Iterator[None]:
         yield
     finally:
         vars(numba.config).update(usual)
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("BENCH_CACHE_DIR") or platformdirs.user_cache_dir("regret-bench"))
 
 
 @cache

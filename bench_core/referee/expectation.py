@@ -136,7 +136,7 @@ class _Repeats:
 
     def _it_takes(self, repeats: np.ndarray, place: np.intp) -> str:
         if (needed := repeats[place]) > limits.RUNS:
-            return f"In round {self._rounds[place]:.0f} it is too near the bound for any repeats to tell"
+            return f"In round {self._rounds[place]:.0f} it is too near for any repeats to tell"
         return f"About {rounded_up(max(needed, len(self._curves) + 1))} repeats would decide it"
 
     @property

@@ -14,7 +14,7 @@ from bench_core.contracts.usual_columns import USUAL
 from bench_core.errors import FoulPlay
 from bench_core.game.base import Game
 from bench_core.referee.formulas import Formula
-from bench_core.referee.rounding import precision_after
+from bench_core.referee.rounding import OF_OWN_SIZE, precision_after
 
 _WIDTH = "uncertainty"
 """A trace may give the width of any bracket under this name."""
@@ -43,7 +43,8 @@ class Measurer:
     def __init__(self, game: Game, twin: Any, name: str, trace: Trace, is_whole: bool) -> None:
         self.name, self._records = name, records_of(game)
         self._usual = usual_quantity(twin.__class__)
-        self.method = _method_for(name, twin, trace)
+        method = _method_named(name, twin, trace)
+        self.method, self._namesake = (None, method) if name in trace else (method, None)
         self._formula = Formula(self.method, is_whole)
         self.computed = np.empty(0)
         """What the method gave for the latest block."""
@@ -55,11 +56,16 @@ class Measurer:
         if self.method:
             return Measurement(*self._from_method(trace), np.zeros(len(trace.rounds)))
         values, widths = trace.read(self.name), _widths(trace, self.quantity)
+        scale = self.scale_of(trace, self.name)
+        rounding = (0.0 if scale is None else scale) * precision_after(trace.rounds)
+        if self._namesake and not _agrees(self._namesake, trace, values, rounding):
+            raise FoulPlay(
+                f"a claim limits `{self.name}`, which is a name in the trace, and also a method of "
+                f"the learner ({line_of(self._namesake)}) with other values. Rename the method"
+            )
         if widths is not None and self.quantity.may_be_lower:
             values = values - widths
-        if (scale := self.scale_of(trace, self.name)) is None:
-            return Measurement(values, widths, np.zeros(len(trace.rounds)))
-        return Measurement(values, widths, scale * precision_after(trace.rounds))
+        return Measurement(values, widths, rounding)
 
     def _from_method(self, trace: Trace) -> tuple[np.ndarray, np.ndarray | None]:
         """A method that reads a bracketed value is evaluated at both ends of the bracket."""
@@ -90,25 +96,25 @@ class Measurer:
         return np.asarray(reduce(np.fmax, sizes)) if sizes else None
 
 
-def _method_for(name: str, twin: Any, trace: Trace) -> Any:
-    """The learner's method that measures a quantity; None if the trace has it."""
+def _method_named(name: str, twin: Any, trace: Trace) -> Any:
+    """The learner's method of this name that could measure a quantity, if it has one."""
     method = getattr(twin, name, None)
-    if not callable(method):
-        return None
-    is_claim = name in claim_names(twin.__class__)
-    if name not in trace:
-        if is_claim:
+    if name in claim_names(twin.__class__):
+        if name not in trace:
             raise FoulPlay(
                 f"the claim `{name}` ({line_of(method)}) would be compared with itself. "
                 "Measure its quantity in a method of another name"
             )
-        return method
-    if not is_claim and _takes_one_argument(method):
-        raise FoulPlay(
-            f"a claim limits `{name}`, which is both a name in the trace and a method of the "
-            f"learner ({line_of(method)}). Rename the method"
-        )
-    return None
+        return None
+    is_measure = callable(method) if name not in trace else _takes_one_argument(method)
+    return method if is_measure else None
+
+
+def _agrees(method: Any, trace: Trace, values: np.ndarray, rounding: np.ndarray) -> bool:
+    with suppress(Exception):
+        slack = max(OF_OWN_SIZE * np.nanmax(np.abs(values)), rounding.max())
+        return bool(np.allclose(method(trace), values, 0, slack, equal_nan=True))
+    return False
 
 
 def _takes_one_argument(method: Any) -> bool:

@@ -20,7 +20,7 @@ from bench_core.contracts.kernels import Kernel, Normalised
 from bench_core.contracts.learners import LearnerFactory
 from bench_core.contracts.losses import Loss
 from bench_core.errors import InputError, suggestion
-from bench_core.registry import catalogue
+from bench_core.registry import catalogue, data_files
 from bench_core.registry.parameters import (
     ANY_OTHER,
     BASES,
@@ -338,12 +338,14 @@ def _check(parameter: Parameter, value: Any, folder: Path) -> tuple[Any, Any]:
         return model.name, model
     checked = parameter.coerce(value)
     if isinstance(checked, Path):
-        return str(value), _existing(parameter.name, _absolute(checked, folder))
+        place = data_files.found_again(str(value), folder) or _absolute(checked, folder)
+        return str(value), _existing(parameter.name, place)
 
     def inside(path: Path) -> Path:
         """A path in a list or table may also be relative to the working folder."""
         places = [_absolute(path, each) for each in (folder, Path())]
-        return _existing(parameter.name, next(filter(Path.exists, places), places[0]))
+        place = data_files.found_again(str(path), folder) or next(filter(Path.exists, places), None)
+        return _existing(parameter.name, place or places[0])
 
     return _with_paths(checked, str), _with_paths(checked, inside)
 

@@ -8,7 +8,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Self
@@ -22,17 +21,13 @@ _left_out: list[str] = []
 
 
 class FigureFiles:
-    """Make it before anything is stored in the locked folder, since that removes old figures."""
+    """Draws into a locked folder."""
 
     def __init__(self, folder: Folder, formats: Sequence[str], jobs: int | None = None) -> None:
         self._folder, self._jobs = folder, jobs
         self._formats = list(dict.fromkeys(["png", *formats]))
         self._seals = folder.manifest.get("figures", {})
         self._pool: Any = None
-        self._old = {}
-        for name in self._seals:
-            with suppress(OSError):
-                self._old[name] = (folder.path / name).read_bytes()
 
     def __enter__(self) -> Self:
         return self
@@ -66,7 +61,7 @@ class FigureFiles:
             recipe = painter + drawing.json
             names = [f"figures/{stem}.{form}" for form in self._formats]
             for name in names:
-                files[name], recipes[name] = self._old.get(name, b""), recipe
+                files[name], recipes[name] = self._stored(name), recipe
             if any(self._seals.get(name) != _seal(recipe, files[name]) for name in names):
                 changed[tuple(names)] = drawing
         drawn = self._drawn(list(changed.values()), meanwhile)
@@ -75,6 +70,10 @@ class FigureFiles:
         self._folder.write(files)
         self._folder.describe(figures={name: _seal(recipes[name], files[name]) for name in files})
         return list(files)
+
+    def _stored(self, name: str) -> bytes:
+        file = self._folder.path / name
+        return file.read_bytes() if file.is_file() else b""
 
     def _drawn(self, drawings: list[Drawing], meanwhile: Callable[[], object]) -> list[list[bytes]]:
         """This process takes every so-many-th drawing, and workers the rest."""

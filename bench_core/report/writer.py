@@ -40,7 +40,10 @@ def write_files(overview: Overview, folder: Folder, figures: FigureFiles) -> Non
     """The page, the tables and the figures, into a locked folder."""
     gallery = Gallery(overview)
     sections = _contest_sections(overview, gallery), _sweep_sections(overview, gallery)
-    figures.write(gallery.drawings, lambda: folder.write(_texts(overview, gallery, *sections)))
+    drawn = figures.write(
+        gallery.drawings, lambda: folder.write(_texts(overview, gallery, *sections))
+    )
+    folder.remove_stale(["figures/*"], kept=drawn)
 
 
 def _texts(

@@ -1,10 +1,5 @@
 """A review's page and files, and its screenful for the terminal."""
 
-import json
-from pathlib import Path
-
-from bench_core.errors import InputError
-from bench_core.registry.specs import specify
 from bench_core.report.drawings import Axis, Drawing, Mark, Panel
 from bench_core.report.figures import band_of
 from bench_core.report.latex import latex_tables
@@ -15,24 +10,38 @@ from bench_core.report.screen import Screen
 from bench_core.reviewing import tables, wording
 from bench_core.reviewing.result import Review
 from bench_core.reviewing.standing import Standing
-from bench_core.search import witness
 from bench_core.search.result import WorstCase
 from bench_core.store.folder import Folder
+from bench_core.suite.recipe import recipe_of_game
 from bench_core.text import words
 
 FILE = "review.html"
+FILES = (FILE, "games/*", "tables/review.*")
 _LEADERS_ON_SCREEN = 3
 
 
-def save(review: Review, folder: Folder) -> None:
+def is_whole(folder: Folder) -> bool:
+    """Whether the folder has the page of a review that ran to its end."""
+    return (folder.path / FILE).is_file() and not folder.manifest.get("is_interrupted")
+
+
+def save(review: Review, folder: Folder, is_whole: bool) -> None:
+    with folder.locked():
+        folder.write(files := _files(review, folder))
+        folder.remove_stale(FILES, kept=files)
+        folder.describe(is_interrupted=not is_whole)
+
+
+def _files(review: Review, folder: Folder) -> dict[str, bytes]:
     standing, files = review.standing, dict[str, bytes]()
     shown = [each for each in (review.attack.claims if review.attack else ()) if _has_game(each)]
     games = {f"claim-{each.claim}": each for each in shown if each.is_fault}
     games |= {"rival": review.separation} if review.separation else {}
     for stem, found in games.items():
         files[f"games/{stem}.csv"] = found.sequence.to_csv(index=False).encode()
-        if suite := _replaying(found, folder.path / "games" / f"{stem}.csv"):
-            files[f"games/{stem}.toml"] = suite.encode()
+        game = {**found.replay, "path": f"{stem}.csv"} if "path" in found.replay else found.replay
+        suite = f"games/{stem}.toml"
+        files |= recipe_of_game(suite, found.players, game, found.suite_keys, folder.has_room)
     parts, further = {}, []
     if standing:
         for contests in standing.by_other_quantities.values():
@@ -60,22 +69,7 @@ def save(review: Review, folder: Folder) -> None:
         remarks=_remarks(standing) if standing else [],
         seen=standing.overview.seen_in_tuning if standing else None,
     )
-    with folder.locked():
-        folder.write(files)
-
-
-def _replaying(found: WorstCase, table: Path) -> str | None:
-    """The suite that plays this game again. A learner that was given as an object has none."""
-    learners = [
-        {"use": each.learner, **json.loads(each.learner_params)}
-        for each in filter(None, [found.outcome, found.rival])
-    ]
-    try:
-        for entry in learners:
-            specify("learners", entry)
-        return witness.suite_entries(learners, found.replay, found.suite_keys, table, table.parent)
-    except (InputError, TypeError):
-        return None
+    return files
 
 
 def _has_game(found: WorstCase) -> bool:

@@ -31,6 +31,8 @@ class Review:
     has_bad_input: bool = field(default=False, repr=False)
     lost_in_tuning: list[str] = field(default_factory=list, repr=False)
     """The claims that apply to the learner as it was given, and not as it was tuned."""
+    crashes: list[str] = field(default_factory=list, repr=False)
+    """The traceback of each part in which bench itself crashed."""
 
     @property
     def checks(self) -> pd.DataFrame:
@@ -102,7 +104,7 @@ class Review:
     @property
     def has_failed(self) -> bool:
         """It failed a check, or a game of the search or of the field."""
-        faults = self.standing.own_failures if self.standing else []
+        faults = self.standing.own_faults("failed") if self.standing else []
         is_fatal = bool(self.attack and self.attack.verdict == "failed")
         return is_fatal or bool(faults) or any(each.status == "failed" for each in self.findings)
 

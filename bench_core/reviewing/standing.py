@@ -101,7 +101,7 @@ class Standing:
     @cached_property
     def discredited(self) -> set[str]:
         """Those that failed somewhere or broke a claim, and so are never named as the best."""
-        return {each.learner for each in self.overview.faults}
+        return {each.learner for each in self.overview.faults if each.verdict != "timeout"}
 
     @cached_property
     def excesses(self) -> dict[str, dict[str, list[Pair]]]:
@@ -112,12 +112,9 @@ class Standing:
                 found.setdefault(pair.learner, {}).setdefault(column, []).append(pair)
         return found
 
-    @property
-    def own_failures(self) -> list[PairVerdict]:
+    def own_faults(self, verdict: str) -> list[PairVerdict]:
         faults = self.overview.faults
-        return [
-            each for each in faults if each.learner == self.learner and each.verdict != "violated"
-        ]
+        return [each for each in faults if (each.learner, each.verdict) == (self.learner, verdict)]
 
     @cached_property
     def strongest_rival(self) -> str | None:

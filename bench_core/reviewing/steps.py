@@ -1,35 +1,41 @@
 """`review`: each part in turn. One that cannot be done is noted, and the others go on."""
 
 import tempfile
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bench_core.api import run_plan
-from bench_core.checks.cases import LOST, cases_for, run_isolated
-from bench_core.compiler.build import cache_folder
-from bench_core.errors import InputError
+from bench_core.api import play_plan
+from bench_core.checks.cases import Case, cases_for, run_isolated
+from bench_core.errors import InputError, warn
 from bench_core.registry.specs import Spec, parameters_for, specify
+from bench_core.report.notebook import Results
 from bench_core.report.overview import Overview
 from bench_core.reviewing import page
 from bench_core.reviewing.field import field_suite
+from bench_core.reviewing.private_paths import without_private_paths
 from bench_core.reviewing.result import Review
 from bench_core.reviewing.standing import Standing
 from bench_core.runner.options import RunOptions
-from bench_core.runner.worker import HANG
+from bench_core.runner.worker import HANG, WorkerLost, time_limit
 from bench_core.search.isolation import search_isolated
 from bench_core.search.judge import Budget
 from bench_core.search.request import USUAL_WORK, Request
 from bench_core.search.result import WorstCase
 from bench_core.search.whole import worse_of
+from bench_core.sources.cache import cache_folder
 from bench_core.store.folder import Folder
 from bench_core.suite.plan import checked
-from bench_core.text import label
+from bench_core.text import label, listed
 
-_SECONDS_PER_RUN = 120
 _AFTER_A_HANG = "The other parts: it hangs or ends its process, so they were not tried."
+_AFTER_A_TIMEOUT = "The other parts: they were not tried, since they would take longer still."
+_IF_SLOW = "If it is only slow, give a longer --timeout."
+_SHORTEST_CHECK = "valid-predictions"
+"""Its games are so short that only a hang runs out of time."""
 _LEFT_TO_THE_SEARCH = "survives-search"
 
 
@@ -42,42 +48,49 @@ def review(
     jobs: int | None = None,
     seed: int = 0,
     progress: Callable[[str], None] | None = None,
+    timeout: float | None = None,
+    fresh: bool = False,
 ) -> Review:
     """Check a learner, attack its claims, and play it against every installed rival.
 
     `learner` is a name, a class, or a dict of `use` and parameters. `tune` gives values to try
     beside the `Candidates` that it declares. `sequences` replace its setting's standard set.
     `progress` is told of each part as it begins. Without `out`, nothing is kept on disk.
+    `timeout` is in seconds for each game, and `fresh` plays stored runs again, the rivals' too.
     """
-    entry = dict(learner) if isinstance(learner, Mapping) else {"use": learner}
-    spec, options = specify("learners", entry), RunOptions(jobs, _SECONDS_PER_RUN)
+    entry = without_private_paths(
+        dict(learner) if isinstance(learner, Mapping) else {"use": learner}
+    )
+    limit = (time_limit(timeout) or HANG)._replace(ends_pair=True)
+    spec, options = specify("learners", entry), RunOptions(jobs, timeout, fresh=fresh, limit=limit)
     for key, values in (tune or {}).items():
         for value in values:
             specify("learners", entry | {key: value})
     with ExitStack() as stack:
         path = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-")))
         with (folder := Folder(path)).locked():
-            folder.require_no_other_than("suite")
-            folder.require_free([page.FILE])
+            folder.require_no_other_than("review")
+            folder.require_free([page.FILE, *folder.written(page.FILES)])
+            folder.describe(review={"learner": spec.name})
         found = Review(label(spec.name, spec.params_json), spec.cls.setting, path if out else None)
         steps = _Steps(found, spec, entry, checked("seed", seed), options)
-        listed = [sequences] if isinstance(sequences, str | Mapping) else sequences
+        given = [sequences] if isinstance(sequences, str | Mapping) else sequences
+        own = [without_private_paths(each) for each in given]
         parts: dict[str, Callable[[], None]] = {
             "Checking the code": steps.check,
             "Attacking its claims": steps.attack,
-            "Playing the field": lambda: steps.play(tune or {}, listed, path),
+            "Playing the field": lambda: steps.play(tune or {}, own, folder),
             "Attacking its claims again, if tuning changed it": steps.attack_as_tuned,
             "Looking for a game that its strongest rival wins": steps.separate,
         }
         try:
             for title, part in parts.items():
                 steps.carry_out(title, part, progress)
-        finally:  # after Ctrl-C too
-            found.omissions += [
-                f"{title}: interrupted." for title in parts if title not in steps.ended
-            ]
-            if out:
-                page.save(found, folder)
+        finally:  # after Ctrl-C too, but half a review never takes the place of a whole one
+            left = [title for title in parts if title not in steps.ended]
+            found.omissions += [f"{title}: interrupted." for title in left]
+            if out and not (left and page.is_whole(folder)):
+                page.save(found, folder, is_whole=not left)
     return found
 
 
@@ -86,7 +99,8 @@ class _Steps:
         self, found: Review, learner: Spec, entry: dict[str, Any], seed: int, options: RunOptions
     ) -> None:
         self._found, self._learner, self._seed, self._options = found, learner, seed, options
-        self._entry, self._hangs = entry, False
+        self._entry, self._limit = entry, options.limit or HANG
+        self._why_stopped: str | None = None
         self.ended: list[str] = []
 
     def carry_out(
@@ -94,38 +108,73 @@ class _Steps:
     ) -> None:
         if progress:
             progress(title)
+        found = self._found
         try:
-            if not self._hangs:
+            if not self._why_stopped:
                 part()
-            elif _AFTER_A_HANG not in self._found.omissions:
-                self._found.omissions.append(_AFTER_A_HANG)
+            elif self._why_stopped not in found.omissions:
+                found.omissions.append(self._why_stopped)
         except InputError as error:
-            self._found.omissions.append(f"{title}: {error}")
+            found.omissions.append(f"{title}: {error}")
+        except Exception as error:
+            found.crashes.append("".join(traceback.format_exception(error)))
+            found.omissions.append(
+                f"{title}: bench itself crashed, with {type(error).__name__}. This is no verdict "
+                "on the learner."
+            )
         self.ended.append(title)
 
     def check(self) -> None:
-        cases = [case for case in cases_for(self._entry) if case.component.endswith("(learner)")]
+        cases = [case for case in cases_for(self._entry) if case.kind == "learners"]
         cases = [case for case in cases if case.check != _LEFT_TO_THE_SEARCH]
-        with closing(run_isolated(cases, None)) as running:
-            self._found.findings.extend(running)
-        self._hangs = any(each.message == LOST for each in self._found.findings)
+        findings, losses = self._found.findings, dict[Case, WorkerLost]()
+        with closing(run_isolated(cases, self._options.timeout, losses)) as running:
+            findings.extend(running)
+        for case, loss in losses.items():
+            self._why_stopped = _AFTER_A_HANG
+            if loss.status == "timeout" and case.check != _SHORTEST_CHECK:
+                place = cases.index(case)
+                findings[place] = findings[place]._replace(status="undecided")
+                self._ran_out_of_time(f"The check {case.check}", loss.reason)
+
+    def _ran_out_of_time(self, what: str, reason: str) -> None:
+        self._found.omissions.append(f"{what}: {reason}. {_IF_SLOW}")
+        self._why_stopped = _AFTER_A_TIMEOUT
+
+    def _search(self, request: Request, what: str) -> WorstCase | None:
+        """None if a game ran out of time, and no claim was broken."""
+        found = search_isolated(request, self._limit, None, self._options.jobs)
+        if found.outcome.status != "timeout":
+            return found
+        self._ran_out_of_time(f"{what}, with {found.where}", found.outcome.reason)
+        broken = tuple(each for each in found.claims if each.verdict == "violated")
+        return replace(broken[0], claims=broken) if broken else None
 
     def attack(self) -> None:
         if self._learner.claims:
             request = Request(self._learner, Budget(USUAL_WORK), seed=self._seed)
-            found = self._found.attack = search_isolated(request, HANG, None, self._options.jobs)
-            self._hangs = found.outcome.status == "timeout"
+            self._found.attack = self._search(request, "Attacking its claims")
 
-    def play(self, tune: Mapping[str, Any], sequences: Sequence[Any], out: Path) -> None:
+    def play(self, tune: Mapping[str, Any], sequences: Sequence[Any], folder: Folder) -> None:
+        found = self._found
         try:
             suite = field_suite(self._learner, self._entry, tune, sequences, self._seed)
         except InputError:
-            self._found.has_bad_input = True
+            found.has_bad_input = True
             raise
         shared = cache_folder() / "fields" / self._learner.cls.setting
-        options = replace(self._options, shared_journal=shared)
-        results = run_plan(suite, out, options)
-        self._found.standing = Standing(Overview(results))
+        with folder.locked():
+            stored = play_plan(suite, folder, replace(self._options, shared_journal=shared))
+        found.standing = Standing(overview := Overview(Results(**vars(stored))))
+        for message in overview.twins:
+            warn(message)
+        if folder.written(["report.html"]):
+            warn(
+                f"report.html shows the earlier review's runs. `bench report {folder.path}` redraws it."
+            )
+        if late := found.standing.own_faults("timeout"):
+            where = listed([each.sequence for each in late])
+            found.omissions.append(f"Playing {where}: {late[0].reason}. {_IF_SLOW}")
 
     def attack_as_tuned(self) -> None:
         """The learner that is ranked must be one whose claims were attacked."""
@@ -136,7 +185,8 @@ class _Steps:
             return
         tuned = specify("learners", self._entry | chosen)
         request = Request(tuned, Budget(USUAL_WORK / 2), seed=self._seed)
-        again = search_isolated(request, HANG, None, self._options.jobs)
+        if not (again := self._search(request, "Attacking its claims as tuned")):
+            return
         choice = label("", chosen).strip("()")
 
         def marked(each: WorstCase) -> WorstCase:
@@ -165,4 +215,4 @@ class _Steps:
         own = specify("learners", self._entry | self._chosen)
         theirs, budget = specify("learners", standing.entry_of(rival)), Budget(USUAL_WORK / 4)
         request = Request(own, budget, seed=self._seed, rival=theirs, is_brief=True)
-        self._found.separation = search_isolated(request, HANG, None, self._options.jobs)
+        self._found.separation = self._search(request, "Searching beside its strongest rival")

@@ -29,7 +29,7 @@ def _faults(review: Review) -> str | None:
         return f"{review.learner} fails {names}: {failed[0].message.rstrip('.')}."
     if review.attack and review.attack.verdict == "failed":
         return f"{review.learner} {review.attack.finding}."
-    if review.standing and (failures := review.standing.own_failures):
+    if review.standing and (failures := review.standing.own_faults("failed")):
         where = listed([each.sequence for each in failures])
         return f"{review.learner} fails on {where}: {failures[0].reason}."
     return None

@@ -7,9 +7,10 @@ from collections.abc import Generator, Iterator
 from contextlib import suppress
 from typing import Any
 
+from bench_core.clock import TimeLimit
 from bench_core.referee.outcome import Outcome
 from bench_core.runner.repeats import EarlierRepeats
-from bench_core.runner.worker import Worker, time_limit
+from bench_core.runner.worker import Worker
 from bench_core.suite.runs import Run
 
 _SECONDS_TOGETHER = 0.1
@@ -17,11 +18,11 @@ _SECONDS_TOGETHER = 0.1
 
 
 def run_locally(
-    runs: list[Run], jobs: int, timeout: float | None
+    runs: list[Run], jobs: int, limit: TimeLimit | None
 ) -> Generator[list[Outcome], None, None]:
     """Outcomes as they finish. The workers start at once, and closing the generator stops them."""
-    batches, earlier = _batches(runs, jobs), EarlierRepeats()
-    workers = [Worker(time_limit(timeout)) for _ in range(min(jobs, len(batches)))]
+    batches, earlier = _batches(runs, jobs), EarlierRepeats(bool(limit and limit.ends_pair))
+    workers = [Worker(limit) for _ in range(min(jobs, len(batches)))]
     finished: queue.SimpleQueue[Outcome | BaseException] = queue.SimpleQueue()
 
     def share_of(position: int) -> Iterator[Run]:

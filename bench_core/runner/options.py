@@ -6,6 +6,7 @@ from importlib import util
 from pathlib import Path
 from typing import Literal
 
+from bench_core.clock import TimeLimit
 from bench_core.errors import InputError
 from bench_core.registry.parameters import checked_value
 
@@ -23,6 +24,8 @@ class RunOptions:
     progress: bool = False
     shared_journal: Path | None = None
     """A folder in which installed learners' runs are kept for other suites too."""
+    limit: TimeLimit | None = None
+    """On this machine, it takes the place of `timeout`."""
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:

@@ -11,7 +11,9 @@ from bench_core.suite.runs import Run
 class EarlierRepeats:
     """How long each pair's runs take, and which pairs are known to always give the same game."""
 
-    def __init__(self) -> None:
+    def __init__(self, gives_up: bool) -> None:
+        """With `gives_up`, a repeat that ran out of time stands for those that follow."""
+        self._gives_up = gives_up
         self._seconds: dict[tuple[Any, ...], float] = {}
         self._unchanging: dict[tuple[Any, ...], Outcome] = {}
 
@@ -21,6 +23,8 @@ class EarlierRepeats:
             self._seconds[run.pair] = math.inf
             if run.repeat:
                 self._unchanging[run.pair] = outcome
+        elif self._gives_up and outcome.status == "timeout":
+            self._unchanging[run.pair] = outcome
 
     def seconds(self, run: Run) -> float:
         """Infinity for a run that must be sent alone, as the first of its pair is."""

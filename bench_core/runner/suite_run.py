@@ -1,6 +1,5 @@
 """A whole suite: reuse what is stored, run the rest, and store each run as it ends."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -9,7 +8,7 @@ from itertools import chain
 from types import MappingProxyType
 from typing import Any
 
-from bench_core.errors import InputError
+from bench_core.errors import InputError, warn
 from bench_core.referee.collector import RepeatCollector
 from bench_core.referee.outcome import LABELS, Outcome
 from bench_core.registry import catalogue, hooks, pairing
@@ -24,7 +23,7 @@ from bench_core.store.results import StoredResults, save
 from bench_core.store.shared import SharedJournal
 from bench_core.suite.fingerprints import Fingerprints
 from bench_core.suite.plan import Suite
-from bench_core.suite.recipe import recipe
+from bench_core.suite.recipe import SUITE_FILE, recipe
 from bench_core.suite.runs import Run
 
 _SECONDS_BETWEEN_SAVES = 10.0
@@ -50,13 +49,15 @@ def run_and_store(
     stored = [] if options.fresh else _stored(folder, wanted)
     done = {outcome.run_id for outcome in stored}
     shared = SharedJournal(options.shared_journal)
-    borrowed = shared.reusable({run_id: f for run_id, f in wanted.items() if run_id not in done})
+    lacking = {} if options.fresh else {n: f for n, f in wanted.items() if n not in done}
+    borrowed = shared.reusable(lacking)
     stored, done = stored + borrowed, done | {outcome.run_id for outcome in borrowed}
     missing = [run for run in runs.values() if run.id not in done]
     check_input(missing)
     if missing:
         fingerprints.drop_bytecode()
-    folder.claim([journal.FILE, "runs.parquet", "curves.parquet", "claims.parquet"])
+    tables = ["runs.parquet", "curves.parquet", "claims.parquet", *folder.written(["*.parquet"])]
+    folder.claim([journal.FILE, *dict.fromkeys(tables)])
     with (
         closing(journal.Journal(folder.path)) as log,
         closing(shared),
@@ -110,19 +111,17 @@ def run_and_store(
 
 
 def _write_recipe(suite: Suite, folder: Folder) -> None:
-    """Where the user's own suite or plugins lie in the folder, they are its recipe already."""
-    files = recipe(suite)
-    if any(
-        name not in folder.manifest["files"] and os.path.lexists(folder.path / name)
-        for name in files
-    ):
-        files = {}
-    paths = {name: folder.path / name for name in files}
-    # A folder that is run in place must not touch the plugins that it is playing.
-    folder.write(
-        {n: files[n] for n, p in paths.items() if not p.is_file() or p.read_bytes() != files[n]}
-    )
-    folder.describe(recipe=list(files))
+    """Write the suite as it is played into its locked folder, unless that is where it came from."""
+    place = folder.path / SUITE_FILE
+    if suite.file and suite.file.resolve() == place.resolve():
+        return
+    files = recipe(suite, folder.has_room)
+    if not files:
+        folder.remove_stale([SUITE_FILE])
+    elif all(folder.has_room(*each) for each in files.items()):
+        folder.write(files)
+    elif folder.written([SUITE_FILE]):
+        warn(f"{place} may have been edited, so it is kept. It does not describe these results.")
 
 
 def _stored(folder: Folder, wanted: dict[str, str]) -> list[Outcome]:
@@ -158,9 +157,12 @@ def _playing(
         from loky import cpu_count
 
         from bench_core.runner.local import run_locally
+        from bench_core.runner.worker import time_limit
 
         outcomes = run_locally(
-            list(playable.values()), options.jobs or cpu_count(), options.timeout
+            list(playable.values()),
+            options.jobs or cpu_count(),
+            options.limit or time_limit(options.timeout),
         )
 
     def checked(some: list[Outcome]) -> Iterator[tuple[Outcome, bool]]:

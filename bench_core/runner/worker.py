@@ -143,7 +143,10 @@ class Worker:
         ]
         place = places[0] if places else ""
         if self._limit and log.startswith("Timeout"):
-            return WorkerLost("timeout", f"still running after {self._limit.seconds:g} s{place}")
+            allowed = f"{self._limit.seconds:g} s"
+            if self._limit.per_round:
+                allowed += f" and {self._limit.per_round:g} s for each round"
+            return WorkerLost("timeout", f"still running after {allowed}{place}")
         cause = re.search(r"\{(.*?)\}", death)
         ending = cause[1] if cause else "no exit code"
         return WorkerLost("failed", f"the worker process died: {ending}{place}")

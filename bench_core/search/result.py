@@ -10,6 +10,7 @@ import pandas as pd
 from bench_core.contracts.claims import BOUND, title_of
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.repeats import DOUBT, MISSING_LIMITS
+from bench_core.registry.specs import Spec
 from bench_core.report.drawings import Drawing
 from bench_core.search import witness
 from bench_core.search.confirming import FALSE_ALARMS
@@ -76,6 +77,8 @@ class WorstCase:
     """By how much the learner is worse than its rival in `ranked_by`; on average, over repeats."""
     has_underflow: bool = False
     """In the game that broke the claim, a weight became too small for a float."""
+    players: tuple[Spec, ...] = field(default=(), repr=False)
+    """The learner, and then any rival."""
 
     def save(self, path: str | Path) -> None:
         witness.save(self.sequence, Path(path))
@@ -282,6 +285,7 @@ def described(
         claim=claim,
         share_above=trial.share_above,
         rival=trial.beside,
+        players=tuple(filter(None, [learner, request.rival])),
         excess=trial.score if trial.beside else None,
     )
 

@@ -1,5 +1,6 @@
 """Telling an installed library, which counts by its version, from a user's own source."""
 
+import os
 import sys
 from functools import cache
 from importlib import metadata
@@ -24,6 +25,18 @@ def _installed_in(folder: Path) -> set[tuple[str, ...]]:
     return {
         Path(line.partition(",")[0]).parts[:1] for text in records for line in text.splitlines()
     }
+
+
+def data_of_package(top: str) -> set[Path]:
+    """What lies in a package beside its code, and what else its installer recorded for it."""
+    found: set[Path] = set()
+    for folder in getattr(sys.modules.get(top), "__path__", ()):
+        found |= set(Path(folder).rglob("*"))
+    if is_library(getattr(sys.modules.get(top), "__file__", None)):
+        for name in _distributions().get(top, []):
+            recorded = (each for each in metadata.files(name) or () if os.pardir not in each.parts)
+            found |= {Path(each.locate()) for each in recorded if "-info" not in each.parts[0]}
+    return {each for each in found if each.suffix not in (".py", ".pyc") and each.is_file()}
 
 
 @cache

@@ -1,22 +1,27 @@
-"""A results folder: its lock, its manifest, and the rule that only its own files are replaced."""
+"""A results folder: its lock, its manifest, and the rule that nobody's work is replaced."""
 
+import hashlib
 import json
 import os
 import sqlite3
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from bench_core.errors import BenchWarning, InputError
-from bench_core.sources.dependencies import RESULTS_LOCK
+from bench_core.sources.dependencies import RESULTS_LOCK, file_digest
+from bench_core.store import upgrade
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 _PRODUCT = "regret-bench"
+_COMMANDS = {"review": "a review", "combination": "a combination", "suite": "a suite"}
+"""The manifest's keys that say whose folder it is. A review's has a suite in it too."""
 
 
 class CannotWrite(InputError):
@@ -42,6 +47,12 @@ def read_manifest(path: Path) -> dict[str, Any]:
             f"version {FORMAT_VERSION}. Upgrade it to open these results."
         )
     return manifest
+
+
+def kind_of(path: Path) -> str | None:
+    """Whose results a folder holds: "suite", "review" or "combination"; None if it holds none."""
+    manifest = upgrade.with_kind(read_manifest(path)) if (path / MANIFEST).exists() else {}
+    return next((kind for kind in _COMMANDS if kind in manifest), None)
 
 
 class Folder:
@@ -81,26 +92,50 @@ class Folder:
 
     def _read(self) -> None:
         fresh = {"product": _PRODUCT, "format_version": FORMAT_VERSION, "files": []}
-        self.manifest = read_manifest(self.path) if (self.path / MANIFEST).exists() else fresh
+        stored = read_manifest(self.path) if (self.path / MANIFEST).exists() else fresh
+        self.manifest = upgrade.with_hashes(stored)
 
     def require_no_other_than(self, kind: str) -> None:
-        """A folder holds a "suite" or a "combination", and one would replace the other."""
-        other = "combination" if kind == "suite" else "suite"
-        if other in self.manifest:
-            raise InputError(f"{self.path} holds the results of a {other}. Choose another folder.")
+        """A folder holds a "suite", a "review" or a "combination". One would replace another."""
+        if (other := kind_of(self.path)) not in (None, kind):
+            raise InputError(
+                f"{self.path} holds the results of {_COMMANDS[other]}. Choose another folder."
+            )
+
+    def is_free(self, name: str) -> bool:
+        """Whether there is no such file, or only one that is still as bench wrote it."""
+        file, hashes = self.path / name, self.manifest["hashes"].get(name)
+        if not os.path.lexists(file):
+            return True
+        return name in self.manifest["files"] and (hashes is None or file_digest(file) in hashes)
+
+    def has_room(self, name: str, content: bytes) -> bool:
+        return self._holds(name, content) or self.is_free(name)
+
+    def _holds(self, name: str, content: bytes) -> bool:
+        file = self.path / name
+        return (
+            file.is_file() and file.stat().st_size == len(content) and file.read_bytes() == content
+        )
+
+    def written(self, patterns: Iterable[str]) -> list[str]:
+        """The files that bench has written here, of those that match a pattern such as `*.csv`."""
+        patterns = list(patterns)
+        return [n for n in self.manifest["files"] if any(fnmatchcase(n, p) for p in patterns)]
 
     def require_free(self, names: Iterable[str]) -> None:
-        for name in names:
-            if name not in self.manifest["files"] and os.path.lexists(self.path / name):
-                raise InputError(
-                    f"{self.path / name} was not written by {_PRODUCT}, and would be replaced. "
-                    "Move it, or choose another folder."
-                )
+        for name in (each for each in names if not self.is_free(each)):
+            was_written = name in self.manifest["files"]
+            how = "has changed since it was written" if was_written else "was not written"
+            raise InputError(
+                f"{self.path / name} {how} by {_PRODUCT}, and would be replaced. "
+                "Move it, or choose another folder."
+            )
 
     def claim(self, names: Iterable[str]) -> None:
         """Record that these files are about to be written. Someone else's is never replaced."""
+        self.require_free(names := list(names))
         if new := [name for name in names if name not in self.manifest["files"]]:
-            self.require_free(new)
             self.describe(files=[*self.manifest["files"], *new])
 
     def describe(self, **fields: Any) -> None:
@@ -108,17 +143,34 @@ class Folder:
         self._replace(MANIFEST, json.dumps(self.manifest, indent=2, ensure_ascii=False).encode())
 
     def write(self, files: Mapping[str, bytes]) -> None:
-        self.claim(files)
-        for name, content in files.items():
+        """A file that has its content already is not touched, and stays whose it was."""
+        if not (new := {n: content for n, content in files.items() if not self._holds(n, content)}):
+            return
+        self.require_free(new)
+        # The old hash stays valid, since the command may be killed before the file is replaced.
+        hashes = {
+            name: [hashlib.sha256(content).hexdigest(), *self._hash_on_disk(name)]
+            for name, content in new.items()
+        }
+        listed = dict.fromkeys([*self.manifest["files"], *new])
+        self.describe(files=list(listed), hashes=self.manifest["hashes"] | hashes)
+        for name, content in new.items():
             self._replace(name, content)
 
-    def keep_only(self, names: Iterable[str]) -> None:
-        """Remove the other files that this folder wrote: they describe earlier results."""
-        kept = set(names)
-        for name in set(self.manifest["files"]) - kept:
+    def _hash_on_disk(self, name: str) -> list[str]:
+        return [file_digest(self.path / name)] if (self.path / name).is_file() else []
+
+    def remove_stale(self, patterns: Iterable[str], kept: Iterable[str] = ()) -> None:
+        """Remove a command's own earlier files, but for any that someone has changed."""
+        stale = set(filter(self.is_free, set(self.written(patterns)) - set(kept)))
+        for name in stale:
             if (self.path / name).resolve().is_relative_to(self.path.resolve()):
                 (self.path / name).unlink(missing_ok=True)
-        self.describe(files=[name for name in self.manifest["files"] if name in kept])
+        if stale:
+            hashes = {n: h for n, h in self.manifest["hashes"].items() if n not in stale}
+            self.describe(
+                files=[n for n in self.manifest["files"] if n not in stale], hashes=hashes
+            )
 
     def _replace(self, name: str, content: bytes) -> None:
         target = self.path / name

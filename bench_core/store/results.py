@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from bench_core.errors import InputError
 from bench_core.referee.outcome import Outcome, claims_table
-from bench_core.store import journal, upgrade
+from bench_core.store import upgrade
 from bench_core.store.folder import Folder, read_manifest
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def save(folder: Folder, outcomes: Iterable[Outcome], ended: bool) -> StoredResu
         for name, frame in frames.items()
     }
     folder.write(files)
-    folder.keep_only([*files, journal.FILE, *folder.manifest.get("recipe", ())])
+    folder.remove_stale(["*.parquet"], kept=files)
     folder.describe(tables=list(frames), stored_runs=len(frames["runs"]), running=not ended)
     return results_of(frames, folder.manifest, folder.path)
 

@@ -21,3 +21,13 @@ def claims_in_row(row: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Before there were several claims, a run's own columns held its one."""
     columns = {name: row[name] for name in _OF_A_CLAIM if name in row}
     return [columns | {"claim": BOUND}] if row.get("bounded_quantity") else []
+
+
+def with_hashes(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    """Files once had no hashes. Those that a person is likely to edit then count as edited."""
+    return {"hashes": {name: [] for name in manifest.get("recipe", ())}, **manifest}
+
+
+def with_kind(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    """A review's folder was once known only by its page."""
+    return {"review": {}, **manifest} if "review.html" in manifest["files"] else dict(manifest)

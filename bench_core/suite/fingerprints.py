@@ -1,5 +1,6 @@
 """A hash of everything that a run's result depends on. Only an equal one lets it be reused."""
 
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib import util
@@ -10,7 +11,7 @@ from uuid import uuid4
 from bench_core.registry.parameters import BASES
 from bench_core.registry.specs import Spec
 from bench_core.sources.dependencies import Sources, digest, file_digest, files_in
-from bench_core.sources.libraries import is_library
+from bench_core.sources.libraries import data_of_package, is_library
 from bench_core.suite.runs import Run, code_of, game_code_of
 
 
@@ -24,6 +25,7 @@ class Fingerprints:
 
     def __init__(self) -> None:
         self._known: dict[Any, _Inputs] = {}
+        self._packages: dict[str, set[Path]] = {}
         self._stamps: dict[Path, Any] = {}
         self._stamp_now: Callable[[Path], Any] = _stamp
 
@@ -56,12 +58,22 @@ class Fingerprints:
         key = spec.kind, spec.name, spec.params_json
         if key not in self._known:
             code = self._of_code(tuple(part.cls for part in spec.parts()), lambda: code_of(spec))
-            inputs = [code, *map(self._of_data, spec.data_files())]
+            data = [*spec.data_files(), *self._packaged_data(spec)]
+            inputs = [code, *map(self._of_data, data)]
             # An object has state that neither its source nor the parameters show.
             hashes = [uuid4()] if _holds_objects(spec) else [each.digest for each in inputs]
             paths = tuple(path for each in inputs for path in each.paths)
             self._known[key] = _Inputs(digest(*hashes), paths)
         return self._known[key]
+
+    def _packaged_data(self, spec: Spec) -> list[Path]:
+        """A plugin may read any file of its own package."""
+        classes = (base for p in spec.parts() if p.kind != "models" for base in p.cls.__mro__)
+        tops = {cls.__module__.partition(".")[0] for cls in classes}
+        tops -= {"bench_core", *sys.stdlib_module_names}
+        for top in tops - self._packages.keys():
+            self._packages[top] = data_of_package(top)
+        return sorted(path for top in tops for path in self._packages[top])
 
     def _of_code(self, classes: Any, find: Callable[[], Sources | None]) -> _Inputs:
         if classes not in self._known:

@@ -73,6 +73,8 @@ class Suite:
     tags: Mapping[str, str] = field(default_factory=dict)
     """What kind of data each sequence is, by its name and parameters."""
     answer_by: str | None = None
+    file: Path | None = None
+    """What it was read from."""
 
     def tag_of(self, sequence: Spec) -> str | None:
         return self.tags.get(f"{sequence.name} {sequence.params_json}")
@@ -166,6 +168,7 @@ def load_suite(
         list({(spec.name, spec.params_json, h): (spec, h) for spec, h in sequence_specs}.values()),
         **settings,
         is_as_written=not (learners or sequences),
+        file=None if isinstance(source, Mapping) else file,
         tunings=tunings,
         tags={
             f"{spec.name} {spec.params_json}": tags[each[0]]

@@ -1,30 +1,35 @@
-"""The files with which a results folder can be run again: the suite as played, and its plugins."""
+"""The files with which a results folder can be run again: a suite as played, and its plugins."""
 
 import os
+import posixpath
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, count
 from pathlib import Path, PurePath
 from typing import Any
 
 import tomli_w
 
-from bench_core.registry import catalogue
+from bench_core.registry import catalogue, data_files
 from bench_core.registry.specs import Spec
 from bench_core.sources import plugin_files
-from bench_core.sources.dependencies import file_digest, sources_of
+from bench_core.sources.dependencies import sources_of
 from bench_core.sources.libraries import is_library
 from bench_core.suite.entries import TAG
 from bench_core.suite.plan import Suite
 
 SUITE_FILE = "suite.toml"
 _HEADER = "# The suite as it was played. To repeat it: bench run THIS_FOLDER --out OTHER\n"
+HasRoom = Callable[[str, bytes], bool]
+"""Whether the folder can take this content under this name, with nothing lost."""
 
 
 class _NoName(Exception):
     """A component exists only in this process, so no file can name it."""
 
 
-def recipe(suite: Suite) -> dict[str, bytes]:
+def recipe(suite: Suite, has_room: HasRoom) -> dict[str, bytes]:
     """By their paths in the folder. There are none if the suite holds objects."""
-    writer = _Writer()
+    writer = _Writer(SUITE_FILE, has_room)
     keys = ("question", "description", "answer_by", "rank_by", "repeats", "seed", "checkpoints")
     document = {key: getattr(suite, key) for key in keys if getattr(suite, key) not in (None, "")}
     if not suite.is_as_written:
@@ -35,15 +40,25 @@ def recipe(suite: Suite) -> dict[str, bytes]:
             writer.entry(spec) | _given(horizon=horizon, **{TAG: suite.tag_of(spec)})
             for spec, horizon in suite.sequences
         ]
-        text = tomli_w.dumps(document)
+        return writer.with_suite(_HEADER + tomli_w.dumps(document))
     except (_NoName, TypeError):
         return {}
-    data = {path for spec, _ in suite.sequences for path in spec.data_files()}
-    data |= {path for spec in suite.learners for path in spec.data_files()}
-    hashes = [
-        f"# Data, not copied: {str(p)!r}, with the hash {file_digest(p)}\n" for p in sorted(data)
-    ]
-    return {SUITE_FILE: "".join([_HEADER, *hashes, text]).encode(), **writer.files}
+
+
+def recipe_of_game(
+    name: str,
+    learners: Sequence[Spec],
+    sequence: Mapping[str, Any],
+    keys: Mapping[str, Any],
+    has_room: HasRoom,
+) -> dict[str, bytes]:
+    """The same for one game that a search found, as the suite `name` below the folder."""
+    writer = _Writer(name, has_room)
+    try:
+        entries = {"learners": [*map(writer.entry, learners)], "sequences": [dict(sequence)]}
+        return writer.with_suite(tomli_w.dumps({**keys, **entries}))
+    except (_NoName, TypeError):
+        return {}
 
 
 def _given(**values: Any) -> dict[str, Any]:
@@ -51,9 +66,22 @@ def _given(**values: Any) -> dict[str, Any]:
 
 
 class _Writer:
-    def __init__(self) -> None:
-        self.files: dict[str, bytes] = {}
+    """Writes a suite's entries, and collects the files that they need."""
+
+    def __init__(self, name: str, has_room: HasRoom) -> None:
+        self._name, self._has_room = name, has_room
+        self._below = posixpath.dirname(name)
+        self._files: dict[str, bytes] = {}
         self._places: dict[Path, str] = {}
+        self._data: dict[str, Path] = {}
+
+    def with_suite(self, text: str) -> dict[str, bytes]:
+        files = {self._name: text.encode(), **self._files}
+        if self._data:
+            files[posixpath.join(self._below, data_files.LIST_FILE)] = data_files.listing(
+                self._data
+            )
+        return files
 
     def entry(self, spec: Spec) -> dict[str, Any]:
         values = {**spec.arguments, **spec.options}
@@ -61,14 +89,16 @@ class _Writer:
         return {"use": self._use(spec)} | _given(**keys, **{"as": spec.label})
 
     def _value(self, value: Any, written: Any) -> Any:
-        """As it was written, so that the runs keep their names, unless it depends on a folder."""
+        """As it was written, so that the runs keep their names."""
         if isinstance(value, Spec):
             inner = self.entry(value)
             return inner if isinstance(written, dict) or len(inner) > 1 else inner["use"]
-        if isinstance(value, PurePath):
-            return str(value) if Path(value).exists() else written
-        if isinstance(value, list) and isinstance(written, list):
+        if isinstance(value, PurePath) and Path(value).exists():
+            self._data[written] = Path(value)
+        if isinstance(value, list | tuple) and isinstance(written, list | tuple):
             return [*map(self._value, value, written)]
+        if isinstance(value, dict) and isinstance(written, dict):
+            return {key: self._value(value.get(key), each) for key, each in written.items()}
         return written
 
     def _use(self, spec: Spec) -> str:
@@ -90,15 +120,18 @@ class _Writer:
             own = {each for each in own if "bench_plugins" not in each.parts} | {file}
             written = catalogue.plugin_file(spec.name) or Path(file.name)
             is_inside = not written.is_absolute() and os.pardir not in written.parts
-            for home in (
-                written.parent if is_inside else Path(),
-                Path(f"code-{len(self._places) + 1}"),
-            ):
+            others = (Path(f"code-{number}") for number in count(1))
+            for home in chain([written.parent if is_inside else Path()], others):
                 copies = {
                     (home / f.relative_to(file.parent)).as_posix(): f.read_bytes() for f in own
                 }
-                if all(self.files.get(name, text) == text for name, text in copies.items()):
+                if all(self._fits(*each) for each in copies.items()):
                     break
-            self.files |= copies
-            self._places[file] = (home / file.name).as_posix()
+            self._files |= copies
+            self._places[file] = posixpath.relpath(
+                (home / file.name).as_posix(), self._below or "."
+            )
         return self._places[file]
+
+    def _fits(self, name: str, content: bytes) -> bool:
+        return self._files.get(name, content) == content and self._has_room(name, content)

@@ -39,7 +39,7 @@ class CoinBetting(ProjectedLearner):
     ) -> None:
         super().__init__(problem)
         self.lipschitz = problem.require_lipschitz()
-        self.wealth = wealth
+        self.wealth = self.endowment = wealth
         self.bet, self.gradient_sum, self.coin, self.outward = np.zeros((4, problem.dimension))
 
     def update(self, gradient: np.ndarray) -> None:
@@ -59,5 +59,5 @@ class CoinBetting(ProjectedLearner):
 
     def bound(self, trace: Trace) -> np.ndarray:
         norm, rounds = trace.comparator_norm, trace.rounds
-        growth = np.log1p(24 * (rounds * norm / self.wealth) ** 2)
-        return self.lipschitz * (self.wealth + norm * np.sqrt(rounds * growth))
+        growth = np.log1p(24 * (rounds * norm / self.endowment) ** 2)
+        return self.lipschitz * (self.endowment + norm * np.sqrt(rounds * growth))
