@@ -4,6 +4,7 @@ import numpy as np
 
 from bench_core import BanditTrace, play
 from bench_core.referee.repeats import verdict_of
+from bench_core.referee.rulings import shown_ruling
 
 
 def trace_at(rounds, means=None, **facts):
@@ -24,4 +25,4 @@ def repeated(learner, sequence, horizon, repeats=30, compiled=False):
 
 
 def judged(outcomes):
-    return verdict_of([(each.row, each.tables) for each in outcomes], failed=0)
+    return verdict_of([shown_ruling(each.rulings) for each in outcomes], failed=0)

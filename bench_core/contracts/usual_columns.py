@@ -6,6 +6,7 @@ toolkit that knows a quantity by name.
 
 from bench_core.contracts.quantity import Quantity
 
+SUMMED_LOSS = "loss"
 BRACKET = "comparator_uncertainty"
 FLOOR = Quantity(
     "The least expected regret that any learner can have here; "

@@ -20,7 +20,7 @@ def log_wealth(gains: np.ndarray, room: np.ndarray | float, lost: int = 0) -> np
     No gain can be below `-room`. Each of `lost` more repeats costs the whole stake.
 
     >>> round(float(np.exp(log_wealth(np.ones(10), 1.0))))
-    262
+    266
     """
     growth = _growth(gains, room).T + lost * np.log1p(-_STAKES)
     return np.asarray(np.logaddexp.reduce(growth, axis=-1) - math.log(len(_STAKES)))

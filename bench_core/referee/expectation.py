@@ -21,7 +21,7 @@ CONFIDENCE = 0.99
 _ODDS = 100
 SEEMS_TRUE = "_seems_true"
 """Marks an undecided claim on which more repeats are unlikely to find a violation."""
-_VARIES = "the bound, or the range of the quantity, differs between the repeats"
+_VARIES = "each repeat poses another problem, with a bound or a range of its own"
 
 
 def judge(

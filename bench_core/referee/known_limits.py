@@ -122,7 +122,8 @@ class ClaimLimits:
         reads = {name for _, names in self._limits.values() for name in names}
         if "promised_range" in reads:
             has_rewards = hasattr(self._game.sequence, "reward_range")
-            ways.insert(0, f"give the sequence a `{'reward' if has_rewards else 'loss'}_range`")
+            key = "reward_range" if has_rewards else "loss_range"
+            ways.insert(0, f"give the sequence a `{key}`")
         elif "loss_spread" in reads:
             ways.insert(0, "give the sequence a `lipschitz` and a bounded domain")
         elif not self._declared and self._name in self._game.match.quantities:

@@ -10,7 +10,7 @@ import numpy as np
 from bench_core.contracts.claims import claim_names, line_of, usual_quantity
 from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.trace import IN_EVERY_TRACE, Trace
-from bench_core.contracts.usual_columns import USUAL
+from bench_core.contracts.usual_columns import SUMMED_LOSS, USUAL
 from bench_core.errors import FoulPlay
 from bench_core.game.base import Game
 from bench_core.referee.formulas import Formula
@@ -91,7 +91,7 @@ class Measurer:
         The sizes of the losses count for the summed loss, and for the setting's usual quantity.
         """
         totals = [*self._records.get(name, _EXACT).difference_of]
-        totals += ["absolute_loss"] if "loss" in totals or name == self._usual else []
+        totals += ["absolute_loss"] if SUMMED_LOSS in totals or name == self._usual else []
         sizes = [np.abs(trace.read(total)) for total in totals if total in trace]
         return np.asarray(reduce(np.fmax, sizes)) if sizes else None
 

@@ -47,18 +47,18 @@ def rounding_of_formulas(
 
     def effect(draw: int, size: float) -> np.ndarray:
         noisy = _Noise(draw, size).added_to(trace, scale_of)
-        changes = [_change(formula, noisy, values) for formula, values in formulas]
-        return np.asarray(np.fmax.reduce(changes))
+        return np.array([_change(formula, noisy, values) for formula, values in formulas])
 
     for draw in range(_DRAWS):
-        moved = effect(draw, fine)
-        if (moved > negligible).any():
-            # A tie that breaks moves a formula by as much however small the noise, and is no error.
+        moved, is_open = effect(draw, fine), excess > np.maximum(found, negligible)
+        if (is_open | (moved > negligible)).any():
             coarse = effect(draw, _COARSE)
-            moved = np.where(coarse <= 100 * moved, coarse * fine / _COARSE, moved)
-        found = np.fmax(found, moved)
-        is_plain = (moved > 0) & (excess > _PLAINLY * moved)
-        if not ((excess > np.maximum(found, negligible)) & ~is_plain).any():
+            linear = coarse * fine / _COARSE
+            # A tie that breaks moves a formula by as much however small the noise, and is no error.
+            moved = np.where(coarse <= 100 * moved, linear, moved)
+            is_open &= ~((linear.sum(axis=0) > 0) & (excess > _PLAINLY * linear.sum(axis=0)))
+        found = np.fmax(found, np.fmax.reduce(moved))
+        if not (is_open & (excess > found)).any():
             break
     return found
 

@@ -169,9 +169,7 @@ class _Steps:
         for message in overview.twins:
             warn(message)
         if folder.written(["report.html"]):
-            warn(
-                f"report.html shows the earlier review's runs. `bench report {folder.path}` redraws it."
-            )
+            warn(f"report.html shows earlier runs. `bench report {folder.path}` draws it again.")
         if late := found.standing.own_faults("timeout"):
             where = listed([each.sequence for each in late])
             found.omissions.append(f"Playing {where}: {late[0].reason}. {_IF_SLOW}")

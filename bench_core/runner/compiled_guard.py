@@ -67,7 +67,7 @@ def difference(fast: Outcome, slow: Outcome) -> str | None:
         size = max(abs(theirs.get(key) or 0) for key in ("measured", "bound"))
         compared += [
             (
-                f"{key} of {name}",
+                f"{'quantity' if key == 'measured' else 'limit'} of {name}",
                 ours.get(key) or 0,
                 theirs.get(key) or 0,
                 _AGREEMENT * size + rounding,

@@ -70,7 +70,7 @@ def write_package(
         start = starter_of(setting)
         copied[paths.pop("learner.py")] = start.renamed(name, title)
         paths["copied.toml"] = paths.pop("learner.toml")
-        values |= {"starter": start.name, "sequences": start.sequences, "repeats": 30}
+        values |= {"starter": start.name, "sequences": start.sequences, "repeats": 100}
         values["others"] = {start.package} - {_PROJECT}
     templates = Environment(
         loader=PackageLoader("bench_core.scaffold"),

@@ -116,7 +116,8 @@ def _parts(value: Any, is_own: bool) -> list[tuple[Any, bool]]:
         parts += [each for name, each in members.items() if name not in _NO_PART_OF_PLAY]
         parts += value.__bases__ if isinstance(value, type) else [type(value)]
     elif not isinstance(value, type | ModuleType):
-        parts += [getattr(value, name, None) for name in _WRAPPED]
+        inside = (getattr(value, name, None) for name in _WRAPPED)
+        parts += [each for each in inside if not isinstance(each, ModuleType)]
     if not (is_own and isinstance(value, FunctionType)):
         return [(each, False) for each in parts if not isinstance(each, str | int | float | None)]
     parts += [value.__defaults__, value.__kwdefaults__]

@@ -60,7 +60,7 @@ def evidence_against(worse: Costs, others: Sequence[Costs], rounding: float) -> 
 def chance_of_wins(wins: np.ndarray | int, games: int) -> np.ndarray:
     """That a fair coin wins this many of the games, or more.
 
-    >>> float(chance_of_wins(6, 6))
+    >>> round(float(chance_of_wins(6, 6)), 6)
     0.015625
     """
     from scipy.special import bdtrc

@@ -19,7 +19,7 @@ CAUGHT = [
     ("GlobalRandomness", "reproducible", "global state"),
     ("SeedsGlobally", "reproducible", "global state"),
     ("Unseeded", "reproducible", "with one seed differ"),
-    ("OverflowsWhenCompiled", "compiled-agrees", "interpreted and"),
+    ("OverflowsWhenCompiled", "compiled-agrees", "an integer that overflows"),
     ("CannotCompile", "compiled-agrees", r"faulty\.py, line \d+"),
     ("Underflows", "stays-finite", "50,000 rounds"),
     ("DividesByRange", "stays-finite", "one expert"),

@@ -41,7 +41,7 @@ def test_the_witness_is_the_game_that_crashed():
 
 
 def test_a_budget_limits_a_hang_too():
-    assert usual_limit(Request.checked("hedge", None, None, None, None, 8, 0)) == (8, 0)
+    assert usual_limit(Request.checked("hedge", None, None, None, None, 8, 0)) == (8, 0, False)
 
 
 def test_an_interrupt_ends_a_compiled_hang(tmp_path):

@@ -32,9 +32,17 @@ class NegativePower(Base):
         return 1.0 * (self.round + 1) ** -1
 
 
-class NegativePowerLater(Base):
+class OverwritesLater(Base):
+    def __init__(self, problem):
+        super().__init__(problem)
+        self.steps = np.ones(3)
+
     def rate(self):
-        return 1.0 if self.round < 300 else 2.0 * (self.round // self.round + 1) ** -1
+        if self.round < 300:
+            return 1.0
+        self.steps[:] = 1.0
+        self.steps[1:] += self.steps[:-1]  # 1, 2, 2 in numpy, and 1, 2, 3 compiled
+        return 3.0 - self.steps[2]
 
     def bound(self, trace):
         return 20.0
@@ -59,7 +67,7 @@ class ReadsAGlobal(Base):
     ("learner", "words"),
     [
         (NegativePower, "a short trial"),
-        (NegativePowerLater, "only its compiled code violates"),
+        (OverwritesLater, "only its compiled code violates"),
         (OverflowsLater, "only its compiled code fails"),
     ],
 )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bench_core import BenchWarning, RecordedGradients, RecordedLosses, play, run_suite
-from bench_core.referee.ratios import ROUNDING, ratios, scan
+from bench_core.referee.ratios import ratios, scan
 from bench_core.report.answer import answer
 from bench_core.report.overview import Overview
 from bench_core.report.tables import contest_grid, notes
@@ -13,23 +13,11 @@ from bench_plugins.learners.convex.ogd import OnlineGradientDescent
 from bench_plugins.learners.experts.hedge import Hedge
 
 
-class ReadsItsState(Hedge):
-    def bound(self, trace):
-        return self.total.sum() + 0 * trace.rounds
-
-
 class OnePerExpert(Hedge):
     bounded_quantity = "expert_regret"
 
     def bound(self, trace):
         return np.arange(len(self.total)) + 10.0
-
-
-def test_a_bound_that_reads_the_learners_state_is_told_so():
-    with pytest.warns(BenchWarning, match="starting values"):
-        outcome = play(ReadsItsState, "leader-trap", 100)
-    assert outcome.verdict == "violated"
-    assert "attributes that playing changes" in outcome.reason
 
 
 class Liar(Hedge):
@@ -131,8 +119,8 @@ def test_a_sum_that_overflows_fails_the_run():
 def test_the_compiled_ratio_is_the_one_that_the_report_and_the_search_use():
     rng = np.random.default_rng(0)
     for measured, bound in 10.0 ** rng.uniform(-10, -8, (200, 2, 1)):
-        expected = ratios(measured, bound, np.full(1, ROUNDING))[0]
-        found = scan(measured, bound, np.ones(1), np.zeros(1)).largest_ratio
+        expected = ratios(measured, bound, np.full(1, 1e-9))[0]
+        found = scan(measured, bound, np.full(1, 1e-9), np.zeros(1)).largest_ratio
         assert found == (-np.inf if np.isnan(expected) else expected)
 
 

@@ -135,13 +135,13 @@ def test_the_lectures_lemmas_are_tight(learner, sequence, ratio):
 
 def test_the_output_names_the_broken_claim_and_no_winner(bench, tmp_path):
     sequences = [{"use": "iid-losses", "gap": 0.4}]
-    suite = write_suite(tmp_path, [paper("Boaster"), "uniform"], sequences, repeats=5, horizon=200)
+    suite = write_suite(tmp_path, [paper("Boaster"), "uniform"], sequences, repeats=6, horizon=200)
     done = bench("run", suite, "--out", "out")
     text = " ".join(done.stdout.split())
     assert done.returncode == 1
     assert "each claim" in text and "broke its claim never_loses on" in text
     assert "makes no winner: it broke a claim" in text
-    assert "is significant" not in text
+    assert "is ahead" not in text
     assert "never_loses" in (tmp_path / "out" / "report.html").read_text()
 
 

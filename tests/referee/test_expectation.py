@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from bench_core import ExpertsLearner, ExpertsSequence, hookimpl, run_suite
-from bench_core.referee.expectation import judge, log_wealth
+from bench_core.referee.betting import log_wealth
+from bench_core.referee.expectation import judge
 from bench_core.registry import hooks
 
 IMPOSTOR = """
@@ -22,7 +23,8 @@ class Impostor(SGD):
 
 def curves(measured, **others):
     rounds = np.arange(1.0, measured.shape[1] + 1)
-    constant = {name: np.full(len(rounds), v) for name, v in ({"bound": 1.0} | others).items()}
+    usual = {"bound": 1.0, "least": 0.0, "most": 2.0}
+    constant = {name: np.full(len(rounds), v) for name, v in (usual | others).items()}
     return [{"round": rounds, "measured": row, **constant} for row in measured]
 
 
@@ -34,17 +36,32 @@ def around(mean, repeats, seed=0):
     ("mean", "repeats", "failed", "verdict"),
     [
         (0.5, 30, 0, "holds"),
-        (0.5, 29, 0, "undecided"),
+        (0.5, 10, 0, "undecided"),
         (0.5, 30, 1, "undecided"),
         (1.0, 30, 0, "undecided"),
         (1.5, 30, 0, "violated"),
         (9.0, 5, 0, "violated"),
         (9.0, 2, 0, "undecided"),
-        (1e6, 1, 0, "undecided"),
+        (90.0, 1, 0, "undecided"),
     ],
 )
-def test_the_verdict_follows_the_interval_of_the_mean(mean, repeats, failed, verdict):
+def test_the_verdict_follows_the_bet(mean, repeats, failed, verdict):
     assert judge(curves(around(mean, repeats)), failed)["verdict"] == verdict
+
+
+@pytest.mark.parametrize("most", [2.0, 20.0, 200.0])
+def test_the_repeats_that_it_asks_for_confirm_the_bound_and_a_fifth_fewer_do_not(most):
+    def found(repeats):
+        return judge(curves(np.full((repeats, 2), 0.5), most=most), 0)
+
+    needed = int(found(3)["reason"].split("About ")[1].split()[0].replace(",", ""))
+    assert found(needed)["verdict"] == "holds"
+    assert found(int(0.8 * needed))["verdict"] == "undecided"
+
+
+def test_without_an_upper_limit_no_number_of_repeats_confirms_a_mean():
+    found = judge(curves(around(0.0, 3000), most=np.inf), 0, missing_limits={"most": "of this"})
+    assert found["verdict"] == "undecided" and found["reason"].endswith("since of this")
 
 
 def test_one_checkpoint_above_the_bound_is_a_violation():
@@ -119,10 +136,10 @@ def test_hooks_see_each_run_once_with_its_last_verdict():
 
     hooks.manager().register(listener := Listener())
     try:
-        run_suite({"learners": ["sgd"], "sequences": ["noisy-median"]}, horizon=20, repeats=30)
+        run_suite({"learners": ["sgd"], "sequences": ["noisy-median"]}, horizon=10, repeats=60)
     finally:
         hooks.manager().unregister(listener)
-    assert seen == ["holds"] * 30
+    assert seen == ["holds"] * 60
 
 
 def test_a_wide_bracket_prevents_a_pass_but_not_a_violation():
@@ -141,7 +158,7 @@ def test_repeats_with_no_checkpoint_in_common_are_undecided():
 def test_zero_reversed_and_hundredfold_steps_violate_the_bound_of_sgd(tmp_path):
     (tmp_path / "impostor.py").write_text(IMPOSTOR)
     learner = {"use": f"{tmp_path / 'impostor.py'}:Impostor", "factor": [1, 0, -1, 100]}
-    suite = {"learners": [learner], "sequences": ["noisy-median"], "horizon": 1000, "repeats": 30}
+    suite = {"learners": [learner], "sequences": ["noisy-median"], "horizon": 1000, "repeats": 300}
     runs = run_suite(suite, jobs=1).runs
     honest, *impostors = (each for _, each in runs.groupby("learner_params", sort=False))
     assert set(honest["verdict"]) == {"holds"}

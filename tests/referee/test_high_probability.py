@@ -30,11 +30,11 @@ def test_the_fewest_failures_that_refute_a_claim(count, repeats, at_once):
     ("count", "repeats", "failed", "verdict"),
     [
         (2, 2, 0, "undecided"),
-        (0, 29, 0, "undecided"),
-        (0, 30, 0, "holds"),
-        (0, 30, 1, "undecided"),
-        (5, 100, 0, "holds"),
-        (6, 100, 0, "undecided"),
+        (0, 89, 0, "undecided"),
+        (0, 90, 0, "holds"),
+        (0, 90, 1, "undecided"),
+        (34, 1000, 0, "holds"),
+        (35, 1000, 0, "undecided"),
         (3, 3, 30, "undecided"),
     ],
 )
@@ -43,7 +43,7 @@ def test_it_holds_only_with_enough_repeats_and_few_failures(count, repeats, fail
 
 
 def test_failures_at_different_rounds_add_up_only_for_a_claim_about_all_rounds():
-    exceeded = np.eye(40, dtype=bool)
+    exceeded = np.eye(140, dtype=bool)
     assert judged(exceeded)["verdict"] == "holds"
     assert judged(exceeded, at_once=True)["verdict"] == "violated"
 
@@ -62,7 +62,12 @@ def test_a_tight_claim_is_called_violated_about_once_in_a_thousand_at_most():
 def per_arm_verdict(regrets):
     """`regrets` has a repeat, a checkpoint and an arm as its axes. Each arm's bound is 1."""
     ones = np.ones(regrets.shape[1])
-    shared = {"round": np.cumsum(ones), "bound": ones, "each_bound": np.ones(regrets.shape[1:])}
+    shared = {
+        "round": np.cumsum(ones),
+        "bound": ones,
+        "least": 0 * ones,
+        "each_bound": np.ones(regrets.shape[1:]),
+    }
     curves = [shared | {"measured": each.max(axis=1), "each_measured": each} for each in regrets]
     return expectation.judge(curves, 0)["verdict"]
 

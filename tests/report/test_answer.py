@@ -38,24 +38,26 @@ def test_a_violation_comes_first_and_its_learner_is_no_winner():
 
 def test_a_winner_is_named_only_where_it_beats_all_the_others():
     sequences = [{"use": "iid-losses", "gap": 0.4, "as": "gap"}, "leader-trap", "fair-coins"]
-    overview = overview_of(["anytime-hedge", "uniform"], sequences, repeats=4, horizon=300)
+    overview = overview_of(["anytime-hedge", "uniform"], sequences, repeats=6, horizon=300)
     noisy, exact, even, *_ = answer(overview)
-    assert noisy.startswith("On gap, over 4 repeats, the regret is ")
-    assert noisy.endswith("The lead of anytime-hedge is significant.")
+    assert noisy.startswith("On gap, over 6 repeats, the regret is ")
+    assert noisy.endswith(
+        "anytime-hedge is ahead in most games. A rare bad game may still make it worse on average."
+    )
     assert exact.startswith("On leader-trap, the regret is 0.25 for uniform and ")
     assert exact.endswith("The lead of uniform is exact.")
-    assert even.endswith("is not significant.")
+    assert "The repeats cannot tell whether" in even
 
 
 def test_sequences_with_no_line_of_their_own_are_summed_up_by_name():
     sequences = [{"use": "leader-trap", "as": "trap"}, {"use": "iid-losses", "gap": [0.4, 0.45]}]
     sequences += [{"use": "iid-losses", "gap": 0, "experts": [*range(2, 13)], "as": "even"}]
     overview = overview_of(
-        ["anytime-hedge", "uniform"], sequences, repeats=4, horizon=200, answer_by="bound"
+        ["anytime-hedge", "uniform"], sequences, repeats=6, horizon=200, answer_by="bound"
     )
     leads = next(line for line in answer(overview) if line.startswith("By regret"))
-    assert "anytime-hedge on iid-losses(gap=0.4) and iid-losses(gap=0.45)" in leads
-    assert "no randomness: uniform on trap." in leads
+    assert "in most games: anytime-hedge on iid-losses(gap=0.4) and iid-losses(gap=0.45)" in leads
+    assert "nothing left to chance: uniform on trap." in leads
     assert "No winner by regret can be named on even" in leads
     assert leads.count("even") == 11
 

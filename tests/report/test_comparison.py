@@ -26,7 +26,14 @@ def test_paired_repeats_see_a_change_far_below_their_spread(mean, change):
     new = shifted(old, mean + np.linspace(-0.05, 0.05, 10))
     (row,) = compare(old, new).itertuples()
     assert (row.change, row.regression) == (change, change == "worse")
-    assert row.p_value == pytest.approx(stats.ttest_rel(old.runs.regret, new.runs.regret).pvalue)
+    worse = int((new.runs.regret > old.runs.regret).sum())
+    assert row.p_value == pytest.approx(stats.binomtest(worse, 10).pvalue)
+    assert row.conclusion == ("none" if change == "not significant" else "usually")
+
+
+def test_a_change_that_only_adds_some_disasters_is_caught():
+    old = run_suite(SUITE, repeats=60)
+    assert compare(old, shifted(old, 30.0 * (np.arange(60) < 6)))["regression"].item()
 
 
 def test_rounding_is_no_change_but_a_single_game_that_got_worse_is():
@@ -35,12 +42,10 @@ def test_rounding_is_no_change_but_a_single_game_that_got_worse_is():
     assert compare(old, shifted(old, 1e-3))["change"].item() == "worse"
 
 
-def test_different_seeds_are_not_paired():
-    old, new = run_suite(SUITE), run_suite(SUITE, seed=1)
-    expected = stats.ttest_ind(old.runs.regret, new.runs.regret, equal_var=False).pvalue
-    assert compare(old, new)["p_value"].item() == pytest.approx(expected)
-    single = (run_suite(SUITE, repeats=1, seed=seed) for seed in (0, 1))
-    assert compare(*single)["change"].item() == "untested"
+def test_other_seeds_alone_are_no_change():
+    for repeats in (1, 10):
+        sides = (run_suite(SUITE, repeats=repeats, seed=seed) for seed in (0, 1))
+        assert compare(*sides)["change"].item() == "not significant"
 
 
 def test_added_and_removed_pairs_are_shown_and_strangers_are_refused():

@@ -78,7 +78,7 @@ def test_lost_repeats_are_told_beside_the_table_the_figure_and_the_winner():
     assert f"{flaky.learner} ({kept} of 10 did) and {broken.learner} (0 of 10 did)" in unranked
     (drawing,) = Gallery(overview).of_contest(contest)
     assert drawing.note.endswith(f"Fewer finished: {kept} for {flaky.learner}.")
-    assert "hedge is significant, among those that finished every repeat" in " ".join(
+    assert "hedge is ahead in most games, among those that finished every repeat" in " ".join(
         answer(overview)
     )
 

@@ -118,11 +118,12 @@ def test_a_trivial_bound_holds_at_once_and_is_not_drawn():
     assert "bound" not in [key.text for key in drawing.legend]
 
 
-def test_a_bound_that_is_vast_in_some_repeats_still_holds():
+def test_a_bound_that_differs_between_the_repeats_is_not_confirmed():
     overview = overview_of(
         ["ucb1"], [{"use": "bernoulli-arms", "arms": 2}], horizon=100, repeats=30
     )
-    assert (overview.pairs[0].bound_is_trivial, overview.pairs[0].verdict) == (True, "holds")
+    assert overview.pairs[0].verdict == "undecided"
+    assert "each repeat poses another problem" in overview.pairs[0].reason
 
 
 @pytest.fixture(scope="module")

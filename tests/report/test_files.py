@@ -95,7 +95,7 @@ def test_only_figures_that_changed_are_drawn_again(tmp_path, monkeypatch):
     first = run("flip")
     assert run("flip", "leader-trap")["flip.png"] == first["flip.png"]
     assert drawn == ["leader-trap"]
-    (tmp_path / "figures" / "flip.png").write_text("edited")
+    (tmp_path / "figures" / "flip.png").unlink()
     assert run("flip") == first
     assert drawn == ["flip"]
 

@@ -94,7 +94,7 @@ def test_the_default_budget_counts_work_and_not_seconds(monkeypatch):
 def test_a_long_ratio_is_a_ratio_even_where_the_bound_is_within_rounding_of_0():
     family = Family(setting := setting_named("experts"), setting.searches[0])
     tied = Candidate(family, {}, np.full((400, 7), 0.1), 400)
-    trial = Judge(specify("learners", "regret-matching-plus"), 0, Budget())(tied)
+    trial = Judge(specify("learners", "regret-matching-plus"), 0, Budget(), "bound")(tied)
     assert trial.outcome.verdict == "holds"
     assert max(trial.score, trial.long_ratio) <= 1
     assert (pd.read_csv(ROOT / "docs" / "best_ratios.csv")["long_ratio"].dropna() <= 1).all()

@@ -37,7 +37,7 @@ def suite_of(learner, sequence, **keys):
     learners = [{"use": learner, "spare": [0, 0.1], "as": "careful"}]
     sequences = [{"use": sequence, "as": "seasons"}]
     return run_suite(
-        {"learners": learners, "sequences": sequences, "horizon": 50, "repeats": 4} | keys
+        {"learners": learners, "sequences": sequences, "horizon": 50, "repeats": 8} | keys
     )
 
 
@@ -83,8 +83,9 @@ def test_two_objectives_get_intervals_a_figure_and_a_leader_each(tmp_path):
     (panel,) = (each for each in drawing.panels if each.x.label.startswith("final shortfall"))
     points = [(mark.x[0], mark.y[0]) for mark in panel.marks if mark.kind == "points"]
     assert points == [(p.mean("shortfall"), p.mean("excess_cost")) for p in contest.pairs]
-    assert "By shortfall, ahead of all the others: careful(spare=0.1) on seasons." in answer(
-        overview
+    assert (
+        "By shortfall, better than all the others in most games: careful(spare=0.1) on seasons."
+        in answer(overview)
     )
 
 

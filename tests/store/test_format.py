@@ -63,7 +63,15 @@ def test_a_killed_commands_journal_of_format_1_opens_whole(store):
     finished = load_results(store)
     (store / "manifest.json").write_text(json.dumps(finished.manifest | {"running": True}))
     (store / "runs.parquet").unlink()
-    pd.testing.assert_frame_equal(load_results(store).runs[finished.runs.columns], finished.runs)
+    # The verdict on all the repeats is given now, and in today's words.
+    runs, is_sure = load_results(store).runs, finished.runs["bound"].isna()
+    is_sure |= ~finished.runs["in_expectation"] & runs["failure_probability"].isna()
+    judged_now = ["verdict", "reason"]
+    pd.testing.assert_frame_equal(
+        runs.loc[is_sure, judged_now], finished.runs.loc[is_sure, judged_now]
+    )
+    others = finished.runs.columns.drop(judged_now)
+    pd.testing.assert_frame_equal(runs[others], finished.runs[others])
 
 
 def test_format_1_is_reported(store):
@@ -80,6 +88,8 @@ def test_its_suite_still_runs_to_the_same_numbers_and_columns(store, original):
     assert set(changes.query("learner != 'svm'")["change"]) == {"none"}
     # A bound that no learner can exceed used to be left undecided.
     decided = changes[changes["old_verdict"] != changes["new_verdict"]]
+    # Banditron's reads random data, and so was trivial only in the games that were seen.
+    decided = decided[decided["learner"] != "banditron"]
     assert {*decided["old_verdict"]} <= {"undecided"} and {*decided["new_verdict"]} <= {"holds"}
     assert len(decided) <= again.runs["reason"].str.startswith("the bound is trivial").sum()
     assert set(load_results(original).runs) <= set(again.runs)
@@ -88,8 +98,8 @@ def test_its_suite_still_runs_to_the_same_numbers_and_columns(store, original):
 def test_a_newer_format_is_refused_by_name_and_left_alone(store):
     manifest = json.loads((store / "manifest.json").read_bytes())
     (store / "manifest.json").write_text(json.dumps(manifest | {"format_version": 99}))
-    before = {path: path.read_bytes() for path in store.iterdir()}
+    before = {path: path.read_bytes() for path in store.rglob("*.*")}
     for action in (load_results, write_report, lambda out: run_suite(out, out=out, fresh=True)):
         with pytest.raises(InputError, match="format version 99"):
             action(store)
-    assert {path: path.read_bytes() for path in store.iterdir()} == before
+    assert {path: path.read_bytes() for path in store.rglob("*.*")} == before

@@ -126,9 +126,7 @@ def test_a_folder_runs_again_without_the_files_that_made_it(tmp_path):
     again = run_suite(moved, out=tmp_path / "again")
     assert again.runs.run_id.equals(first.runs.run_id)
     assert set(compare(moved, again).change) == {"none"}
-    assert (
-        not (moved / "data.csv").exists() and "with the hash" in (moved / "suite.toml").read_text()
-    )
+    assert not (moved / "data.csv").exists() and "data.csv" in (moved / "data.toml").read_text()
     assert tomllib.loads((moved / "suite.toml").read_text())["sequences"][0]["tag"] == "easy"
     assert run_suite(moved, out=moved).runs.seconds.equals(first.runs.seconds)
 

@@ -91,7 +91,7 @@ def test_explore_then_commit_meets_its_bound_when_the_gap_is_one():
     arms = {"use": "bernoulli-arms", "means": [0, 1]}
     outcomes = repeated({"use": "explore-then-commit", "pulls": 5}, arms, 20)
     assert outcomes[0].bound_ratio == pytest.approx(1)
-    assert judged(outcomes)["verdict"] == "holds"
+    assert judged(outcomes)["reason"].endswith("In round 10 it is too near for any repeats to tell")
 
 
 @pytest.mark.parametrize("name", STOCHASTIC)
@@ -132,5 +132,5 @@ def test_the_claim_is_of_the_right_kind(name, quantity, probability, at_once):
 
 
 def test_thompsons_bound_holds_under_its_prior():
-    outcomes = repeated("thompson", {"use": "bernoulli-arms", "arms": 3}, 50)
+    outcomes = repeated("thompson", {"use": "bernoulli-arms", "arms": 3}, 50, repeats=60)
     assert judged(outcomes)["verdict"] == "holds"

@@ -12,7 +12,12 @@ from bench_core import (
     ExpertsLearner,
     ExpertsSequence,
     GradientSequence,
+    Learner,
     RecordedLosses,
+    Sequence,
+    Setting,
+    claim,
+    game,
     play,
     run_suite,
 )
@@ -113,7 +118,7 @@ class Edge(ConvexLearner):
 
 def repeats(learner, sequence, count, horizon=5):
     games = (play(learner, sequence, horizon, repeat=each) for each in range(count))
-    return [(game.row, game.tables) for game in games]
+    return [each.rulings[0] for each in games]
 
 
 @pytest.mark.parametrize(
@@ -213,7 +218,71 @@ def test_a_false_bound_is_refuted_just_where_a_limit_is_known(learner, sequence,
     assert {tables["curves"]["least"][-1] for _, tables in played} == {least}
     found = verdict_of(played, 0)
     assert found["verdict"] == verdict
-    assert ("no limit is known" in found["reason"]) == (verdict == "undecided")
+    missing = "reads `comparator_loss`" if learner is SmallLossGuess else "a `lower_limit`"
+    assert (missing in found["reason"]) == (verdict == "undecided")
+
+
+class Unbounded(RareLoss):
+    loss_range = None
+
+
+class AnyLosses(Guess):
+    loss_range = None
+
+
+def test_the_reason_names_the_sequences_declaration_that_would_give_each_limit():
+    found = repeats(AnyLosses, Unbounded, 1)[0].columns["_missing_limits"]
+    assert ["give the sequence a `loss_range`" in found[side] for side in found] == [True, True]
+
+
+class Capped(OwnGuess):
+    @claim("excess", upper_limit=lambda trace: trace.rounds)
+    def bound(self, trace):
+        return 0.9 * trace.rounds
+
+
+class Uncapped(OwnGuess):
+    def bound(self, trace):
+        return 0.9 * trace.rounds
+
+
+def test_a_mean_of_ones_own_is_confirmed_only_with_an_upper_limit():
+    assert verdict_of(repeats(Capped, FIXED, 250), 0)["verdict"] == "holds"
+    assert "an `upper_limit`" in verdict_of(repeats(Uncapped, FIXED, 60), 0)["reason"]
+
+
+class Drawer(Learner):
+    setting, in_expectation = "drawn", True
+
+    def predict(self): ...
+
+    def bound(self, trace):
+        return 0.05 * trace.rounds
+
+
+class Table(Sequence):
+    setting, dimension = "drawn", 2
+
+    def block(self, start, stop):
+        return np.tile([0.0, 3.0], (stop - start, 1))
+
+
+class DrawnGame(game.LedgerGame):
+    """Another author's game, which draws each move from the referee's generator."""
+
+    def play_block(self, start, stop):
+        arms = self.match.rng.integers(2, size=stop - start)
+        losses = self.checked_losses(self.sequence.block(start, stop), start, stop)
+        return {"losses": losses, "paid": losses[np.arange(len(arms)), arms]}
+
+
+DRAWN = Setting("drawn", "Moves are drawn.", [(Drawer, Table, DrawnGame)])
+
+
+def test_a_game_that_draws_moves_on_fixed_data_has_both_limits():
+    played = repeats(Drawer, Table, 30)
+    assert [played[0].tables["curves"][side][-1] for side in ("least", "most")] == [0, 15]
+    assert verdict_of(played, 0)["verdict"] == "violated"
 
 
 def test_repeats_that_failed_may_have_been_the_lucky_ones():
@@ -223,16 +292,16 @@ def test_repeats_that_failed_may_have_been_the_lucky_ones():
 
 
 def test_a_game_with_no_randomness_needs_no_limit():
-    played = repeats(OwnQuantity, RecordedLosses([[1, 0]] * 5), 2)
-    assert verdict_of(played, 0)["verdict"] == "violated"
+    assert play(OwnQuantity, RecordedLosses([[1, 0]] * 5)).verdict == "violated"
+    assert play(OwnQuantity, RecordedLosses([[0, 1]] * 5)).verdict == "holds"
 
 
 @pytest.mark.usefixtures("in_process")
 def test_every_checkpoint_of_many_arms_keeps_a_bounded_table_for_the_verdict(in_process):
     adversary = {"use": "hit-heaviest", "experts": 1000}
-    game = play("exp3", adversary, 3_000, checkpoints="all")
-    assert len(game.curve["regret"]) == 3_000
-    assert len(game.tables["each_expert"]["each_bound"]) <= 2**18
+    outcome = play("exp3", adversary, 3_000, checkpoints="all")
+    assert len(outcome.curve["regret"]) == 3_000
+    assert len(outcome.tables["each_expert"]["each_bound"]) <= 2**18
     suite = {"learners": ["exp3"], "sequences": [adversary], "checkpoints": "all", "repeats": 2}
     runs = run_suite(suite, horizon=300).runs
     assert runs["bound"].tolist() == pytest.approx([2 * np.sqrt(1000 * np.log(1000) * 300)] * 2)
