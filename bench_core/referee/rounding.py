@@ -41,9 +41,12 @@ def rounding_of_formulas(
     """For each round, how far rounding can have moved some formulas from their given values.
 
     `scale_of` gives the totals that a name in the trace is a difference of. The estimate is
-    refined only while it could still explain an `excess`, and only if it is not `negligible`.
+    refined only while it could still explain an `excess` that is not `negligible`.
     """
     fine, found = float(precision_after(trace.rounds[-1])), np.zeros(len(excess))
+
+    largest = [[np.abs(values[np.isfinite(values)]).max(initial=0)] for _, values in formulas]
+    noticeable = _COARSE * np.array(largest)
 
     def effect(draw: int, size: float) -> np.ndarray:
         noisy = _Noise(draw, size).added_to(trace, scale_of)
@@ -51,7 +54,7 @@ def rounding_of_formulas(
 
     for draw in range(_DRAWS):
         moved, is_open = effect(draw, fine), excess > np.maximum(found, negligible)
-        if (is_open | (moved > negligible)).any():
+        if is_open.any() or (moved > noticeable).any():
             coarse = effect(draw, _COARSE)
             linear = coarse * fine / _COARSE
             # A tie that breaks moves a formula by as much however small the noise, and is no error.
