@@ -1,7 +1,5 @@
 from .api import run_suite as run_suite
 from .api import write_report as write_report
-from .combining.combination import Combination as Combination
-from .combining.rules import combine as combine
 from .compiler.functions import Matrix as Matrix
 from .compiler.functions import accelerated as accelerated
 from .compiler.functions import interpreted as interpreted
@@ -44,6 +42,9 @@ from .errors import CannotPlay as CannotPlay
 from .errors import InputError as InputError
 from .errors import NotApplicable as NotApplicable
 from .errors import warn as warn
+from .forecasting.combination import Combination as Combination
+from .forecasting.reading.steps import read_panel as read_panel
+from .forecasting.rules import combine as combine
 from .game.comparators.minimax import two_expert_minimax as two_expert_minimax
 from .game.comparators.pointwise import Pointwise as Pointwise
 from .kernel_tools import PSDCheck as PSDCheck
@@ -51,8 +52,6 @@ from .kernel_tools import RKHSFunction as RKHSFunction
 from .kernel_tools import check_psd as check_psd
 from .kernel_tools import feature_map as feature_map
 from .kernel_tools import kernel_sums as kernel_sums
-from .readers.forecasts.reading import read_forecasts as read_forecasts
-from .readers.forecasts.reading import read_panel as read_panel
 from .readers.graphs import read_tu_graphs as read_tu_graphs
 from .readers.libsvm import read_libsvm as read_libsvm
 from .readers.libsvm import read_libsvm_classes as read_libsvm_classes
@@ -60,18 +59,16 @@ from .readers.opening import read_table as read_table
 from .readers.table import Table as Table
 from .referee.outcome import Outcome as Outcome
 from .registry.hooks import hookimpl as hookimpl
-from .registry.specs import load_kernel as load_kernel
-from .registry.specs import load_loss as load_loss
-from .report.comparison import compare as compare
-from .report.notebook import Results as Results
-from .report.notebook import load_results as load_results
+from .registry.specifying import load_kernel as load_kernel
+from .registry.specifying import load_loss as load_loss
 from .report.plotting import plot as plot
+from .results import Results as Results
+from .results import load_results as load_results
 from .reviewing.result import Review as Review
 from .reviewing.steps import review as review
 from .runner.own_loop import load_learner as load_learner
 from .runner.single import play as play
 from .search.refuting import refute as refute
-from .search.refuting import worst_case as worst_case
 from .search.result import WorstCase as WorstCase
 from .settings.advice.contracts import AdviceAdversary as AdviceAdversary
 from .settings.advice.contracts import AdviceLearner as AdviceLearner
@@ -122,5 +119,6 @@ from .settings.labelled.examples import Examples as Examples
 from .settings.regression.contracts import RecordedTargets as RecordedTargets
 from .settings.regression.contracts import RegressionSequence as RegressionSequence
 from .settings.regression.contracts import Regressor as Regressor
+from .standings.comparison import compare as compare
 from .text import counted as counted
 from .text import listed as listed

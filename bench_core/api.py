@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from bench_core.errors import InputError, warn
 from bench_core.report.figure_files import FigureFiles
-from bench_core.report.notebook import Results
+from bench_core.results import Results
 from bench_core.runner.options import RunOptions
 from bench_core.runner.suite_run import run_and_store
 from bench_core.store.folder import Folder, kind_of
 from bench_core.store.recovery import recovered
 from bench_core.store.results import StoredResults, suite_manifest
-from bench_core.suite.plan import Suite, load_suite
+from bench_core.suite.loading import load_suite
+from bench_core.suite.plan import Suite
 
 if TYPE_CHECKING:
-    from bench_core.report.overview import Overview
+    from bench_core.standings.overview import Overview
 
 REPORT_FILES = ("report.html", "figures/*", "tables/summary.*")
 _INSIDE_A_REVIEW = "run"
@@ -91,9 +92,9 @@ def play_plan(
     """Tune a suite's learners, and play it into a locked folder."""
     choices: list[dict[str, Any]] = []
     if plan.tunings:
-        from bench_core.tuning import tuned
+        from bench_core.tuning import tune
 
-        plan, choices = tuned(plan, folder, options)
+        plan, choices = tune(plan, folder, options)
     return run_and_store(plan, folder, options, while_playing, choices)
 
 
@@ -120,16 +121,17 @@ def _presented(
     figures: FigureFiles | None,
     show: Callable[["Overview"], None] | None,
 ) -> Results:
-    from bench_core.report.overview import Overview
+    from bench_core.report.answer import duplicates
+    from bench_core.standings.overview import Overview
 
     results = Results(**vars(stored))
     overview = Overview(results)
-    for message in overview.twins:
+    for message in duplicates(overview):
         warn(message)
     if show:
         show(overview)
     if figures:
-        from bench_core.report.writer import write_files
+        from bench_core.report.suite_files import write_files
 
         write_files(overview, folder, figures)
     return results

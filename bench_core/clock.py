@@ -16,6 +16,8 @@ class TimeLimit(NamedTuple):
     """Once a game has taken longer, its other repeats are not waited for."""
 
 
+HANG = TimeLimit(seconds=15, per_round=0.01)
+"""A check or a search that is given no timeout takes a game that is slower than this for a hang."""
 _SECONDS_TO_LOAD = 60
 """Importing plugins and reading files may take this long on top of the limit."""
 _paused_seconds = 0.0

@@ -1,9 +1,12 @@
 """The exceptions and the warning that cross the boundary between the core, plugins and users."""
 
 import difflib
+import os
 import traceback
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 _LIBRARIES = frozenset({"numpy", "scipy", "numba", "pandas", "sklearn"})
@@ -63,9 +66,29 @@ class WideBracket(BenchWarning):
     """A comparator was not found exactly enough for the digits that are shown."""
 
 
-def warn(message: str) -> None:
-    """Tell the user something, and go on. A command shows each message once."""
-    warnings.warn(message, BenchWarning, stacklevel=2)
+class FolderNotice(BenchWarning):
+    """About a results folder as it is now, and not about the results, so it is not stored."""
+
+
+_recorders: ContextVar[tuple[dict[str, None], ...]] = ContextVar("recorders", default=())
+
+
+def warn(message: str, kind: type[BenchWarning] = BenchWarning) -> None:
+    """Tell the user something, and go on. It is shown once, and stored with the results."""
+    for recorded in _recorders.get() if kind is not FolderNotice else ():
+        recorded[message] = None
+    warnings.warn(message, kind, stacklevel=2)
+
+
+@contextmanager
+def recording_warnings(earlier: Iterable[str] = ()) -> Iterator[Collection[str]]:
+    """Gives the messages that `warn` gets inside, each once, after some earlier ones."""
+    recorded = dict.fromkeys(earlier)
+    token = _recorders.set((*_recorders.get(), recorded))
+    try:
+        yield recorded.keys()
+    finally:
+        _recorders.reset(token)
 
 
 def suggestion(name: str, choices: Iterable[str]) -> str:
@@ -89,4 +112,11 @@ def describe(error: BaseException) -> str:
     plugins = [frame for frame in frames if _LIBRARIES.isdisjoint(Path(frame.filename).parts)]
     own = [frame for frame in plugins if "site-packages" not in frame.filename] or plugins or frames
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-    return f"{type(error).__name__}: {error}{place}"
+    return f"{type(error).__name__}: {_without_private_folders(str(error))}{place}"
+
+
+def _without_private_folders(message: str) -> str:
+    """A reason is stored in results, which are sent on."""
+    for folder, shown in ((Path.cwd(), ""), (Path.home(), f"~{os.sep}")):
+        message = message.replace(f"{folder}{os.sep}", shown) if folder.name else message
+    return message

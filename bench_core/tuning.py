@@ -4,18 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from bench_core.errors import warn
-from bench_core.registry.specs import Spec
-from bench_core.report.overview import Overview
-from bench_core.report.pairs import Pair
-from bench_core.report.rankings import Contest
 from bench_core.runner.one_run import build_sequence
 from bench_core.runner.options import RunOptions
 from bench_core.runner.suite_run import run_and_store
+from bench_core.standings.contests import Contest
+from bench_core.standings.overview import Overview
+from bench_core.standings.tuning import choose
 from bench_core.store.folder import Folder
-from bench_core.suite.plan import Suite, Tuning
+from bench_core.suite.plan import Suite
 from bench_core.text import label
 
 FOLDER = "tuning"
@@ -23,7 +20,7 @@ _OTHER_SEED = 1 << 30
 _MOST_REPEATS = 5
 
 
-def tuned(suite: Suite, folder: Folder, options: RunOptions) -> tuple[Suite, list[dict[str, Any]]]:
+def tune(suite: Suite, folder: Folder, options: RunOptions) -> tuple[Suite, list[dict[str, Any]]]:
     """The suite with one value for each tuned parameter, and a record of each choice."""
     candidates = {(s.name, s.params_json): s for each in suite.tunings for s in each.candidates}
     trial = replace(
@@ -38,62 +35,22 @@ def tuned(suite: Suite, folder: Folder, options: RunOptions) -> tuple[Suite, lis
     with inner.locked():
         contests = Overview(run_and_store(trial, inner, options)).contests
     fixed = _with_fixed_data(trial, contests)
-    chosen, records = {}, []
+    chosen, records, warnings = {}, [], list(suite.warnings)
     for tuning in suite.tunings:
-        record: dict[str, Any] = _choice(tuning, contests) | {"fixed_data": fixed}
+        record: dict[str, Any] = choose(tuning, contests) | {"fixed_data": fixed}
         chosen[id(tuning.candidates[0])] = best = tuning.candidates[record["chosen"]]
         records.append(record | {"learner": best.label or label(best.name, best.params_json)})
         if record["at_edge"] and tuning.is_written_out:
-            warn(f"{records[-1]['learner']}: {edge_warning(record)}")
+            warnings.append(f"{records[-1]['learner']}: {edge_warning(record)}")
+            warn(warnings[-1])
     learners = [chosen.get(id(spec), spec) for spec in suite.learners]
     distinct = {(spec.name, spec.params_json): spec for spec in learners}
-    return replace(suite, learners=list(distinct.values()), tunings=()), records
+    return replace(suite, learners=list(distinct.values()), tunings=(), warnings=warnings), records
 
 
 def edge_warning(record: Mapping[str, Any]) -> str:
     keys = " and ".join(record["at_edge"])
     return f"the best {keys} is at the edge of its grid, so a better one may lie beyond."
-
-
-def _choice(tuning: Tuning, contests: list[Contest]) -> dict[str, Any]:
-    """The best mean rank over the sequences, which needs no common unit. The first wins a tie."""
-    from scipy.stats import rankdata
-
-    values, orders = {}, []
-    for contest in contests:
-        pairs = [_pair_of(spec, contest) for spec in tuning.candidates]
-        if any(pairs):
-            values[contest.title] = [pair and pair.mean(contest.metric) for pair in pairs]
-            costs = [_cost(pair, contest) for pair in pairs]
-            orders.append([sorted(costs).index(each) for each in costs])
-    ranks = rankdata(orders, axis=1).mean(axis=0) if orders else np.ones(len(tuning.candidates))
-    best = tuning.candidates[chosen := int(ranks.argmin())]
-    return {
-        "name": best.name,
-        "candidates": [{k: s.written.get(k) for k in tuning.keys} for s in tuning.candidates],
-        "mean_ranks": ranks.tolist(),
-        "values": values,
-        "chosen": chosen,
-        "at_edge": [k for k in tuning.keys if np.ptp(ranks) and _is_at_edge(k, best, tuning)],
-    }
-
-
-def _cost(pair: Pair | None, contest: Contest) -> tuple[bool, float]:
-    """A candidate with an excess comes after the others, and one that did not finish comes last."""
-    return (bool(pair.excesses), float(f"{contest.cost(pair):.9g}")) if pair else (True, np.inf)
-
-
-def _pair_of(spec: Spec, contest: Contest) -> Pair | None:
-    """None if it did not finish every repeat."""
-    for pair in contest.ranked:
-        if (pair.first("learner"), pair.first("learner_params")) == (spec.name, spec.params_json):
-            return pair
-    return None
-
-
-def _is_at_edge(key: str, best: Spec, tuning: Tuning) -> bool:
-    tried = {v for s in tuning.candidates if isinstance(v := s.written.get(key), int | float)}
-    return len(tried) > 1 and best.written.get(key) in (min(tried), max(tried))
 
 
 def _with_fixed_data(trial: Suite, contests: list[Contest]) -> list[str]:

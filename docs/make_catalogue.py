@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from bench_core.registry import catalogue, docs
-from bench_core.report.components import described, listed
-from bench_core.report.grids import markdown_text
+from bench_core.report.components import describe_component, listed
+from bench_core.report.markdown import escaped
 
 PAGE = Path(__file__).with_name("catalogue.md")
 OPENING = """# Catalogue
@@ -37,17 +37,17 @@ def page() -> str:
 
 def section(entry: catalogue.Entry) -> str:
     if entry.kind == "settings":
-        about = described(entry)
+        about = describe_component(entry)
         rows = (
             f"| {r['in the']} | `{r['name']}` | {r['meaning']} |" for r in about.parameters.rows
         )
         table = "\n".join(["| In the | Name | Meaning |", "|---|---|---|", *rows])
         return f"### The {entry.name} setting\n\n{about.text}\n\n{table}"
     pieces = (docs.statement(entry.load()) + best_ratio(entry)).split("`")
-    text = "`".join(part if i % 2 else markdown_text(part) for i, part in enumerate(pieces))
+    text = "`".join(part if i % 2 else escaped(part) for i, part in enumerate(pieces))
     parameters = "\n".join(
         f"- `{row['parameter']}`: {row['takes']} ({row['default']})"
-        for row in described(entry).parameters.rows
+        for row in describe_component(entry).parameters.rows
     )
     return f"### {entry.name}\n\n{text}\n\n{parameters}".rstrip()
 

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from bench_core import run_suite
 from bench_core.registry import catalogue
+from bench_core.report import markdown
 from bench_core.report.grids import Grid
-from bench_core.report.overview import Overview
-from bench_core.report.rankings import Contest
-from bench_core.reviewing.standing import kind_of, mean_ranks
+from bench_core.standings.contests import Contest
+from bench_core.standings.overview import Overview
+from bench_core.standings.places import places_on
 
 PAGE = Path(__file__).with_name("leaderboard.md")
 OPENING = """# Leaderboard
@@ -28,15 +29,15 @@ A setting with one learner has no table.
 
 
 def row(title: str, contests: list[Contest]) -> dict[str, str]:
-    best = [f"{each.learner}: {each.mean:.1f}" for each in mean_ranks(contests)[:3]]
+    best = [f"{name}: {mean:.1f}" for name, mean in places_on(contests)["mean_rank"][:3].items()]
     return {"data": title, **dict(zip(("first", "second", "third"), best, strict=False))}
 
 
 def section(suite: str) -> str:
     setting = suite.removeprefix("standard-")
     overview = Overview(run_suite(suite, out=Path("results", suite), progress=True))
-    if overview.faults:
-        raise SystemExit(f"{suite} has a fault: {overview.faults[0]}")
+    if overview.faulty:
+        raise SystemExit(f"{suite} has a fault: {overview.faulty[0].learner}")
     played = [each for each in overview.contests if not each.is_adaptive]
     # Learners of other settings play some of these sequences too, but are told more, or less.
     names = {p.learner for c in played for p in c.pairs if p.first("setting") == setting}
@@ -44,11 +45,11 @@ def section(suite: str) -> str:
         return ""
     among = (replace(c, pairs=[p for p in c.pairs if p.learner in names]) for c in played)
     contests = [each for each in among if each.pairs]
-    everywhere = [each.learner for each in mean_ranks(contests)]
+    everywhere = list(places_on(contests).index)
     alike = [replace(c, pairs=[p for p in c.pairs if p.learner in everywhere]) for c in contests]
-    kinds = dict.fromkeys(kind_of(each, overview) for each in contests)
+    kinds = dict.fromkeys(overview.tag_of(each) for each in contests)
     rows = [row(f"all {len(contests)} sequences", alike)]
-    rows += [row(k, [c for c in contests if kind_of(c, overview) == k]) for k in kinds]
+    rows += [row(k, [c for c in contests if overview.tag_of(c) == k]) for k in kinds]
     worst = {
         name: max(rank for c in alike for pair, rank in c.places.items() if pair.learner == name)
         for name in everywhere
@@ -57,7 +58,7 @@ def section(suite: str) -> str:
     rows.append(
         {"data": "worst rank", **dict(zip(("first", "second", "third"), safest, strict=False))}
     )
-    return Grid(f"{setting}, by {contests[0].metric.replace('_', ' ')}", rows).markdown()
+    return markdown.table(Grid(f"{setting}, by {contests[0].metric.replace('_', ' ')}", rows))
 
 
 if __name__ == "__main__":

@@ -59,3 +59,15 @@ def bench(tmp_path, monkeypatch, capfd, in_process):
 def pytest_collection_modifyitems(items):
     """The longest test starts first, so that no worker is left waiting for it."""
     items.sort(key=lambda item: item.path.name != "test_packaging.py")
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Write text or bytes to a file, and give its path."""
+
+    def write(content, name="data.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

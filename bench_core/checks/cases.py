@@ -3,18 +3,20 @@
 import inspect
 import warnings
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from bench_core.checks import kernels, learners, losses, sequences, theorems
 from bench_core.checks.faults import Undecided
+from bench_core.clock import HANG
 from bench_core.errors import BenchWarning, Fault, InputError, Irrelevant, describe
 from bench_core.registry import catalogue, pairing
 from bench_core.registry.parameters import kind_of, required_keys
-from bench_core.registry.specs import Spec, judged_as, specify
-from bench_core.runner.worker import HANG, Worker, WorkerLost, time_limit
+from bench_core.registry.specifying import judged_as, specify
+from bench_core.registry.specs import Spec
+from bench_core.runner.options import time_limit
+from bench_core.runner.pool import Lost, Pool
 from bench_core.text import label
 
 CHECKS: dict[str, Sequence[Callable[[Spec], str | None]]] = {
@@ -122,27 +124,26 @@ def _cases(kind: str, entry: dict[str, Any], theorem: Any = None) -> list[Case]:
 
 
 def run_isolated(
-    cases: Iterable[Case], timeout: float | None, losses: dict[Case, WorkerLost] | None = None
+    cases: Iterable[Case], timeout: float | None, losses: dict[Case, Lost] | None = None
 ) -> Generator[Finding, None, None]:
     """Run checks in a worker, so that a crash or a hang is a finding too, and is put in `losses`.
 
     That component's other checks are then skipped, since most would end the same way.
     """
     losses = {} if losses is None else losses
-    with closing(Worker(time_limit(timeout) or HANG)) as worker:
+    with Pool(time_limit(timeout) or HANG) as pool:
         for case in cases:
             finding = partial(Finding, case.component, case.check)
             if any(each.component == case.component for each in losses):
                 yield finding("skipped", "An earlier check crashed or hung.")
-                continue
-            try:
-                yield worker.call(case.run)
-            except WorkerLost as loss:
-                losses[case] = loss
-                message = f"{loss.reason[0].upper()}{loss.reason[1:]}."
-                if loss.status == "timeout":
+            elif isinstance(result := pool.call(case.run), Lost):
+                losses[case] = result
+                message = f"{result.reason[0].upper()}{result.reason[1:]}."
+                if result.status == "timeout":
                     message += " If it is only slow, give a longer --timeout."
                 yield finding("failed", message)
+            else:
+                yield result
 
 
 def _settled(component: str, check: str, ending: Exception) -> Case:

@@ -10,7 +10,8 @@ import numpy as np
 from bench_core.contracts.sequences import Sequence
 from bench_core.registry import pairing
 from bench_core.registry.parameters import required_keys
-from bench_core.registry.specs import Spec, specify
+from bench_core.registry.specifying import specify
+from bench_core.registry.specs import Spec
 from bench_core.text import counted
 
 

@@ -17,14 +17,16 @@ from bench_core.game.blocks import blocks_of_at_most
 from bench_core.referee.expectation import SEEMS_TRUE
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.repeats import doubling, needs_repeats
+from bench_core.referee.verdicts import Verdict
 from bench_core.registry.parameters import fields_of
-from bench_core.registry.specs import Spec, specify
+from bench_core.registry.specifying import specify
+from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import execute
 from bench_core.runner.single import single_run
 from bench_core.search.judge import Budget, ratios_of
 from bench_core.search.request import Request
 from bench_core.search.result import WorstCase
-from bench_core.search.whole import searched
+from bench_core.search.whole import search
 from bench_core.suite.runs import Run
 from bench_core.text import label
 
@@ -54,26 +56,26 @@ def _on_standard_sequences(learner: Spec, claim: str) -> str | Exception | None:
         run = replace(single_run(learner, sequence, _ROUNDS), claim=claim)
         name, outcomes = label(sequence.name, sequence.params_json), [execute(run)]
         row = outcomes[0].row
-        if row.get("up_to_constant") and row["verdict"] == "undecided":
+        if row.get("up_to_constant") and row["verdict"] == Verdict.UNDECIDED:
             return Irrelevant("It is a rate, which only a search can test.")
         if needs_repeats(row):
             for outcomes, row in doubling(partial(_repeat, run)):
-                row = {**row, "verdict": "holds"} if row.get(SEEMS_TRUE) else row
-                if row["verdict"] != "undecided" or (spare := spare - len(outcomes)) < 0:
+                row = {**row, "verdict": Verdict.HOLDS} if row.get(SEEMS_TRUE) else row
+                if row["verdict"] != Verdict.UNDECIDED or (spare := spare - len(outcomes)) < 0:
                     break
-        if row.get("verdict") == "violated" or is_foul(run, outcomes[0]):
+        if row.get("verdict") == Verdict.VIOLATED or is_foul(run, outcomes[0]):
             raise Fault(f"On {name} with horizon {_ROUNDS}, {row['reason']}")
         verdicts[row.get("verdict")] = f"On {name}, {row.get('reason')}"
-        if row.get("verdict") == "holds":
+        if row.get("verdict") == Verdict.HOLDS:
             ratio = ratios_of(outcomes)[1].max() if len(outcomes) > 1 else outcomes[0].bound_ratio
             peaks += [] if ratio is None else [(ratio, name)]
             if is_trivial and outcomes[0].bound_is_trivial:  # its constant may only be large
                 outcomes = [execute(replace(run, horizon=_LONG_GAME))]
             is_trivial = is_trivial and outcomes[0].bound_is_trivial is not False
-    if "undecided" in verdicts:
-        return Undecided(verdicts["undecided"])
-    if "holds" not in verdicts:
-        if (example := verdicts.get("not-applicable")) is None:
+    if Verdict.UNDECIDED in verdicts:
+        return Undecided(verdicts[Verdict.UNDECIDED])
+    if Verdict.HOLDS not in verdicts:
+        if (example := verdicts.get(Verdict.NOT_APPLICABLE)) is None:
             return None
         return Irrelevant(f"It has no bound that applies to a standard sequence. {example}.")
     if is_trivial:
@@ -112,7 +114,7 @@ def blockwise_bound(learner: Spec) -> None:
             whole, cut = execute(replace(run, records=True)), execute(run)
         if whole.status != "ok":
             continue
-        compared[horizon] += whole.verdict != "not-applicable"
+        compared[horizon] += whole.verdict != Verdict.NOT_APPLICABLE
         if difference := _difference(whole, cut):
             place = f"On {label(sequence.name, sequence.params_json)} with horizon {horizon:,}"
             raise Fault(f"{place}, {difference}. Remove `blockwise_bound = True`.")
@@ -140,7 +142,7 @@ def survives_search(learner: Spec) -> str:
     """A short search finds no violation; `bench worst-case` searches longer."""
     _require_bound(learner)
     try:
-        found = searched(Request(learner, Budget(work=SEARCH_WORK), is_brief=True))
+        found = search(Request(learner, Budget(work=SEARCH_WORK), is_brief=True))
     except InputError as reason:
         raise Irrelevant(str(reason)) from None
     if found.is_fault:
@@ -149,11 +151,11 @@ def survives_search(learner: Spec) -> str:
 
 
 def _after_search(found: WorstCase) -> str | Exception:
-    if found.ratio is None and found.verdict == "undecided":
+    if found.ratio is None and found.verdict == Verdict.UNDECIDED:
         return Undecided(f"It {found.finding}.")
     if found.ratio is None:
         return Irrelevant(f"It {found.finding}.")
-    if found.is_rate and found.verdict != "not-refuted":
+    if found.is_rate and found.verdict != Verdict.NOT_REFUTED:
         return Undecided(f"It {found.finding}. `bench worst-case` plays larger games.")
     if found.is_undecided:
         return Undecided(f"It {found.finding}.")

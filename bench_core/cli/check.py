@@ -52,7 +52,7 @@ def check(
 
 def _printed(running: Iterable["Finding"]) -> list["Finding"]:
     """Print each finding as it comes, and then their tally."""
-    from bench_core.report.screen import Screen
+    from bench_core.report.terminal import Screen
     from bench_core.text import counted
 
     screen, findings = Screen(), list["Finding"]()

@@ -1,9 +1,11 @@
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -92,7 +94,7 @@ def combine(
     form: common.Format = common.Form.table,
 ) -> None:
     """Combine a table of forecasts, and forecast the rows that have no outcome yet."""
-    from bench_core.combining import output, rules, terminal
+    from bench_core.forecasting import output, rules
 
     layout = {
         "columns": columns,
@@ -121,8 +123,11 @@ def combine(
     if parameters and not learner:
         raise InputError("--set gives a parameter to a rule, so name the rule with --learner.")
     out = out or Path("results", f"combine-{(file.name or file.resolve().name).partition('.')[0]}")
-    printing = common.printing_results(terminal.print_combination, form)
-    with printing as show, _naming_flags([*layout, *keys]):
+    printing = common.printing_results(_print, form)
+    with (
+        printing as show,
+        _with_flags_in_messages(flagged := partial(_keys_as_flags, [*layout, *keys])),
+    ):
         combination = rules.combine(
             file,
             outcome,
@@ -132,6 +137,7 @@ def combine(
             learners=[{"use": name} | parameters for name in learner or ()],
             **{key: given for key, given in (layout | keys).items() if given not in (None, [])},  # type: ignore[arg-type]
         )
+        combination = replace(combination, warnings=tuple(map(flagged, combination.warnings)))
         output.save(combination, out, not no_report, figure_formats or (), show)
     common.tell(f"\nForecasts: {out / 'combined.csv'}\nWeights: {out / 'weights.csv'}")
     if not no_report:
@@ -148,18 +154,35 @@ def _conditions(written: list[str]) -> dict[str, list[str]]:
     return found
 
 
+def _print(combination: Any, form: common.Form) -> None:
+    from bench_core.forecasting.page import brief_page
+    from bench_core.report import data, terminal
+
+    if form == "table":
+        terminal.render(brief_page(combination))
+    else:
+        data.print_frame(combination.ranking, form)
+
+
+def _keys_as_flags(keys: Iterable[str], message: object) -> str:
+    """Messages mark a suite's key as code, and here it is a flag.
+
+    >>> _keys_as_flags(["delay", "sort_by_date"], "Set `delay`, or `sort_by_date = false`.")
+    'Set --delay, or --no-sort-by-date.'
+    """
+
+    def flag(key: re.Match[str]) -> str:
+        return f"--{'no-' if key[2] else ''}{key[1].replace('_', '-')}"
+
+    return re.sub(f"`({'|'.join(keys)})( = false)?`", flag, str(message))
+
+
 @contextmanager
-def _naming_flags(keys: Iterable[str]) -> Iterator[None]:
-    """The readers' messages name the keys of a suite, which are flags here."""
-
-    def reworded(message: object) -> str:
-        text = re.sub(r"([Ss])et `sort_by_date` to false", r"\1et --no-sort-by-date", str(message))
-        return re.sub(f"`({'|'.join(keys)})`", lambda key: f"--{key[1].replace('_', '-')}", text)
-
+def _with_flags_in_messages(flagged: Callable[[object], str]) -> Iterator[None]:
     show = warnings.showwarning
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *rest: show(reworded(message), *rest)
+        warnings.showwarning = lambda message, *rest: show(flagged(message), *rest)
         try:
             yield
         except InputError as error:
-            raise InputError(reworded(error)) from error
+            raise InputError(flagged(error)) from error

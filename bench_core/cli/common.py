@@ -115,6 +115,10 @@ def printing_results(
 
 
 def print_overview(overview: Any, form: Form) -> None:
-    from bench_core.report.terminal import print_results
+    from bench_core.report import data, terminal
+    from bench_core.report.suite_page import brief_page
 
-    print_results(overview, form)
+    if form == "table":
+        terminal.render(brief_page(overview))
+    else:
+        data.print_frame(overview.results.runs, form)

@@ -15,13 +15,14 @@ def compare(
 
     Exits 1 on a new violation, a new failure or a result that is shown to be worse.
     """
-    from bench_core.report import comparison
-    from bench_core.report.terminal import print_frame
+    from bench_core.report import data, terminal
+    from bench_core.report.comparison import comparison_page
+    from bench_core.standings import comparison
 
     with common.plugins_print_to_stderr():
         table = comparison.compare(old, new)
     if form == "table":
-        comparison.print_comparison(table)
+        terminal.render(comparison_page(table))
     else:
-        print_frame(table, form)
+        data.print_frame(table, form)
     raise Exit(1 if table["regression"].any() else 0)

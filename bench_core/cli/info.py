@@ -10,11 +10,11 @@ def info(
 ) -> None:
     """Show a component's rule, parameters and theorem."""
     from bench_core.registry import catalogue
-    from bench_core.report.components import described
-    from bench_core.report.screen import Screen
+    from bench_core.report.components import describe_component
+    from bench_core.report.terminal import Screen
 
     with common.plugins_print_to_stderr():
-        descriptions = [described(entry) for entry in catalogue.find_any(name)]
+        descriptions = [describe_component(entry) for entry in catalogue.find_any(name)]
     screen = Screen()
     for title, text, parameters, shared in descriptions:
         screen.say(title, "bold")

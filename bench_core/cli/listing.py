@@ -22,14 +22,14 @@ def listing(
     """List what is installed."""
     from bench_core.report.components import listed
     from bench_core.report.grids import Grid
-    from bench_core.report.screen import Screen
+    from bench_core.report.terminal import Screen
 
     with common.plugins_print_to_stderr():
         rows = {each.value: listed(each.value) for each in ([kind] if kind else Kind)}
     if form != "table":
         import pandas as pd
 
-        from bench_core.report.terminal import print_frame
+        from bench_core.report.data import print_frame
 
         print_frame(pd.DataFrame([{"kind": k, **row} for k in rows for row in rows[k]]), form)
         return

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument
 
 from bench_core.cli import common
-from bench_core.errors import warn
+from bench_core.errors import FolderNotice, warn
 
 
 def report(
@@ -14,7 +14,7 @@ def report(
 ) -> None:
     """Print stored results and redraw their report, without running anything."""
     from bench_core.api import write_report
-    from bench_core.report.overview import Overview
+    from bench_core.standings.overview import Overview
     from bench_core.store.folder import CannotWrite
     from bench_core.store.recovery import open_results
 
@@ -23,6 +23,6 @@ def report(
         try:
             write_report(folder, figure_formats=figure_formats or ())
         except CannotWrite as error:
-            warn(f"The report in {folder} could not be redrawn: {error.__cause__}")
+            warn(f"The report in {folder} could not be redrawn: {error.__cause__}", FolderNotice)
             return
     common.tell(f"\nReport: {folder / 'report.html'}")

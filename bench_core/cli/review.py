@@ -42,7 +42,8 @@ def review(
     form: common.TextOrJson = common.Prose.text,
 ) -> None:
     """Check a learner, attack its claims, and say where it stands in the field."""
-    from bench_core.reviewing import page, steps
+    from bench_core.report import terminal
+    from bench_core.reviewing import files, page, steps
 
     out = out or Path("results", "review-" + re.sub(r"\W+", "-", Path(name).name).strip("-"))
     sequences = [common.parsed([f"entry={each}"])["entry"] for each in sequence or []]
@@ -65,9 +66,9 @@ def review(
     if form == "json":
         print(json.dumps(found.as_dict(), indent=2, ensure_ascii=False))
     else:
-        page.print_review(found)
-    common.tell(f"\nReview: {out / page.FILE}")
-    for each in found.attack.claims if found.attack else ():
+        terminal.render(page.brief_page(found))
+    common.tell(f"\nReview: {out / files.PAGE}")
+    for each in found.attacked:
         if each.is_fault and (path := out / "games" / f"claim-{each.claim}.csv").exists():
             common.tell(f"A game that breaks it: {path}")
     for crash in found.crashes:

@@ -39,7 +39,7 @@ def run(
     """Play a suite's learners against its sequences, and judge their theorems."""
     from bench_core.api import folder_for_run, run_plan
     from bench_core.runner.options import RunOptions
-    from bench_core.suite.plan import load_suite
+    from bench_core.suite.loading import load_suite
 
     with common.printing_results(common.print_overview, form) as show:
         overrides: dict[str, Any] = {"horizon": horizon, "repeats": repeats, "seed": seed}

@@ -1,13 +1,10 @@
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from bench_core.cli import common
-
-if TYPE_CHECKING:
-    from bench_core.search.result import WorstCase
 
 
 def worst_case(
@@ -52,25 +49,24 @@ def worst_case(
     form: common.TextOrJson = common.Prose.text,
 ) -> None:
     """Search for the sequence that brings a learner nearest its bound, or past it."""
-    from bench_core.report.screen import Screen
+    from bench_core.referee.verdicts import Verdict
+    from bench_core.report.terminal import Screen
+    from bench_core.runner.options import time_limit
     from bench_core.runner.progress import share_done
-    from bench_core.runner.worker import time_limit
-    from bench_core.search import isolation, witness
+    from bench_core.search import isolation, saving
     from bench_core.search.request import Request
 
     learner = {"use": name} | common.parsed(settings)
     if out:
-        witness.require_replaceable(out)
+        saving.require_free(out)
     with common.plugins_print_to_stderr(), share_done("Searching") as progress:
         asked = claim, against, theorem
         request = Request.checked(learner, experts, horizon, setting, games, budget, seed, *asked)
         limit = time_limit(timeout) or isolation.usual_limit(request)
         found = isolation.search_isolated(request, limit, progress, jobs)
-    is_wrong = found.is_fault or found.verdict == "doubtful"
-    out = out or (witness.usual_path(name) if is_wrong or against or found.ladders else None)
-    learners = [learner | ({"theorem": theorem} if theorem else {})]
-    learners += [{"use": against}] if against else []
-    files = _saved(found, learners, out) if out else {}
+    is_wrong = found.is_fault or found.verdict is Verdict.DOUBTFUL
+    out = out or (saving.usual_path(name) if is_wrong or against or found.ladders else None)
+    files = saving.save(found, out) if out else {}
     if form == "json":
         print(json.dumps(found.as_dict() | files, indent=2, ensure_ascii=False))
     else:
@@ -81,17 +77,5 @@ def worst_case(
             flag = f" --timeout {limit.seconds:g}" if found.outcome.status == "timeout" else ""
             screen.say(f"To replay it: bench run {files['suite']}{flag}")
             screen.say("That suite, for a file in this folder:\n")
-            screen.say(witness.suite_text(learners, found.replay, found.suite_keys, out))
+            screen.say(saving.suite_text(found, out, Path()))
     raise Exit(1 if is_wrong else 0)
-
-
-def _saved(found: "WorstCase", learners: list[dict[str, Any]], path: Path) -> dict[str, str]:
-    from bench_core.search import witness
-
-    found.save(path)
-    suite, figure = witness.companions(path)
-    figure.write_bytes(found.figure())
-    text = witness.suite_text(learners, found.replay, found.suite_keys, path, path.parent)
-    suite.write_text(text, encoding="utf-8")
-    files = {"table": path, "figure": figure, "suite": suite}
-    return {kind: str(file) for kind, file in files.items()}

@@ -41,6 +41,8 @@ class _CheckedLower(Lower):
             self._stop_if(self.builder.fcmp_ordered("==", values[1], _DOUBLE(0)), "a division by 0")
         if isinstance(kind, types.Integer) and isinstance(wanted, _NUMBERS):
             self._check_integer(operation, values, self._as_float(result, wanted))
+            if operation in (operator.add, operator.sub, operator.mul, operator.lshift, *_POWERS):
+                self._check_width(operands, self._as_float(result, wanted))
         elif isinstance(kind, types.Float) and isinstance(wanted, types.Float):
             self._check_float(operation, values, self._as_float(result, wanted))
         return result
@@ -86,6 +88,17 @@ class _CheckedLower(Lower):
         )
         has_wrapped = builder.fcmp_ordered(">", error, _DOUBLE(_LARGEST_INTEGER / 2))
         self._stop_if(builder.or_(is_large, has_wrapped), "an integer that overflows")
+
+    def _check_width(self, operands: list[Any], result: Any) -> None:
+        """numpy keeps to its operands' type, so that True + True is True. numba widens them."""
+        kinds = [self.typeof(each.name) for each in operands]
+        narrow = [each for each in kinds if isinstance(each, types.Integer) and each.bitwidth < 64]
+        ranges = [(each.minval, each.maxval) for each in narrow]
+        ranges += [(0, 1)] if all(isinstance(each, types.Boolean) for each in kinds) else []
+        for least, most in ranges:
+            is_low = self.builder.fcmp_ordered("<", result, _DOUBLE(least))
+            is_high = self.builder.fcmp_ordered(">", result, _DOUBLE(most))
+            self._stop_if(self.builder.or_(is_low, is_high), "a result too large for its type")
 
     def _check_float(self, operation: Any, values: list[Any], result: Any) -> None:
         if operation in _POWERS or getattr(operation, "__module__", None) == "math":

@@ -1,13 +1,12 @@
 """Deciding whether some players meet compiled or interpreted."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 from bench_core import clock
 from bench_core.compiler.functions import is_switched_off
 from bench_core.compiler.refusals import CannotCompile
-from bench_core.errors import RunsInterpreted
+from bench_core.errors import RunsInterpreted, warn
 
 
 class Players:
@@ -57,5 +56,5 @@ def _handle(player: Any, contract: type) -> Any:
     except CannotCompile as refusal:
         name = getattr(player, "stands_for", type(player).__name__)
         message = f"{name} runs interpreted: numba cannot compile {refusal}"
-        warnings.warn(message, RunsInterpreted, stacklevel=1)
+        warn(message, RunsInterpreted)
         return None

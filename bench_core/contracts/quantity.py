@@ -1,6 +1,6 @@
 """What a setting declares of each thing that it measures."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import Any, Literal
 
@@ -98,6 +98,23 @@ class Quantity:
         names = [each.name for each in fields(self) if not each.name.endswith("_limit")]
         return {name: getattr(self, name) for name in names}
 
-    @classmethod
-    def from_stored(cls, stored: Mapping[str, Any]) -> "Quantity":
-        return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
+
+FLOOR = Quantity(
+    "The least expected regret that any learner can have here; "
+    "a mean over a few repeats may fall below it",
+    in_trace=False,
+    legend="floor: the least expected regret; a mean may fall below it",
+)
+"""The record of the curve that `Sequence.floor` gives."""
+DEFAULTS = {
+    "loss": Quantity("", shown_in=("table", "dashboard"), difference_of=("loss",)),
+    "regret": Quantity(
+        "",
+        shown_in=("table", "figure", "dashboard"),
+        comparator="comparator_loss",
+        difference_of=("loss", "comparator_loss"),
+        bracketed_by="comparator_uncertainty",
+    ),
+    "floor": FLOOR.shown(),
+}
+"""How these columns are read unless a setting says otherwise."""

@@ -8,11 +8,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bench_core.contracts.quantity import Quantity
+from bench_core.contracts.quantity import DEFAULTS, Quantity
 from bench_core.contracts.search import Search
 from bench_core.contracts.trace import IN_EVERY_TRACE
-from bench_core.contracts.usual_columns import USUAL
 from bench_core.errors import warn
+
+_UNDECLARED = Quantity("")
 
 
 @dataclass(frozen=True)
@@ -41,28 +42,12 @@ class Chart:
 
 @dataclass(frozen=True)
 class View:
-    """How a setting's results are shown. It is stored with them.
-
-    The fields from `columns` to `shrinking` follow from the setting's `quantities`. Give one only
-    to choose otherwise.
-    """
+    """How a setting's results are worded. It is stored with them, and so are its quantities."""
 
     comparator: str = "the best fixed action in hindsight"
     """What regret is measured against. Leave it empty if `references` define the regret."""
-    columns: Mapping[str, str] = field(default_factory=dict)
-    """The setting's own columns, and what each means. A suite may rank by any of them."""
-    table: Sequence[str] = ("loss", "regret")
-    """The columns of a sequence's table. One that the runs lack is left out."""
-    rank_by: Sequence[str] = ("regret",)
-    """Unless the suite chooses, the first of these that every learner has."""
-    higher_is_better: Sequence[str] = ()
-    """The columns in which more is better."""
-    curves: Sequence[str] = ("regret",)
-    """What is drawn over time."""
-    guides: Mapping[str, str] = field(default_factory=dict)
-    """Curves from `Game.guides` to draw beside the regret, each with its legend."""
-    shrinking: Sequence[str] = ("gap", "duality_gap")
-    """The curves that tend to 0, which get logarithmic axes."""
+    rank_by: Sequence[str] = ()
+    """The first of these that every learner has ranks them; by default the objectives."""
     growth: str | None = None
     """The curve whose exponent is fitted; by default the one that is ranked."""
     references: Sequence[str] = ()
@@ -87,7 +72,7 @@ class View:
     """What the column `rounds` counts."""
     curves_count: str = "round"
     """What the curves' horizontal axis counts."""
-    quantities: Mapping[str, Quantity] = field(default_factory=dict, repr=False)
+    quantities: Mapping[str, Quantity] = field(default_factory=DEFAULTS.copy, repr=False)
     """The setting's records. `Setting` fills this in."""
     stated: Sequence[str] = field(default=(), repr=False)
     """The columns that the answer gives for each sequence; by default the one that is ranked."""
@@ -107,20 +92,35 @@ class View:
         return replace(self, **fields) if fields else self
 
     def quantity(self, name: str) -> Quantity:
-        """What is declared of a column, by its record or else by this view's other fields."""
-        if name in self.quantities:
-            return self.quantities[name]
-        usual = USUAL.get(name) or Quantity("", legend=self.guides.get(name, ""))
-        return replace(
-            usual,
-            meaning=self.columns.get(name, usual.meaning),
-            higher_is_better=name in self.higher_is_better,
-            tends_to_zero=name in self.shrinking,
-        )
+        """What is declared of a column."""
+        return self.quantities.get(name) or DEFAULTS.get(name, _UNDECLARED)
 
     @property
     def objectives(self) -> list[str]:
         return [name for name, each in self.quantities.items() if each.is_objective]
+
+    @property
+    def ranked_by(self) -> Sequence[str]:
+        """`rank_by`, or else the objectives, or else the regret or the first quantity."""
+        return self.rank_by or self.objectives or ["regret", next(iter(self.quantities))]
+
+    @property
+    def table(self) -> list[str]:
+        """The columns of a sequence's table. One that the runs lack is left out."""
+        return self._shown_in("table")
+
+    @property
+    def curves(self) -> Sequence[str]:
+        """What is drawn over time."""
+        return self._shown_in("figure") or self.ranked_by
+
+    @property
+    def tracked(self) -> Sequence[str]:
+        """What the dashboard follows."""
+        return self._shown_in("dashboard") or self.ranked_by
+
+    def _shown_in(self, place: str) -> list[str]:
+        return [name for name, each in self.quantities.items() if place in each.shown_in]
 
     def stored(self) -> dict[str, Any]:
         """As plain data, for the manifest."""
@@ -129,15 +129,9 @@ class View:
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "View":
-        known = {name: value for name, value in stored.items() if name in cls.__annotations__}
-        known["charts"] = [Chart(**each) for each in stored.get("charts", ())]
-        records = stored.get("quantities", {})
-        known["quantities"] = {name: Quantity.from_stored(each) for name, each in records.items()}
-        return cls(**known)
-
-
-def _shown_in(place: str, quantities: Mapping[str, Quantity]) -> list[str]:
-    return [name for name, each in quantities.items() if place in each.shown_in]
+        charts = [Chart(**each) for each in stored["charts"]]
+        quantities = {name: Quantity(**each) for name, each in stored["quantities"].items()}
+        return cls(**{**stored, "charts": charts, "quantities": quantities})
 
 
 def _warn_of_typos(view: View, quantities: Mapping[str, Quantity]) -> None:
@@ -146,47 +140,6 @@ def _warn_of_typos(view: View, quantities: Mapping[str, Quantity]) -> None:
     for name in sorted(named - quantities.keys()):
         for near in get_close_matches(name, quantities, 1, 0.8):
             warn(f"A view names the column '{name}', where the setting has '{near}'.")
-
-
-def _completed(view: View, declared: Mapping[str, Quantity]) -> View:
-    """The view, with each field that was left alone derived from the quantities."""
-    usual = View()
-    shrinking = () if view.shrinking == usual.shrinking else view.shrinking
-    quantities = {
-        name: replace(
-            each,
-            higher_is_better=each.higher_is_better or name in view.higher_is_better,
-            tends_to_zero=each.tends_to_zero or name in shrinking,
-        )
-        for name, each in declared.items()
-    }
-    view = replace(view, quantities=quantities)
-    ranked = view.objectives or [*usual.rank_by, next(iter(quantities))]
-    chosen: dict[str, Any] = {
-        "table": _shown_in("table", quantities),
-        "rank_by": ranked,
-        "curves": _shown_in("figure", quantities) or ranked,
-    }
-
-    derived: dict[str, Any] = {
-        name: tuple(value)
-        for name, value in chosen.items()
-        if getattr(view, name) == getattr(usual, name)
-    }
-
-    def having(flag: str) -> list[str]:
-        return [name for name, each in quantities.items() if getattr(each, flag)]
-
-    return replace(
-        view,
-        columns={name: each.meaning for name, each in quantities.items()} | dict(view.columns),
-        higher_is_better=tuple(
-            dict.fromkeys([*view.higher_is_better, *having("higher_is_better")])
-        ),
-        shrinking=tuple(dict.fromkeys([*shrinking, *having("tends_to_zero")])),
-        guides={name: quantities[name].legend for name in having("legend")} | dict(view.guides),
-        **derived,
-    )
 
 
 @dataclass(frozen=True)
@@ -212,8 +165,6 @@ class Setting:
     """Suite entries that `bench check` plays too, for hypotheses that no plain sequence meets."""
     workloads: Callable[[], Iterable[Any]] | None = None
     """The dashboard's sequences, which never change; by default the standard ones."""
-    tracked: Sequence[str] = ("loss", "regret")
-    """The columns that the dashboard follows, unless the `quantities` say."""
     checks: Sequence[Callable[[Any, Any, Any], None]] = ()
     """Checks of a sequence, given it, some rounds and their targets. Each may raise `Fault`.
 
@@ -233,13 +184,9 @@ class Setting:
     def __post_init__(self) -> None:
         readable = {name: each.meaning for name, each in self.quantities.items() if each.in_trace}
         object.__setattr__(self, "trace", {**IN_EVERY_TRACE, **self.trace, **readable})
-        if not self.quantities:
-            return
-        _warn_of_typos(self.view, self.quantities)
-        object.__setattr__(self, "view", _completed(self.view, self.quantities))
-        if self.tracked == Setting.tracked:
-            tracked = _shown_in("dashboard", self.quantities) or self.view.rank_by
-            object.__setattr__(self, "tracked", tuple(tracked))
+        if self.quantities:
+            _warn_of_typos(self.view, self.quantities)
+            object.__setattr__(self, "view", replace(self.view, quantities=self.quantities))
 
     @property
     def records(self) -> dict[str, Quantity]:

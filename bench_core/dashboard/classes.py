@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bench_core.contracts.problem import Setup
-from bench_core.contracts.usual_columns import TRACKED
+from bench_core.contracts.stored_columns import IN_EVERY_RUN
 from bench_core.dashboard import workloads
 from bench_core.errors import InputError
 from bench_core.game.comparators import memory
@@ -17,7 +17,8 @@ from bench_core.referee.outcome import Outcome
 from bench_core.registry import catalogue
 from bench_core.registry.pairing import setting_named, setting_of
 from bench_core.registry.parameters import required_keys
-from bench_core.registry.specs import Spec, specify
+from bench_core.registry.specifying import specify
+from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import execute
 from bench_core.suite.runs import Run
 
@@ -172,7 +173,7 @@ def _loaded(kind: str, distribution: str, name: str) -> Any:
 def _learner(distribution: str, name: str) -> type:
     cls = _loaded("learners", distribution, name)
     setting = setting_of(cls) if cls else None
-    quantities = [*(setting.tracked if setting else TRACKED), "bound_ratio"]
+    quantities = [*(setting.view.tracked if setting else IN_EVERY_RUN), "bound_ratio"]
     trackers = {f"track_{quantity}": _tracker(quantity) for quantity in quantities}
     return _class(_Learner, distribution, name, trackers)
 
@@ -183,7 +184,7 @@ def _setting(distribution: str, name: str) -> type | None:
         return None
     if specify("learners", setting.starter).cls.setting == name:
         return None
-    trackers = {f"track_{quantity}": _tracker(quantity) for quantity in setting.tracked}
+    trackers = {f"track_{quantity}": _tracker(quantity) for quantity in setting.view.tracked}
     return _class(_Setting, distribution, name, trackers)
 
 

@@ -15,7 +15,7 @@ from bench_core.dashboard import classes, workloads
 from bench_core.errors import InputError
 from bench_core.registry import catalogue
 from bench_core.registry.pairing import setting_named, setting_of
-from bench_core.registry.specs import specify
+from bench_core.registry.specifying import specify
 from bench_core.text import words
 
 _START, _FIELD = "\x1e", "\x1f"

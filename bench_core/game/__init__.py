@@ -7,7 +7,7 @@ from bench_core import limits
 from bench_core.compiler import compiled_as
 from bench_core.compiler.players import Players
 from bench_core.contracts.arrays import as_column, as_examples, as_matrix
-from bench_core.contracts.usual_columns import FLOOR
+from bench_core.contracts.quantity import FLOOR
 from bench_core.errors import Fault, FoulPlay, Irrelevant, NotFinite
 from bench_core.game.base import Block, Columns, FinalBound, Game, Match, report_as_foul
 from bench_core.game.blocks import RunningMax, RunningSum, round_numbers, sampled_rounds, spans

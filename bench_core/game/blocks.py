@@ -46,24 +46,16 @@ def sampled_rounds(horizon: int, logarithmic: int = 40, even: int = 40) -> np.nd
 
 
 @cache
-def drawn_rounds(horizon: int) -> np.ndarray:
-    """The rounds that a curve is drawn through.
+def checkpoints(horizon: int) -> np.ndarray:
+    """The rounds that curves usually keep.
 
-    A zigzag sampled at odd and even rounds would show as a slow wave that is not there. So after
-    the first few, these are all multiples of the short periods.
+    After the first few they are even, since a zigzag that is sampled at odd and even rounds shows
+    as a slow wave that is not there.
     """
     if horizon <= 120:
         return round_numbers(0, horizon)
-    rounds = sampled_rounds(horizon)
-    period = np.where(rounds < 600, 12, 60) if horizon > 480 else 6
-    multiples = np.clip(np.rint(rounds / period) * period, 1, horizon)
-    return np.unique(np.concatenate([round_numbers(0, 12), multiples, [horizon]]))
-
-
-@cache
-def checkpoints(horizon: int) -> np.ndarray:
-    """The rounds that curves usually keep."""
-    return np.union1d(sampled_rounds(horizon), drawn_rounds(horizon))
+    even = 2 * np.floor(sampled_rounds(horizon) / 2).clip(min=1)
+    return np.unique(np.concatenate([round_numbers(0, 12), even, [horizon]]))
 
 
 @lru_cache(maxsize=64)

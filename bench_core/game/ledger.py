@@ -109,8 +109,6 @@ class Ledger:
         ),
     }
     """What each of its traces holds. The limits assume that nobody pays less than every expert."""
-    TRACE: ClassVar[dict[str, str]] = {name: each.meaning for name, each in QUANTITIES.items()}
-    """Their meanings alone."""
 
     def __init__(
         self, experts: int, switches: int = 0, measured: frozenset[str] = frozenset()

@@ -26,6 +26,7 @@ from bench_core.referee.measuring import Measurer
 from bench_core.referee.ratios import Scan, rate_reason, scan
 from bench_core.referee.rounding import OF_OWN_SIZE, rounding_of_formulas
 from bench_core.referee.stale_reads import why_misread
+from bench_core.referee.verdicts import Verdict
 
 MISREAD = "_is_misread"
 """Marks a claim that cannot mean what its author wrote."""
@@ -247,17 +248,21 @@ class Audit:
             return {}
         columns: dict[str, Any] = {"bounded_quantity": label, "measured": self._last["measured"]}
         if not self.claim.name:
-            return columns | {"verdict": "no-bound"}
+            return columns | {"verdict": Verdict.NO_BOUND}
         columns = {"claim": self.claim.name, **columns}
         if self.claim.reads:
             columns["rests_on"] = ", ".join(self.claim.reads)
         if self.claim.up_to_constant:
             columns["up_to_constant"] = True
         if self._misreading:
-            return columns | {"verdict": "undecided", "reason": self._misreading, MISREAD: True}
+            return columns | {
+                "verdict": Verdict.UNDECIDED,
+                "reason": self._misreading,
+                MISREAD: True,
+            }
         if not self.applies:
             reason = self._failed_hypothesis or "the bound is infinite at every round"
-            return columns | {"verdict": "not-applicable", "reason": reason}
+            return columns | {"verdict": Verdict.NOT_APPLICABLE, "reason": reason}
         columns |= {
             "bound": self._last["bound"],
             "bound_ratio": self._ratio,
@@ -278,7 +283,7 @@ class Audit:
         luck, missing = self._game.match.luck, {e.side: e.why_missing for e in self._known_limits}
         kind = "in expectation" if self.claim.in_expectation else "that holds with high probability"
         columns: dict[str, Any] = {
-            "verdict": "undecided",
+            "verdict": Verdict.UNDECIDED,
             "reason": f"a bound {kind} needs many repeats",
             repeats.MISSING_LIMITS: {side: why for side, why in missing.items() if why},
         }
@@ -293,18 +298,18 @@ class Audit:
 
     def _verdict(self, label: str) -> dict[str, Any]:
         if self.claim.up_to_constant:
-            return {"verdict": "undecided", "reason": rate_reason(self._ratio)}
+            return {"verdict": Verdict.UNDECIDED, "reason": rate_reason(self._ratio)}
         if self._first_violation:
             first, measured, bound = self._first_violation
             reason = f"round {first}: {label} {measured:.10g} exceeds the bound {bound:.10g}"
             reason += title_of(self.claim.name, "", " of the claim `{}`")
             if doubt := self._game.untested_hypothesis:
-                return {"verdict": "undecided", "reason": f"{reason}; but {doubt}"}
-            return {"verdict": "violated", "first_violation": first, "reason": reason}
+                return {"verdict": Verdict.UNDECIDED, "reason": f"{reason}; but {doubt}"}
+            return {"verdict": Verdict.VIOLATED, "first_violation": first, "reason": reason}
         if self._first_undecided:
             reason = f"round {self._first_undecided}: the optimum's bracket straddles the bound"
-            return {"verdict": "undecided", "reason": reason}
-        return {"verdict": "holds"}
+            return {"verdict": Verdict.UNDECIDED, "reason": reason}
+        return {"verdict": Verdict.HOLDS}
 
 
 def _limit_of(twin: Any, claim: Claim) -> Callable[[Trace], Any]:

@@ -1,6 +1,5 @@
 """Completing finished runs: the verdict that needs all the repeats, and plugins' own columns."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.errors import BenchWarning
+from bench_core.errors import warn
 from bench_core.referee.outcome import COLUMNS, PAIR, Outcome
 from bench_core.referee.rulings import judged_together, needs_repeats
 from bench_core.registry import hooks
@@ -29,7 +28,7 @@ class RepeatCollector:
         for message in outcome.warnings:
             if message not in self._warned:
                 self._warned.add(message)
-                warnings.warn(message, BenchWarning, stacklevel=1)
+                warn(message)
         self.outcomes[outcome.run_id] = outcome
         pair = tuple(outcome.row[key] for key in PAIR)
         self._open_pairs[pair].append(outcome)
@@ -61,6 +60,6 @@ def _add_metrics(row: dict[str, Any], outcome: Outcome) -> None:
         for name, value in dict(metrics).items():
             if name in COLUMNS or name in row:
                 message = f"A plugin's metric '{name}' is ignored: that column is taken."
-                warnings.warn(message, BenchWarning, stacklevel=1)
+                warn(message)
             else:
                 row[str(name)] = value.item() if isinstance(value, np.generic) else value

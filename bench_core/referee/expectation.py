@@ -15,6 +15,7 @@ from bench_core import limits
 from bench_core.referee.betting import log_wealth, repeats_to_win, rounded_up
 from bench_core.referee.rounding import OF_OWN_SIZE
 from bench_core.referee.statistics import half_width
+from bench_core.referee.verdicts import Verdict
 from bench_core.text import counted
 
 CONFIDENCE = 0.99
@@ -41,20 +42,22 @@ def judge(
     for curve in curves:
         rounds = np.intersect1d(rounds, curve["round"][np.isfinite(curve["bound"])])
     if not len(rounds):
-        return _verdict("undecided", "the repeats have no checkpoint with a finite bound in common")
+        return _verdict(
+            Verdict.UNDECIDED, "the repeats have no checkpoint with a finite bound in common"
+        )
     repeats = _Repeats(curves, rounds, missing_limits or {})
     if first := repeats.refuted_at(max(_ODDS, 1 / false_alarms), lost=failed - exempt):
         reason = f"{repeats.mean} lies above the bound, with {CONFIDENCE:.0%} confidence"
-        return _verdict("violated", f"round {first}: {reason}", first)
+        return _verdict(Verdict.VIOLATED, f"round {first}: {reason}", first)
     if (repeats.excess.mean(axis=0) > 0).any():
-        return _verdict("undecided", repeats.why_not_refuted())
+        return _verdict(Verdict.UNDECIDED, repeats.why_not_refuted())
     if failed:
         reason = f"a bound in expectation needs every repeat, and {failed} did not finish"
-        return _verdict("undecided", reason)
+        return _verdict(Verdict.UNDECIDED, reason)
     if doubt := repeats.why_not_confirmed():
-        return _verdict("undecided", doubt) | {SEEMS_TRUE: repeats.seem_below}
+        return _verdict(Verdict.UNDECIDED, doubt) | {SEEMS_TRUE: repeats.seem_below}
     reason = f"{repeats.mean} lies below the bound at every checkpoint"
-    return _verdict("holds", f"{reason}, with {CONFIDENCE:.0%} confidence")
+    return _verdict(Verdict.HOLDS, f"{reason}, with {CONFIDENCE:.0%} confidence")
 
 
 class _Repeats:

@@ -12,6 +12,7 @@ import numpy as np
 from bench_core.referee.betting import rounded_up
 from bench_core.referee.expectation import CONFIDENCE, SEEMS_TRUE
 from bench_core.referee.ratios import tolerance_of
+from bench_core.referee.verdicts import Verdict
 
 FALSE_ALARMS = 0.001
 
@@ -28,7 +29,7 @@ def judge(
     repeats, allowed = len(rows), max(row["failure_probability"] for row in rows)
     rounds, counts = _counts(rows, curves)
     if not len(rounds):
-        return {"verdict": "undecided", "reason": "no checkpoint has a finite bound"}
+        return {"verdict": Verdict.UNDECIDED, "reason": "no checkpoint has a finite bound"}
     # Half of the false alarms are spread over the checkpoints, and half left for the last.
     levels = min(FALSE_ALARMS, false_alarms) * (0.5 / len(rounds) + 0.5 * (rounds == rounds[-1]))
     refuted = bdtrc(counts - 1, repeats + failed, min(allowed, 1.0)) <= levels
@@ -39,9 +40,9 @@ def judge(
     if not counts[worst]:
         tally = f"none of {repeats:,} repeats exceeds the bound"
     tally += f", which may fail with probability {allowed:g}"
-    verdict, first = "undecided", None
+    verdict, first = Verdict.UNDECIDED, None
     if refuted.any():
-        verdict, first = "violated", int(rounds[worst])
+        verdict, first = Verdict.VIOLATED, int(rounds[worst])
         reason = f"{tally}: too many, with {1 - FALSE_ALARMS:.1%} confidence"
     elif failed:
         reason = f"a bound with a probability needs every repeat, and {failed} did not finish"
@@ -55,7 +56,7 @@ def judge(
             reason += f". About {rounded_up(needed)} repeats would decide it"
         return {"verdict": verdict, "first_violation": None, "reason": reason, SEEMS_TRUE: True}
     else:
-        verdict, reason = "holds", f"{tally}: few enough, with {CONFIDENCE:.0%} confidence"
+        verdict, reason = Verdict.HOLDS, f"{tally}: few enough, with {CONFIDENCE:.0%} confidence"
     return {"verdict": verdict, "first_violation": first, "reason": reason}
 
 

@@ -199,11 +199,10 @@ def _check_totals(game: Game, row: dict[str, Any]) -> None:
         width = None if quantity.may_be_lower else row.get(quantity.bracketed_by or "")
         totals = [abs(row[total]) for total in quantity.difference_of if row.get(total)]
         if is_wide(width, value, totals[0] if totals else 0.0):
-            warnings.warn(
+            warn(
                 f"The best point was not found exactly, so the {name} may be larger than its "
                 f"column says, by as much as `{quantity.bracketed_by}`.",
                 WideBracket,
-                stacklevel=1,
             )
         if quantity.comparator and math.isinf(max(totals, default=0.0)):
             raise FoulPlay(f"the {name} is too large for a float. Scale the data down")

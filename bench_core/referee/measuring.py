@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bench_core.contracts.claims import claim_names, line_of, usual_quantity
-from bench_core.contracts.quantity import Quantity
+from bench_core.contracts.quantity import DEFAULTS, Quantity
+from bench_core.contracts.stored_columns import SUMMED_LOSS
 from bench_core.contracts.trace import IN_EVERY_TRACE, Trace
-from bench_core.contracts.usual_columns import SUMMED_LOSS, USUAL
 from bench_core.errors import FoulPlay
 from bench_core.game.base import Game
 from bench_core.referee.formulas import Formula
@@ -24,7 +24,7 @@ _KNOWN_BEFOREHAND = dict.fromkeys(IN_EVERY_TRACE, Quantity("", depends_on="probl
 
 def records_of(game: Game) -> dict[str, Quantity]:
     """All that is declared of the names in a game's trace."""
-    return {**USUAL, **game.toolkit_quantities, **game.match.quantities, **_KNOWN_BEFOREHAND}
+    return {**DEFAULTS, **game.toolkit_quantities, **game.match.quantities, **_KNOWN_BEFOREHAND}
 
 
 class Measurement(NamedTuple):
@@ -44,8 +44,9 @@ class Measurer:
         self.name, self._records = name, records_of(game)
         self._usual = usual_quantity(twin.__class__)
         method = _method_named(name, twin, trace)
-        self.method, self._namesake = (None, method) if name in trace else (method, None)
-        self._formula = Formula(self.method, is_whole)
+        self.method: Any = None if name in trace else method
+        self._namesake = method if name in trace else None
+        self._formula = Formula(method, is_whole)
         self.computed = np.empty(0)
         """What the method gave for the latest block."""
         # A setting that declares nothing does not say what its bracket is of, so it may be of this.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from bench_core.contracts.usual_columns import IN_EVERY_RUN
+from bench_core.contracts.stored_columns import IN_EVERY_RUN
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,6 +56,8 @@ CLAIM_COLUMNS = {
 }
 PAIR = ["learner", "learner_params", "sequence", "sequence_params", "horizon"]
 """What the repeats of one pairing have in common."""
+OWN_TABLES = ("runs", "curves", "claims")
+"""The tables that all results have. A game may leave others."""
 LABELS = ("learner_label", "sequence_label")
 """The names that a suite gives with `as`."""
 

@@ -24,7 +24,7 @@ def ratios(measured: np.ndarray, bound: np.ndarray, tolerance: np.ndarray) -> np
 
 
 def tolerance_of(curve: Curve) -> np.ndarray:
-    """What was forgiven at each checkpoint. Early stores do not record it."""
+    """What was forgiven at each checkpoint."""
     least = OF_OWN_SIZE * np.abs(curve["measured"])
     return np.asarray(np.fmax(curve.get("bound_tolerance", np.nan), least))
 

@@ -9,6 +9,7 @@ from bench_core.contracts.claims import title_of
 from bench_core.referee import expectation, high_probability
 from bench_core.referee.outcome import Outcome, Ruling, Tables
 from bench_core.referee.ratios import rate_reason, ratios_of_repeats, tolerance_of
+from bench_core.referee.verdicts import Verdict
 
 EACH = "each_expert"
 MISSING_LIMITS = "_missing_limits"
@@ -64,18 +65,18 @@ def verdict_of(
     if rows[0].get("up_to_constant"):
         found = ratios_of_repeats(curves, rows[0].get("failure_probability"))
         constant = float(np.fmax.reduce(found, initial=-np.inf))
-        verdict: dict[str, Any] = {"verdict": "undecided", "reason": rate_reason(constant)}
+        verdict: dict[str, Any] = {"verdict": Verdict.UNDECIDED, "reason": rate_reason(constant)}
         verdict |= {"bound_ratio": constant} if np.isfinite(constant) else {}
     elif not failed and all(map(_is_trivial_throughout, curves)):
-        verdict = {"verdict": "holds", "first_violation": None, "reason": _TRIVIAL}
+        verdict = {"verdict": Verdict.HOLDS, "first_violation": None, "reason": _TRIVIAL}
     elif doubt := rows[0].get(DOUBT):
-        verdict = {"verdict": "undecided", "reason": doubt}
+        verdict = {"verdict": Verdict.UNDECIDED, "reason": doubt}
     elif rows[0].get("in_expectation"):
         missing = rows[0].get(MISSING_LIMITS)
         verdict = expectation.judge(curves, failed, false_alarms or 1, exempt, missing)
     else:
         verdict = high_probability.judge(rows, curves, failed, false_alarms or 1)
-    if verdict["verdict"] == "violated":
+    if verdict["verdict"] == Verdict.VIOLATED:
         verdict["reason"] += title_of(rows[0]["claim"], "", " (the claim `{}`)")
     if any(row.get("assumed_blockwise") for row in rows):
         verdict |= with_assumption(verdict)

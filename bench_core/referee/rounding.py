@@ -92,7 +92,9 @@ class _Noise:
             value = trace.read(name)
             if isinstance(value, Mapping):
                 return {key: self._of_input(each, None) for key, each in value.items()}
-            return value if name == "rounds" else self._of_input(value, scale_of(name))
+            return (
+                self.following(value) if name == "rounds" else self._of_input(value, scale_of(name))
+            )
 
         return trace._derived(read)
 
@@ -106,11 +108,20 @@ class _Noise:
             sizes = np.maximum(sizes.T, scale).T
         return self.following(values + np.nan_to_num(sizes, posinf=0) * self.errors(values.shape))
 
+    def after(self, result: Any, inputs: Sequence[Any]) -> Any:
+        """The result of one step, made slightly wrong unless it is exact."""
+        if getattr(result, "dtype", None) == np.float64 and not _are_whole(result, *inputs):
+            result *= 1 + self.errors(result.shape)
+        return self.following(result)
+
     def following(self, values: Any) -> Any:
         """The same values, whose further arithmetic gets this noise."""
-        if not _is_float_array(values):
+        if type(values) in (float, np.float64):
+            noisy: Any = _NoisyFloat(values)
+        elif _is_float_array(values):
+            noisy = values.view(_NoisyArray)
+        else:
             return values
-        noisy: Any = values.view(_NoisyArray)
         noisy.noise = self
         return noisy
 
@@ -130,14 +141,55 @@ class _NoisyArray(np.ndarray):
     def __array_ufunc__(self, ufunc: Any, method: Any, *inputs: Any, **keywords: Any) -> Any:
         if "out" in keywords:
             keywords["out"] = tuple(map(_plain, keywords["out"]))
-        result = getattr(ufunc, method)(*map(_plain, inputs), **keywords)
-        if ufunc not in _EXACT and getattr(result, "dtype", None) == np.float64:
-            result *= 1 + self.noise.errors(result.shape)
-        return self.noise.following(result)
+        result = getattr(ufunc, method)(*(plain := [*map(_plain, inputs)]), **keywords)
+        return self.noise.following(result) if ufunc in _EXACT else self.noise.after(result, plain)
+
+    def __getitem__(self, index: Any) -> Any:
+        item = super().__getitem__(index)
+        return item if isinstance(item, np.ndarray) else self.noise.following(item)
+
+    def tolist(self) -> Any:
+        return [each.tolist() if self.ndim > 1 else each for each in self]
 
     def __array_function__(self, *call: Any) -> Any:
         return self.noise.following(super().__array_function__(*call))
 
 
+def _with_noise(operation: str) -> Callable[[Any, Any], Any]:
+    def step(self: "_NoisyFloat", other: Any) -> Any:
+        result = getattr(_plain(self), operation)(other := _plain(other))
+        return self.noise.after(result, [_plain(self), other])
+
+    return step
+
+
+class _NoisyFloat(np.float64):
+    """The same for one number, so that a formula may be written as a loop."""
+
+    noise: _Noise
+
+    def __neg__(self) -> Any:
+        return self.noise.following(-float(self))
+
+    def __abs__(self) -> Any:
+        return self.noise.following(abs(float(self)))
+
+
+for _name in ("add", "sub", "mul", "truediv", "pow"):
+    for _operation in (f"__{_name}__", f"__r{_name}__"):
+        setattr(_NoisyFloat, _operation, _with_noise(_operation))
+
+
 def _plain(value: Any) -> Any:
+    if isinstance(value, _NoisyFloat):
+        return np.float64(float(value))
     return value.view(np.ndarray) if isinstance(value, _NoisyArray) else value
+
+
+def _are_whole(result: Any, *inputs: Any) -> bool:
+    """Arithmetic on small whole numbers is exact, and may be compared or used as an index."""
+    if not (result.size and result.flat[-1].is_integer()):
+        return False
+    return all(
+        np.all((each == np.rint(each)) & (np.abs(each) < 2**31)) for each in (result, *inputs)
+    )

@@ -8,6 +8,7 @@ import numpy as np
 from bench_core.contracts.claims import BOUND
 from bench_core.referee import repeats
 from bench_core.referee.outcome import Outcome, Ruling
+from bench_core.referee.verdicts import Verdict
 
 CLAIM_CURVES = ("measured", "bound", "bound_tolerance", "uncertainty", "exceeded", "least", "most")
 
@@ -20,7 +21,7 @@ def shown_ruling(rulings: Sequence[Ruling]) -> Ruling:
 
     def urgency(ruling: Ruling) -> tuple[bool, ...]:
         verdict, name = ruling.columns["verdict"], ruling.columns.get("claim")
-        return verdict == "violated", name == BOUND, verdict != "not-applicable"
+        return verdict == Verdict.VIOLATED, name == BOUND, verdict != Verdict.NOT_APPLICABLE
 
     return max(rulings, key=urgency)
 
@@ -31,7 +32,7 @@ def with_rulings(outcome: Outcome, rulings: Sequence[Ruling]) -> Outcome:
     Only the one that is shown keeps its curves, and those that still wait for other repeats.
     """
     if not rulings:
-        return replace(outcome, row={"verdict": "no-bound", **outcome.row})
+        return replace(outcome, row={"verdict": Verdict.NO_BOUND, **outcome.row})
     stale = {name for each in outcome.rulings for name in each.columns}
     row = {name: value for name, value in outcome.row.items() if name not in stale}
     curve = {n: v for n, v in outcome.curve.items() if not (stale and n in CLAIM_CURVES)}

@@ -4,7 +4,10 @@ A claim is stated by a copy of the learner that never plays, so it would get the
 """
 
 import copy
+import dis
 from collections.abc import Mapping
+from functools import cache
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -23,18 +26,41 @@ def why_misread(
     `formulas` has those values, by the name of the method.
     """
     for name, values in formulas.items():
-        if not _gives(played, name, trace, values):
-            changed = [
-                f"`{key}`"
-                for key, value in vars(played).items()
-                if not _gives(_with_attribute(twin, key, value), name, trace, values)
-            ]
+        is_same = _gives(played, name, trace, values)
+        changed = [
+            f"`{key}`"
+            for key, value in (_back_at_start(twin, played) if is_same else vars(played)).items()
+            if not _gives(_with_attribute(twin, key, value), name, trace, values)
+        ]
+        if changed or not is_same:
             return (
                 f"`{name}` reads {listed(changed or ['attributes'])}, which playing changes, and "
                 "would be judged as before round 1. List what it needs in @claim(reads=[...]) and "
                 "take that from `trace.state`, or keep a starting value under a name of its own"
             )
     return None
+
+
+def _back_at_start(twin: Any, played: Any) -> dict[str, Any]:
+    """Another value for each number that play assigns, and that happens to end as it began."""
+    start, end = vars(twin), vars(played)
+    numbers = (key for key in _assigned_in_play(twin.__class__) if key in start and key in end)
+    numbers = (key for key in numbers if isinstance(end[key], int | float))
+    return {key: 2 * end[key] + 1 for key in numbers if np.array_equal(start[key], end[key])}
+
+
+@cache
+def _assigned_in_play(cls: type) -> list[str]:
+    """The attributes that are assigned by the methods which a game calls, or by their helpers."""
+    methods = [name for base in cls.__mro__ for name in getattr(base, "__abstractmethods__", ())]
+    assigned: dict[str, None] = {}
+    for name in methods:  # the list grows as it is read
+        for method in (vars(base).get(name) for base in cls.__mro__):
+            if isinstance(method, FunctionType) and name != "__init__":
+                steps = dis.get_instructions(method)
+                assigned |= {each.argval: None for each in steps if each.opname == "STORE_ATTR"}
+                methods += [each for each in method.__code__.co_names if each not in methods]
+    return list(assigned)
 
 
 def _with_attribute(learner: Any, name: str, value: Any) -> Any:

@@ -26,34 +26,6 @@ SINGULAR = {
 }
 KINDS = ("learners", "kernels", "sequences", "losses", "suites", "settings")
 """The kinds that have entry points. A model is another library's class, named by its path."""
-_NEWER_NAMES = frozenset(
-    [
-        "arow",
-        "banditron",
-        "budget-perceptron",
-        "buy-and-hold",
-        "equal-weights",
-        "fixed-policy",
-        "olmar",
-        "second-order-perceptron",
-        "multiclass-passive-aggressive",
-        "multiclass-perceptron",
-        "multiclass-river",
-        "multiclass-sklearn",
-        "all-digits",
-        "bundled-arms",
-        "logged-arms",
-        "multiclass-table",
-        "openml",
-        "river-data",
-        "separable-classes",
-        "simulated-log",
-        "budget",
-        "logged",
-        "multiclass",
-    ]
-)
-"""Built-ins that a package may have named first. Its component then keeps the plain name."""
 
 
 class BrokenPlugin(InputError):
@@ -88,16 +60,7 @@ def entries(kind: str) -> list[Entry]:
 def unique_name(entry: Entry) -> str:
     """The shortest name that finds this entry."""
     namesakes = [other for other in entries(entry.kind) if other.name == entry.name]
-    is_plain = len(namesakes) < 2 or _keeping_the_name(namesakes) == [entry]
-    return entry.name if is_plain else f"{entry.distribution}:{entry.name}"
-
-
-def _keeping_the_name(namesakes: list[Entry]) -> list[Entry]:
-    def gives_way(entry: Entry) -> bool:
-        is_newer = entry.name in _NEWER_NAMES or entry.name.startswith("standard-")
-        return is_newer and entry.distribution == "regret-bench"
-
-    return [each for each in namesakes if not gives_way(each)] or namesakes
+    return entry.name if len(namesakes) < 2 else f"{entry.distribution}:{entry.name}"
 
 
 def loadable(kind: str) -> dict[str, Any]:
@@ -129,7 +92,7 @@ def find(kind: str, name: str) -> Entry:
         if entry.name == short
         and (not owner or _canonical(owner) == _canonical(entry.distribution))
     ]
-    if len(matches := _keeping_the_name(matches)) > 1:
+    if len(matches) > 1:
         choices = " or ".join(f"'{unique_name(entry)}'" for entry in matches)
         raise InputError(f"More than one package has a {SINGULAR[kind]} '{name}'. Write {choices}.")
     if matches:

@@ -3,15 +3,15 @@
 An implementation that raises is reported once as a warning, and the others still run.
 """
 
-import warnings
 from collections.abc import Callable, Generator, Iterable, Mapping
-from functools import cache, partial
+from functools import cache, wraps
 from importlib import metadata
+from types import ModuleType
 from typing import Any
 
 import pluggy
 
-from bench_core.errors import BenchWarning, describe
+from bench_core.errors import describe, warn
 
 hookimpl = pluggy.HookimplMarker("bench")
 """Marks a function as the implementation of the hook of its name."""
@@ -67,13 +67,19 @@ def manager() -> pluggy.PluginManager:
     plugins.register(_EntryPoints(), "entry-points")
     for point in _entry_points().select(group="bench.hooks"):
         name = f"{_distribution_name(point.dist)}:{point.name}"
-        _guarded(name, partial(_register, plugins, point, name))
+        _guarded(name, lambda: register(plugins, point.load(), name))  # noqa: B023
     return plugins
 
 
-def _register(plugins: pluggy.PluginManager, point: metadata.EntryPoint, name: str) -> None:
+def register(plugins: pluggy.PluginManager, plugin: object, name: str) -> None:
+    """What is registered is a stand-in for the plugin, whose implementations never raise."""
+    stand_in = ModuleType(name)
+    for member in dir(plugin):
+        if (options := plugins.parse_hookimpl_opts(plugin, member)) is not None:
+            is_wrapper = options.get("wrapper") or options.get("hookwrapper")
+            setattr(stand_in, member, _never_raising(name, getattr(plugin, member), is_wrapper))
     try:
-        plugins.register(point.load(), name)
+        plugins.register(stand_in, name)
         plugins.check_pending()
     except pluggy.PluginValidationError:
         plugins.unregister(name=name)
@@ -82,12 +88,17 @@ def _register(plugins: pluggy.PluginManager, point: metadata.EntryPoint, name: s
 
 def call(hook: str, **arguments: Any) -> list[Any]:
     """What each implementation of a hook returned, other than None, in order of registration."""
-    caller = getattr(manager().hook, hook)
-    for each in caller.get_hookimpls():
-        if getattr(each.function, "func", None) not in (_guarded, _guarded_wrapper):
-            guard = _guarded_wrapper if each.wrapper or each.hookwrapper else _guarded
-            each.function = partial(guard, each.plugin_name, each.function)
-    return list(caller(**arguments) or [])[::-1]
+    return list(getattr(manager().hook, hook)(**arguments) or [])[::-1]
+
+
+def _never_raising(plugin: str, function: Any, is_wrapper: object) -> Callable[..., Any]:
+    def plain(*arguments: Any) -> Any:
+        return _guarded(plugin, function, *arguments)
+
+    def wrapper(*arguments: Any) -> Generator[None, Any, Any]:
+        return (yield from _guarded_wrapper(plugin, function, *arguments))
+
+    return wraps(function)(wrapper if is_wrapper else plain)
 
 
 def _guarded_wrapper(
@@ -114,5 +125,5 @@ def _guarded(plugin: str, action: Callable[..., Any], *arguments: Any) -> Any:
         return action(*arguments)
     except (Exception, SystemExit) as error:
         message = f"The hook plugin '{plugin}' failed: {describe(error)}"
-        warnings.warn(message, BenchWarning, stacklevel=1)
+        warn(message)
         return None

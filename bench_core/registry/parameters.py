@@ -25,8 +25,6 @@ BASES: dict[str, type] = {
 }
 REQUIRED = inspect.Parameter.empty
 ANY_OTHER = "**"
-_LATER_OPTIONS = ("delay", "comparator_norm")
-"""A plugin that takes any key was given these before the core knew them, so it keeps them."""
 _SYMBOLS = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
 
 
@@ -123,9 +121,8 @@ def parameters_of(cls: Any) -> dict[str, Parameter]:
                 found[ANY_OTHER] = Parameter(ANY_OTHER, hint)
             elif each.kind is not each.VAR_POSITIONAL:
                 found[each.name] = Parameter(each.name, hint, each.default)
-    taken = {*found, *(_LATER_OPTIONS if ANY_OTHER in found else ())}
     if options := getattr(cls, "options", None):
-        found |= {k: v for k, v in fields_of(options, is_option=True).items() if k not in taken}
+        found |= {k: v for k, v in fields_of(options, is_option=True).items() if k not in found}
     return found
 
 

@@ -5,15 +5,48 @@ from dataclasses import replace
 from functools import partial
 
 from bench_core.contracts.claims import BOUND
+from bench_core.referee.verdicts import Verdict
+from bench_core.report.findings import PairFinding, faults_in
 from bench_core.report.headlines import MOST_LINES, Headlines, share_of_bound
 from bench_core.report.leads import how_ahead
-from bench_core.report.overview import Overview
-from bench_core.report.pairs import COLUMN_IN_TEXT, VERDICTS, Pair, PairVerdict
-from bench_core.report.rankings import Contest
+from bench_core.report.values import COLUMN_IN_TEXT, can_fill, written
+from bench_core.standings.contests import Contest
 from bench_core.standings.duels import Conclusion
-from bench_core.text import counted, listed, span, words
+from bench_core.standings.overview import Overview
+from bench_core.standings.pairs import Pair
+from bench_core.text import counted, listed, printable, span, words
 
-_FAULTS = {"violated": "broke its bound", "failed": "failed", "timeout": "ran out of time"}
+_FAULTS = {
+    Verdict.VIOLATED: "broke its bound",
+    Verdict.FAILED: "failed",
+    Verdict.TIMEOUT: "ran out of time",
+}
+
+
+def question(overview: Overview) -> str:
+    return printable(overview.suite["question"] or f"Results of {overview.suite['name']}")
+
+
+def description(overview: Overview) -> str:
+    """The suite's own words, if what they describe was played, and went as it should."""
+    applies = overview.suite.get("is_as_written", True) and overview.is_whole
+    return str(overview.suite["description"]) if applies and not overview.faulty else ""
+
+
+def duplicates(overview: Overview) -> list[str]:
+    """A sentence for each group of sequences that turned out to be one game."""
+    return [
+        f"{listed([contest.title for contest in group])} may be the same game: every learner "
+        "has the same results on them at every checkpoint, so a ranking counts them twice."
+        for group in overview.duplicates
+    ]
+
+
+def seen_in_tuning(overview: Overview) -> str | None:
+    records = overview.results.manifest.get("tuning")
+    if not (fixed := records and records[0]["fixed_data"]):
+        return None
+    return f"The data of {listed(fixed)} are fixed, so the tuned learners' choices have seen them."
 
 
 def answer(overview: Overview) -> list[str]:
@@ -25,7 +58,7 @@ def answer(overview: Overview) -> list[str]:
     sentences = [
         *faults(overview),
         _missing(overview),
-        *overview.twins,
+        *duplicates(overview),
         *(summaries if has_one_setting else ()),
         *headlines.lines(),
         _leads(overview, others),
@@ -41,8 +74,8 @@ def answer(overview: Overview) -> list[str]:
 
 def faults(overview: Overview) -> list[str]:
     """A line for each faulty learner: what went wrong, where, and why."""
-    found: dict[str, dict[str, list[PairVerdict]]] = defaultdict(lambda: defaultdict(list))
-    for fault in overview.faults:
+    found: dict[str, dict[str, list[PairFinding]]] = defaultdict(lambda: defaultdict(list))
+    for fault in faults_in(overview.pairs):
         found[fault.learner][fault.verdict].append(fault)
     lines = [
         f"{learner} " + " It also ".join(_fault(overview, each) for each in kinds.values())
@@ -53,11 +86,11 @@ def faults(overview: Overview) -> list[str]:
     return lines
 
 
-def _fault(overview: Overview, places: list[PairVerdict]) -> str:
+def _fault(overview: Overview, places: list[PairFinding]) -> str:
     first, *others = places
     what = _FAULTS[first.verdict]
     pair = next(p for p in overview.pairs if (p.learner, p.sequence) == first[:2])
-    if first.verdict == "violated" and (claims := sorted(pair.broken_claims)) != [BOUND]:
+    if first.verdict == Verdict.VIOLATED and (claims := sorted(pair.broken_claims)) != [BOUND]:
         what = f"broke {'its claim' if len(claims) == 1 else 'its claims'} {listed(claims)}"
     said = f"{what} on {first.sequence}: {first.reason.partition(chr(10))[0].rstrip('.')}."
     return f"{said} Also on {listed([each.sequence for each in others])}." if others else said
@@ -75,14 +108,14 @@ def _summaries(overview: Overview) -> list[str]:
     having: dict[str, list[Pair]] = defaultdict(list)
     for pair in overview.pairs:
         for sentence in pair.view.summary:
-            if pair.can_fill(sentence):
+            if can_fill(pair, sentence):
                 having[sentence].append(pair)
     return [_with_ranges(sentence, pairs) for sentence, pairs in having.items()]
 
 
 def _with_ranges(sentence: str, pairs: list[Pair]) -> str:
     def range_of(column: str) -> str:
-        return span([pair.mean(column) for pair in pairs], partial(pairs[0].written, column))
+        return span([pair.mean(column) for pair in pairs], partial(written, pairs[0], column))
 
     return COLUMN_IN_TEXT.sub(lambda found: range_of(found[1]), sentence)
 
@@ -97,7 +130,7 @@ def _leads(overview: Overview, contests: list[Contest]) -> str | None:
     others = "all the others"
     if any(each.dropouts for each in contests):
         others += " that finished every repeat"
-    sound = [each for each in contests if not overview.why_no_winner(each)]
+    sound = [each for each in contests if not overview.spoilt_leader(each)]
     sentences = []
     by_kind = defaultdict(list)
     for contest in (each for each in sound if each.leaders):
@@ -118,7 +151,7 @@ def _other_objectives(overview: Overview) -> list[str]:
         if len(contest.view.objectives) > 1:
             for name in set(contest.view.objectives) - {contest.metric}:
                 other = replace(contest, metric=name)
-                others[name] += [] if overview.why_no_winner(other) else [other]
+                others[name] += [] if overview.spoilt_leader(other) else [other]
     sentences = []
     for name, contests in sorted(others.items()):
         lead = {how for contest in contests for how in contest.lead}
@@ -145,7 +178,7 @@ def _tuned(overview: Overview) -> str | None:
     if not (records := overview.results.manifest.get("tuning")):
         return None
     said = f"Other seeds chose the parameters of {listed([each['learner'] for each in records])}."
-    return " ".join(filter(None, [said, overview.seen_in_tuning]))
+    return " ".join(filter(None, [said, seen_in_tuning(overview)]))
 
 
 def _adaptive(overview: Overview) -> list[str]:
@@ -173,14 +206,14 @@ def _tally(overview: Overview) -> str | None:
     counts = Counter(pair.verdict for pair in overview.pairs)
     if not counts:
         return None
-    tally = ", ".join(f"{counts[each]:,} {each}" for each in VERDICTS if counts[each])
-    lead = "" if overview.faults or not counts["holds"] else "No bound was violated. "
+    tally = ", ".join(f"{counts[each]:,} {each}" for each in Verdict if counts[each])
+    lead = "" if overview.faulty or not counts[Verdict.HOLDS] else "No bound was violated. "
     further = Counter(
         claim.verdict
         for pair in overview.pairs
         for name, claim in pair.claims.items()
         if name != pair.first("claim")
     )
-    more = ", ".join(f"{further[each]:,} {each}" for each in VERDICTS if further[each])
+    more = ", ".join(f"{further[each]:,} {each}" for each in Verdict if further[each])
     more = f" On their further claims: {more}." if more else ""
     return f"{lead}Verdicts on {counted(len(overview.pairs), 'pair')}: {tally}.{more}"

@@ -8,7 +8,7 @@ import pandas as pd
 from bench_core.contracts.setting import Chart
 from bench_core.report.drawings import Axis, Drawing, Mark, Panel
 from bench_core.report.looks import BLACK, Look
-from bench_core.report.pairs import Pair
+from bench_core.standings.pairs import Pair
 
 _CLASSES = {-1: Look("#0072B2", "v"), 1: Look("#D55E00", "^")}
 _PER_FIGURE = 12

@@ -10,7 +10,7 @@ from bench_core.contracts.setting import Chart
 from bench_core.report.boundaries import boundary_drawings
 from bench_core.report.drawings import Axis, Dash, Drawing, Mark, Panel
 from bench_core.report.looks import BLACK, Look, legible_groups
-from bench_core.report.pairs import Pair
+from bench_core.standings.pairs import Pair
 from bench_core.text import number, words
 
 _MOST_BARS = 200

@@ -38,7 +38,7 @@ def listed(kind: str) -> list[dict[str, str]]:
     return sorted(rows, key=lambda row: row["setting"])
 
 
-def described(entry: Entry) -> Description:
+def describe_component(entry: Entry) -> Description:
     loaded = entry.load()
     if entry.kind == "suites":
         file = files.file_of(loaded)
@@ -79,7 +79,7 @@ def _of_setting(entry: Entry, setting: Setting) -> Description:
         {"in the": place, "name": name, "meaning": str(meaning)}
         for place, names in {
             "trace": setting.trace,
-            "results": setting.view.columns,
+            "results": setting.quantities,
         }.items()
         for name, meaning in names.items()
     ]

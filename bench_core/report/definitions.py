@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.report.rankings import Contest
+from bench_core.standings.contests import Contest
 from bench_core.text import counted, label, number, span, words
 
 
@@ -55,3 +55,35 @@ def parameters(contest: Contest, manifest: Mapping[str, Any]) -> str:
     values = defaults | json.loads(first.first("sequence_params"))
     listed = ", ".join(label("", {key: value})[1:-1] for key, value in values.items())
     return f"Parameters: {listed}." if listed else ""
+
+
+TABLES = (
+    "Numbers are means over the repeats, and ± gives an approximate 95% interval, which misses any "
+    "game too rare for the repeats. Equal results share a rank. `beats ranks` lists the learners "
+    "that are worse for sure: on average, or exactly. `usually beats` lists those against which it "
+    "only wins most games, so that a rare bad game may still make it worse on average. `bound` is "
+    "the limit that the learner's theorem sets at the end. `ratio` is the largest measured/bound "
+    "at any round of any repeat, or of their mean for a bound in expectation, and `at round` says "
+    "when. An `exponent` is the power of t that fits the last nine tenths of the run: 0.5 is a "
+    "square root, and 1 is linear. A learner tuned to the horizon can grow linearly within a run: "
+    "sweep the horizon to see its rate. `time` is for the game loop, which includes the referee's "
+    "check of each move. Where horizons are swept, the longest is drawn."
+)
+EXPONENTS = (
+    "An exponent is the slope of the mean on log-log axes, with an approximate 95% interval: 0.5 "
+    "is a square root, and 1 is linear. It is blank unless every mean is positive."
+)
+RANKING = (
+    "A mean rank is among those that played every sequence, and allows nothing for luck. Ties "
+    "share the mean of their ranks. An adversary gives each learner another game, so it counts "
+    "only if the suite has nothing else. Where a setting finds one of a learner's results too high "
+    "to accept, it counts as last on that sequence. A learner is beaten if some rival wins most "
+    "games against it, or is better for sure: on average, or exactly where the game has no "
+    "randomness. On each sequence, the chance that a learner is wrongly said to be beaten in "
+    "either way is at most 5%."
+)
+VERDICTS = (
+    "`holds`: within the bound at every round checked. `not-applicable`: a hypothesis of the "
+    "theorem fails on these data. `undecided`: the evidence settles neither way. `no-bound`: the "
+    "learner states no theorem. `skipped`: the two cannot play."
+)

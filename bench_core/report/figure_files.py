@@ -1,19 +1,19 @@
 """The files in `figures/`. Only those that changed are drawn, on every core."""
 
-import gc
 import hashlib
-import os
-import signal
 import sys
-import threading
-import time
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
+from functools import partial
 from importlib import metadata
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from bench_core.report.drawings import Drawing
 from bench_core.store.folder import Folder
+
+if TYPE_CHECKING:
+    from bench_core.runner.pool import Pool
 
 _FEWEST_FOR_A_WORKER = 2
 _USUAL_DRAWINGS = 8
@@ -27,28 +27,26 @@ class FigureFiles:
         self._folder, self._jobs = folder, jobs
         self._formats = list(dict.fromkeys(["png", *formats]))
         self._seals = folder.manifest.get("figures", {})
-        self._pool: Any = None
+        self._pool: Pool | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         if self._pool:
-            self._pool.shutdown(kill_workers=True)
+            self._pool.close()
 
     def warm_up(self) -> None:
-        """Import the painter here and in the workers, so that it is ready when the games end."""
+        """Import the painter here and in the helpers, so that it is ready when the games end."""
         for _ in range(helpers := self._shares(_USUAL_DRAWINGS) - 1):
-            self._workers(helpers).submit(_load_painter)
+            self._in_a_helper(helpers, partial(_render, None, []))
         _load_painter()
 
-    def _workers(self, count: int) -> Any:
-        from loky import ProcessPoolExecutor
+    def _in_a_helper(self, helpers: int, task: Callable[[], list[bytes]]) -> "Future[Any]":
+        from bench_core.runner.pool import Pool
 
-        self._pool = self._pool or ProcessPoolExecutor(
-            count, initializer=_prepare, initargs=(os.getpid(),)
-        )
-        return self._pool
+        self._pool = self._pool or Pool(size=helpers)
+        return self._pool.submit(self._pool.call, partial(_as_helper, task))
 
     def write(
         self, drawings: Mapping[str, Drawing], meanwhile: Callable[[], object] = lambda: None
@@ -79,13 +77,19 @@ class FigureFiles:
         """This process takes every so-many-th drawing, and workers the rest."""
         places, theirs = range(len(drawings)), {}
         if (shares := self._shares(len(drawings))) > 1:
-            pool = self._workers(shares - 1)
             theirs = {
-                i: pool.submit(_render, drawings[i], self._formats) for i in places if i % shares
+                i: self._in_a_helper(shares - 1, partial(_render, drawings[i], self._formats))
+                for i in places
+                if i % shares
             }
         meanwhile()
-        own = {i: _render(drawings[i], self._formats) for i in places if i not in theirs}
-        return [own[i] if i in own else theirs[i].result() for i in places]
+        drawn = {i: _render(drawings[i], self._formats) for i in places if i not in theirs}
+        drawn |= {i: future.result() for i, future in theirs.items()}
+        # What a helper lost is drawn here.
+        return [
+            drawn[i] if isinstance(drawn[i], list) else _render(drawings[i], self._formats)
+            for i in places
+        ]
 
     def _shares(self, drawings: int) -> int:
         """How many processes are worth starting."""
@@ -96,17 +100,9 @@ class FigureFiles:
         return min(self._jobs or int(cpu_count()), most)
 
 
-def _prepare(parent: int) -> None:
-    gc.set_threshold(50_000)  # a figure is many objects, and little garbage
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _as_helper(task: Callable[[], list[bytes]]) -> list[bytes]:
     own_the_process()
-
-    def end_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(0)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    return task()
 
 
 def own_the_process() -> None:
@@ -124,11 +120,11 @@ def _load_painter() -> None:
             del sys.modules[name]
 
 
-def _render(drawing: Drawing, formats: list[str]) -> list[bytes]:
+def _render(drawing: Drawing | None, formats: list[str]) -> list[bytes]:
     _load_painter()
     from bench_core.report.canvas import rendered
 
-    return rendered(drawing, formats)
+    return rendered(drawing, formats) if drawing else []
 
 
 def _seal(recipe: str, content: bytes) -> str:

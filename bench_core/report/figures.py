@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.contracts.quantity import DEFAULTS
 from bench_core.contracts.setting import View
-from bench_core.contracts.usual_columns import USUAL
 from bench_core.referee.statistics import half_width
 from bench_core.report.drawings import Axis, Dash, Drawing, Mark, Panel, height_range
 from bench_core.report.looks import GREY, Look
-from bench_core.report.pairs import Curve, Pair
-from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Line, Sweep, bounds
+from bench_core.standings.contests import Contest
+from bench_core.standings.curves import Curve
+from bench_core.standings.pairs import Pair
 from bench_core.text import listed, words
 
 DASHES: tuple[Dash, ...] = ("solid", "dashdot", "dotted")
@@ -49,16 +50,21 @@ def contest_drawing(contest: Contest, pairs: list[Pair], looks: dict[str, Look])
     return Drawing(contest.title, panels, note if contest.repeats > 1 else "")
 
 
+def mean_curve(curve: Curve, name: str, look: Look, shows_spread: bool = False) -> Mark:
+    """The mean of the repeats, in a band of its interval or else of their spread."""
+    band = _band_of(curve.samples, shows_spread)
+    return Mark("line", curve.rounds, curve.mean, name, look, band=band)
+
+
 def _mean(curve: Curve, pair: Pair, looks: dict[str, Look]) -> Mark:
-    band = band_of(curve.samples, pair.view.shows_spread)
-    return Mark("line", curve.rounds, curve.mean, pair.learner, looks[pair.learner], band=band)
+    return mean_curve(curve, pair.learner, looks[pair.learner], pair.view.shows_spread)
 
 
 def _bound(x: np.ndarray, y: np.ndarray, name: str, look: Look) -> Mark:
     return Mark("line", x, y, name, Look(look.colour), "bound", "dashed", size=1)
 
 
-def _telling_bound(pair: Pair, quantity: str) -> float:
+def _nontrivial_bound(pair: Pair, quantity: str) -> float:
     """The final bound on this quantity. A trivial one would only flatten the curves, so is NaN."""
     return pair.mean("bound") if bounds(pair, quantity) and not pair.bound_is_trivial else np.nan
 
@@ -82,10 +88,10 @@ def _over_time(pairs: list[Pair], looks: dict[str, Look], quantity: str, view: V
                     -width.mean if record.may_be_lower else width.mean
                 )
             marks.append(replace(mark, y=mean, band=band))
-        if np.isfinite(_telling_bound(pair, quantity)) and (bound := pair.curve("bound")):
+        if np.isfinite(_nontrivial_bound(pair, quantity)) and (bound := pair.curve("bound")):
             marks.append(_bound(bound.rounds, bound.mean, pair.learner, looks[pair.learner]))
     sizes = [np.fmax.reduce(np.abs(mark.y)) for mark in marks]
-    if quantity == _guided(view):
+    if quantity == main_curve(view):
         for name, guide in _guides(view).items():
             if curve := pairs[0].curve(name):
                 marks.append(replace(guide, x=curve.rounds, y=curve.mean))
@@ -98,7 +104,7 @@ def _over_time(pairs: list[Pair], looks: dict[str, Look], quantity: str, view: V
     return Panel(Axis(view.curves_count, y.is_log), y, [mark.thinned() for mark in marks])
 
 
-def _guided(view: View) -> str:
+def main_curve(view: View) -> str:
     """The curve that reference lines are drawn beside: a regret, or else the first."""
     return next((name for name in view.curves if view.quantity(name).comparator), view.curves[0])
 
@@ -106,9 +112,9 @@ def _guided(view: View) -> str:
 def _guides(view: View) -> dict[str, Mark]:
     """How each reference line looks. One that the table shows too is the bolder."""
     guides = {}
-    for name in dict.fromkeys([*USUAL, *view.guides]):
+    for name in dict.fromkeys([*DEFAULTS, *view.quantities]):
         if legend := view.quantity(name).legend:
-            style: Any = ("dotted", 2.2) if name in (*USUAL, *view.table) else ("dashdot", 1.4)
+            style: Any = ("dotted", 2.2) if name in (*DEFAULTS, *view.table) else ("dashdot", 1.4)
             guides[name] = Mark("line", (), (), role=legend, dash=style[0], size=style[1])
     return guides
 
@@ -118,7 +124,7 @@ def _rounding(pairs: list[Pair], column: str) -> float:
     return min(pair.rounding(column) for pair in pairs) or 1e-12
 
 
-def band_of(samples: np.ndarray, of_repeats: bool = False) -> np.ndarray:
+def _band_of(samples: np.ndarray, of_repeats: bool) -> np.ndarray:
     """The middle 80% of the repeats, or the mean's interval, cut at 0 if none is ever negative."""
     if of_repeats:
         return np.quantile(samples, [0.1, 0.9], axis=0)
@@ -189,12 +195,14 @@ def sweep_drawing(sweep: Sweep, names: list[str], looks: dict[str, Look]) -> Dra
             marks += [
                 _finals([(v, p)], metric, p.learner, looks[p.learner]) for v, p in sweep.lines[name]
             ]
-        if np.isfinite(limits := np.array([_telling_bound(pair, metric) for pair in pairs])).any():
+        if np.isfinite(
+            limits := np.array([_nontrivial_bound(pair, metric) for pair in pairs])
+        ).any():
             marks.append(_bound(x, limits, name, look))
     sizes = [abs(pair.mean(metric)) for _, pair in points]
-    sizes += [_telling_bound(pair, metric) for _, pair in points]
+    sizes += [_nontrivial_bound(pair, metric) for _, pair in points]
     view = points[0][1].view
-    for name, guide in _guides(view).items() if metric == _guided(view) else ():
+    for name, guide in _guides(view).items() if metric == main_curve(view) else ():
         if name in view.table and all(pair.has(name) for _, pair in points):
             x, y = np.transpose(sorted({value: p.mean(name) for value, p in points}.items()))
             marks.append(replace(guide, x=x, y=y))

@@ -7,9 +7,9 @@ from bench_core.report.charts import chart_drawings
 from bench_core.report.drawings import Drawing
 from bench_core.report.figures import contest_drawing, sweep_drawing
 from bench_core.report.looks import legible_groups, looks_for
-from bench_core.report.overview import Overview
-from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Sweep, learner_sweeps
+from bench_core.standings.contests import Contest
+from bench_core.standings.overview import Overview
 
 MOST_DRAWN = 24
 """Sequences, and sweeps, that get figures. Tables have them all."""

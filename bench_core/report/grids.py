@@ -1,12 +1,6 @@
-"""Tables of text, and their forms for Markdown and spreadsheets.
+"""A table of text, ready for any medium."""
 
-Names come from users' files, so each form escapes whatever it would otherwise obey.
-"""
-
-import codecs
-import io
-import json
-import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +8,6 @@ from bench_core.text import Number
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_FORMULA = re.compile(r"\s*[=@]|\s*[-+](?![\d.,]*(e[-+]?\d+)?$)|[\t\r]")
 
 
 @dataclass
@@ -25,6 +17,9 @@ class Grid:
     title: str
     rows: list[dict[str, str]]
     """A column that is empty in every row is not shown."""
+    verdict_columns: Collection[str] = ("verdict", "status")
+    is_saved: bool = True
+    """It belongs in the Markdown and LaTeX files, as results do and long reasons do not."""
     columns: list[str] = field(init=False)
     numeric: set[str] = field(init=False)
 
@@ -45,16 +40,7 @@ class Grid:
     def cells(self) -> list[list[str]]:
         return [[row.get(name, "") for name in self.columns] for row in self.rows]
 
-    def markdown(self) -> str:
-        header, *body = (
-            [markdown_text(c).replace("\n", " ") for c in row]
-            for row in [self.columns, *self.cells()]
-        )
-        rule = ["--:" if name in self.numeric else "---" for name in self.columns]
-        lines = "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *body])
-        return f"## {markdown_text(self.title)}\n\n{lines}"
-
-    def csv(self) -> bytes:
+    def frame(self) -> "pd.DataFrame":
         """With the numbers as numbers: an interval has its own column, and times are seconds."""
         import pandas as pd
 
@@ -71,55 +57,4 @@ class Grid:
                 columns[f"{name} interval"] = [cell.interval for cell in cells]
             if any(cell.says_more for cell in cells):
                 columns[f"{name} as shown"] = texts
-        return csv_file(pd.DataFrame(columns))
-
-
-def markdown_text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&$~#])", r"\\\1", text)
-
-
-def csv_text(frame: "pd.DataFrame") -> str:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return _csv_bytes(frame).decode()
-
-
-def _csv_bytes(frame: "pd.DataFrame") -> bytes:
-    import pyarrow as pa
-    import pyarrow.compute as pc
-    from pyarrow import csv
-
-    header = frame.rename(columns=_inert)[:0].to_csv(index=False, lineterminator="\n")
-    columns = [
-        pa.array(column)
-        if column.dtype.kind in "iuf"
-        else pa.array(
-            [
-                None if gap else str(_inert(cell))
-                for cell, gap in zip(column.tolist(), column.isna().tolist(), strict=True)
-            ],
-            pa.string(),
-        )
-        for _, column in frame.items()
-    ]
-    # Arrow quotes all text or none.
-    texts = (column for column in columns if pa.types.is_string(column.type))
-    has_marks = any(pc.any(pc.match_substring_regex(text, '[",\r\n]')).as_py() for text in texts)
-    options = csv.WriteOptions(
-        include_header=False, quoting_style="needed" if has_marks else "none"
-    )
-    file = io.BytesIO()
-    file.write(header.encode())
-    csv.write_csv(pa.table(columns, names=[""] * len(columns)), file, options)
-    return file.getvalue()
-
-
-def csv_file(frame: "pd.DataFrame") -> bytes:
-    """Excel needs a byte order mark to read more than ASCII, and other readers prefer none."""
-    text = _csv_bytes(frame)
-    return text if text.isascii() else codecs.BOM_UTF8 + text
-
-
-def _inert(value: Any) -> Any:
-    if isinstance(value, str):
-        return "'" + value if _FORMULA.match(value) else value
-    return json.dumps(list(value)) if hasattr(value, "__len__") else value
+        return pd.DataFrame(columns)

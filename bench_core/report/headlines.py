@@ -7,11 +7,13 @@ from functools import cached_property
 
 from bench_core.contracts.claims import title_of
 from bench_core.report.leads import RARE_BAD_GAME, how_ahead
-from bench_core.report.overview import Overview
-from bench_core.report.pairs import Pair
-from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Sweep, sequence_sweeps
+from bench_core.report.values import can_fill, filled, in_a_sentence, written
+from bench_core.standings.contests import Contest
 from bench_core.standings.duels import Conclusion
+from bench_core.standings.overview import Overview
+from bench_core.standings.pairs import Pair
+from bench_core.standings.places import places_on
 from bench_core.text import label, listed, words
 
 MOST_LINES = 12
@@ -29,12 +31,12 @@ class _Wording:
     def _name(self, pair: Pair) -> str:
         return self._names[pair.learner]
 
-    def _values(self, pairs: list[Pair], written: Callable[[Pair], str]) -> str:
+    def _values(self, pairs: list[Pair], text_of: Callable[[Pair], str]) -> str:
         """Of learners that come best first. Neighbours with one value share it."""
         groups: list[tuple[str, list[str]]] = []
         for pair in pairs:
-            if not groups or groups[-1][0] != written(pair):
-                groups.append((written(pair), []))
+            if not groups or groups[-1][0] != text_of(pair):
+                groups.append((text_of(pair), []))
             groups[-1][1].append(self._name(pair))
         said = [f"{value} for {listed(names)}" for value, names in groups]
         if len(said) > _MOST_VALUES:
@@ -98,7 +100,8 @@ class Headlines(_Wording):
         }
         lasts = sorted(firsts, key=lambda pair: pair.mean(sweep.metric))
         changes = self._values(
-            lasts, lambda p: f"from {firsts[p].written(sweep.metric)} to {p.written(sweep.metric)}"
+            lasts,
+            lambda p: f"from {written(firsts[p], sweep.metric)} to {written(p, sweep.metric)}",
         )
         return (
             f"On {sweep.title}, as {sweep.parameter} goes from {ends[0]:g} to {ends[1]:g}, "
@@ -112,14 +115,14 @@ class Headlines(_Wording):
             (c.metric, c.view.has_unit_losses and not c.view.quantity(c.metric).higher_is_better)
             for c in contests
         }
-        everywhere = {each.learner for each in overview.standings if each.played == len(contests)}
+        everywhere = set(places_on(contests).index)
         if len(contests) < 2 or len(everywhere) < 2 or kinds != {(contests[0].metric, True)}:
             return None
         metric = contests[0].metric
         pairs = sorted((p for c in contests for p in c.ranked), key=lambda p: p.mean(metric))
         worst = {pair.learner: pair for pair in pairs if pair.learner in everywhere}
         values = self._values(
-            sorted(worst.values(), key=pairs.index), lambda pair: pair.written(metric)
+            sorted(worst.values(), key=pairs.index), lambda pair: written(pair, metric)
         )
         among = "" if everywhere == {*overview.learners} else ", among those that played them all"
         return f"On each learner's worst sequence, {_subject(metric)} {values}{among}."
@@ -143,7 +146,7 @@ class _SequenceLine(_Wording):
         sentences = [
             f"On {contest.title}{averaged}, {clauses[0]}.",
             *(f"{each[0].upper()}{each[1:]}." for each in clauses[1:]),
-            *(best.filled(s, learner=self._name(best)) for s in view.answers if best.can_fill(s)),
+            *(filled(best, s, learner=self._name(best)) for s in view.answers if can_fill(best, s)),
             *self._excesses(contest),
             self._lead(contest, names_metric=contest.metric not in stated or len(clauses) > 1),
         ]
@@ -178,7 +181,7 @@ class _SequenceLine(_Wording):
         having = defaultdict(list)
         for pair in contest.ranked:
             for column in pair.excesses:
-                having[column].append(f"{pair.written(column)} for {self._name(pair)}")
+                having[column].append(f"{written(pair, column)} for {self._name(pair)}")
         return [f"But {_subject(column)} {listed(values)}." for column, values in having.items()]
 
     def _lead(self, contest: Contest, names_metric: bool) -> str:
@@ -186,7 +189,9 @@ class _SequenceLine(_Wording):
             return ""
         by = f" by {words(contest.metric)}" if names_metric else ""
         who = listed([self._name(pair) for pair in contest.leaders] or [""])
-        if reason := self._overview.why_no_winner(contest):
+        if spoilt := self._overview.spoilt_leader(contest):
+            is_refuted = spoilt.learner in self._overview.refuted
+            reason = "broke a claim" if is_refuted else f"rests on its {words(spoilt.excesses[0])}"
             return f"The lead of {who}{by} makes no winner: it {reason}."
         if contest.leaders:
             among = ", among those that finished every repeat" if contest.dropouts else ""
@@ -227,8 +232,8 @@ def _subject(column: str) -> str:
 
 def _value(pair: Pair, column: str) -> str:
     if ends := pair.own_interval(column):
-        return "{} ({} to {})".format(*(pair.written(column, each) for each in (None, *ends)))
-    return pair.filled(f"{{{column}}}")
+        return "{} ({} to {})".format(*(written(pair, column, each) for each in (None, *ends)))
+    return in_a_sentence(pair, column)
 
 
 def _short_names(pairs: list[Pair]) -> dict[str, str]:

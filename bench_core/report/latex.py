@@ -1,11 +1,11 @@
-"""A table in LaTeX, cut to fit the page of a plain `article`. Its first line names its packages."""
+"""A page's warnings and tables in LaTeX. The first line names the packages that they need."""
 
 import re
-import textwrap
 from collections.abc import Iterable, Iterator
 from functools import cache
 
 from bench_core.report.grids import Grid
+from bench_core.report.page import Page
 
 _ESCAPES = (
     {character: "\\" + character for character in "&%$#_{}"}
@@ -25,24 +25,27 @@ _IN_NO_USUAL_PACKAGE = frozenset(
     )
 )
 """Commands that pylatexenc writes all the same."""
-# In points, with \scriptsize. A letter is as wide as a digit on average, and a capital wider.
-_PAGE_WIDTH, _LETTER, _BETWEEN_COLUMNS = 345, 3.9, 6
-_MOST_LETTERS = 20
-_MOST_LINES = 52
+_MOST_ROWS = 45
+"""Of a table that fits on one page."""
 _TABLES_IN_FLIGHT = 12
 """LaTeX holds only so many tables that wait for a place."""
 
 
-def latex_tables(grids: Iterable[Grid]) -> str:
+def render(page: Page) -> bytes:
+    return latex_tables(page.saved_grids, page.warnings).encode()
+
+
+def latex_tables(grids: Iterable[Grid], warnings: Iterable[str] = ()) -> str:
     tables = [table for grid in grids for table in _tables(grid)]
     for place in range(_TABLES_IN_FLIGHT, len(tables), _TABLES_IN_FLIGHT):
         tables[place] = "\\clearpage\n" + tables[place]
-    text = "\n".join(tables)
+    said = (rf"\noindent\textbf{{Warning:}} {_breakable(each)}" + "\n" for each in warnings)
+    text = "\n".join([*said, *tables])
     return f"% The preamble needs {_packages(text)}\n{text}"
 
 
 def _packages(text: str) -> str:
-    names = ["booktabs"]
+    names = ["booktabs", "graphicx"]
     if r"\ensuremath" in text:
         names += ["amsmath", "amssymb"]
     if r"\mathscr" in text:
@@ -58,66 +61,27 @@ def _packages(text: str) -> str:
 
 
 def _tables(grid: Grid) -> Iterator[str]:
-    """Wide tables repeat the learner's name, and long ones their heading."""
-    rows = [{name: _lines(row.get(name, "")) for name in grid.columns} for row in grid.rows]
-    widths = {
-        name: max(_width(line) for row in rows for line in row[name]) for name in grid.columns
-    }
-    letters = {name: max(round(width / _LETTER), 7) for name, width in widths.items()}
-    heads = {name: _lines(name, letters[name]) for name in grid.columns}
-    widths = {name: max(widths[name], *map(_width, heads[name])) for name in grid.columns}
-    groups = _column_groups(widths, grid.name_column)
-    pages = [(columns, page) for columns in groups for page in _row_groups(rows)]
-    for part, (columns, page) in enumerate(pages, start=1):
-        sides = {name: "r" if name in grid.numeric else "l" for name in columns}
-        header, *body = (
-            " & ".join(_cell(row[name], sides[name]) for name in columns) + r" \\"
-            for row in [heads, *page]
-        )
-        title = f"{grid.title} (part {part} of {len(pages)})" if len(pages) > 1 else grid.title
-        breakable = re.sub(r"(?<=[(=/])", r"\\allowbreak{}", _escaped(title))
+    """A long table is cut into parts. LaTeX itself scales down one that is wider than the line."""
+    header, *body = (
+        " & ".join(map(_escaped, row)) + r" \\" for row in [grid.columns, *grid.cells()]
+    )
+    sides = "".join("r" if name in grid.numeric else "l" for name in grid.columns)
+    parts = [body[start : start + _MOST_ROWS] for start in range(0, len(body), _MOST_ROWS)]
+    for number, rows in enumerate(parts, start=1):
+        title = f"{grid.title} (part {number} of {len(parts)})" if len(parts) > 1 else grid.title
         lines = [
-            r"\begin{table}[!htp]\centering\scriptsize\setlength{\tabcolsep}{3pt}",
-            rf"\caption{{\protect\raggedright {breakable}}}",
-            rf"\begin{{tabular}}{{{''.join(sides.values())}}}",
-            *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
-            r"\end{tabular}\end{table}",
+            r"\begin{table}[!htp]\centering\small\setlength{\tabcolsep}{3pt}",
+            rf"\caption{{\protect\raggedright {_breakable(title)}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{sides}}}",
+            *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+            r"\end{tabular}}\end{table}",
         ]
         yield "\n".join(lines) + "\n"
 
 
-def _column_groups(widths: dict[str, float], repeated: str) -> list[list[str]]:
-    groups: list[list[str]] = [[]]
-    for name in widths:
-        if sum(widths[each] + _BETWEEN_COLUMNS for each in [*groups[-1], name]) > _PAGE_WIDTH:
-            groups.append([repeated])
-        groups[-1].append(name)
-    return groups
-
-
-def _row_groups(rows: list[dict[str, list[str]]]) -> list[list[dict[str, list[str]]]]:
-    tallest = max(len(lines) for row in rows for lines in row.values())
-    count = max(_MOST_LINES // tallest, 1)
-    return [rows[start : start + count] for start in range(0, len(rows), count)]
-
-
-def _lines(text: str, letters: int = _MOST_LETTERS) -> list[str]:
-    if len(text) <= letters:
-        return [text]
-    return textwrap.wrap(text, letters, break_long_words=letters == _MOST_LETTERS) or [""]
-
-
-def _width(text: str) -> float:
-    return _LETTER * (len(text) + 0.6 * sum(each.isupper() or each in "±≤=%mw" for each in text))
-
-
-def _cell(lines: list[str], side: str) -> str:
-    text = r"\\".join(map(_escaped, lines))
-    return (
-        text
-        if len(lines) == 1
-        else rf"\begin{{tabular}}[t]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
-    )
+def _breakable(text: str) -> str:
+    return re.sub(r"(?<=[(=/])", r"\\allowbreak{}", _escaped(text))
 
 
 def _escaped(text: str) -> str:

@@ -1,59 +1,34 @@
-"""Results as a program or a notebook gets them."""
+"""A page as a notebook's cell shows it: sentences and tables, with no scripts or styles."""
 
-import html
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
+from html import escape
 
-from bench_core.store.recovery import open_results
-from bench_core.store.results import StoredResults
+import pandas as pd
 
-if TYPE_CHECKING:
-    import pandas as pd
+from bench_core.report.grids import Grid
+from bench_core.report.page import Answer, Block, Page, Sentence
 
-_MOST_TABLES = 24
+_MOST_TABLES, _MOST_ROWS = 24, 60
 
 
-@dataclass(frozen=True)
-class Results(StoredResults):
-    """A suite's results. A notebook shows them as the tables of `bench run`, and its answer."""
-
-    @cached_property
-    def duels(self) -> "pd.DataFrame":
-        """A row for each sequence and each two learners, the one with the better mean first.
-
-        `conclusion` says how `learner` is ahead of `rival`: exact, on-average, usually or none.
-        """
-        import pandas as pd
-
-        from bench_core.report.overview import Overview
-
-        rows = [
-            (contest.title, better.learner, worse.learner, wins, len(better.finished), str(how))
-            for contest in Overview(self).contests
-            for better, worse, wins, how in contest.duels
-        ]
-        columns = ["sequence", "learner", "rival", "wins", "repeats", "conclusion"]
-        return pd.DataFrame(rows, columns=columns)
-
-    def _repr_html_(self) -> str:
-        import pandas as pd
-
-        from bench_core.report.answer import answer
-        from bench_core.report.overview import Overview
-        from bench_core.report.tables import contest_grid
-
-        overview = Overview(self)
-        tables = (
-            f"<h4>{html.escape(grid.title)}</h4>"
-            + pd.DataFrame(grid.cells(), columns=grid.columns).to_html(index=False, max_rows=60)
-            for grid in map(contest_grid, overview.contests[:_MOST_TABLES])
-        )
-        sentences = (f"<p>{html.escape(each)}</p>" for each in answer(overview))
-        return "".join([*tables, *sentences])
+def render(page: Page) -> str:
+    parts = [f"<p><b>Warning:</b> {escape(each)}</p>" for each in page.warnings]
+    tables = 0
+    for block in page.leaves():
+        tables += isinstance(block, Grid)
+        if tables <= _MOST_TABLES or isinstance(block, Answer):
+            parts.append(_rendered(block))
+    return "".join(parts)
 
 
-def load_results(folder: str | Path) -> Results:
-    """Open stored results, with every finished run even if their command was killed."""
-    return Results(**vars(open_results(folder)))
+def _rendered(block: Block) -> str:
+    match block:
+        case Grid():
+            frame = pd.DataFrame(block.cells(), columns=block.columns)
+            return (
+                f"<h4>{escape(block.title)}</h4>{frame.to_html(index=False, max_rows=_MOST_ROWS)}"
+            )
+        case Answer():
+            return "".join(map(_rendered, block.sentences))
+        case Sentence(text) | str(text):
+            return f"<p>{escape(text)}</p>"
+    return ""

@@ -1,56 +1,107 @@
-"""Fills the templates in `pages/`. A page holds its styles and scripts, and needs no network."""
+"""What a command has to say, as sentences, grids and drawings, apart from any medium.
 
-import json
-import re
-from importlib import util
-from pathlib import Path
-from typing import Any
+`terminal`, `html`, `markdown`, `latex` and `notebook` each render a page.
+"""
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
+from bench_core.report.drawings import Drawing
 from bench_core.report.grids import Grid
-from bench_core.report.latex import latex_tables
-from bench_core.report.looks import ON_DARK
-from bench_core.report.packing import packed
-from bench_core.report.typesetting import typeset
 
 
-def render(template: str, **values: Any) -> bytes:
-    environment = Environment(
-        loader=PackageLoader("bench_core.report", "pages"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "packed": packed,
-        "typeset": typeset,
-        "downloads": _downloads,
-        "prose": lambda text: _marked(text, r"`([^`]+)`", r"<code>\1</code>"),
-        "breakable": lambda text: _marked(text, r"([(=])", r"\1<wbr>"),
-    }
-    environment.globals |= {"on_dark": ON_DARK, "plotly": _plotly, "asset": _asset}
-    return environment.get_template(template).render(values).encode()
+class Sentence(NamedTuple):
+    """A paragraph. Backticks mark code, and a plain string stands for a plain one."""
+
+    text: str
+    kind: Literal["plain", "note", "fault", "formulas", "theorem", "help"] = "plain"
+    """The mathematics in "formulas" and in a "theorem" is typeset. "help" is left out of print."""
 
 
-def _marked(text: str, pattern: str, replacement: str) -> Markup:
-    return Markup(re.sub(pattern, replacement, str(escape(text))))
+class Markup(NamedTuple):
+    """A plugin's own HTML."""
+
+    html: str
 
 
-def _downloads(grid: Grid) -> str:
-    return json.dumps(
-        {"title": grid.title, "csv": grid.csv().decode(), "tex": latex_tables([grid])}
-    )
+class Answer(NamedTuple):
+    """The sentences that answer the page's title."""
+
+    sentences: Sequence[str | Sentence]
+    is_alarming: bool = False
 
 
-def _asset(name: str) -> Markup:
-    return Markup((Path(__file__).with_name("pages") / name).read_text("utf-8"))
+@dataclass(frozen=True)
+class Section:
+    """Blocks that belong together. HTML shows its title, and the other media each grid's own."""
+
+    title: str
+    blocks: Sequence["Block | None"]
+    """None, an empty string and a grid with no rows are left out."""
+    anchor: str = ""
+    link: str = ""
+    """Its name in the page's index, if it is listed there."""
+    is_open: bool | None = None
+    """If this is given, the reader can fold it, and it starts open or closed."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "blocks", _filled(self.blocks))
 
 
-def _plotly() -> Markup:
-    """The script that the plotly package ships, found without the time that importing it takes."""
-    package: Any = util.find_spec("plotly")
-    script = Path(package.origin).with_name("package_data") / "plotly.min.js"
-    return Markup(script.read_text("utf-8"))
+Block = str | Sentence | Markup | Answer | Grid | Drawing | Section
+
+
+class Badge(NamedTuple):
+    """How a table shows a learner."""
+
+    colour: str
+    anchor: str
+    """Of the section that its name links to."""
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    blocks: Sequence[Block | None]
+    warnings: Sequence[str] = ()
+    """Every medium shows them, so that a page which is sent on never looks cleaner than it is."""
+    badges: Mapping[str, Badge] = field(default_factory=dict)
+    marked: str = ""
+    """The learner whose rows stand out."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "blocks", _filled(self.blocks))
+
+    def leaves(self) -> Iterator[Block]:
+        """The blocks in their order, with each section replaced by its own."""
+        return _leaves(self.blocks)
+
+    @property
+    def saved_grids(self) -> list[Grid]:
+        return [each for each in self.leaves() if isinstance(each, Grid) and each.is_saved]
+
+
+def notes(*texts: str | None) -> list[Sentence]:
+    return [Sentence(text, "note") for text in texts if text]
+
+
+def _filled(blocks: Sequence[Block | None]) -> list[Block]:
+    def is_empty(block: Block) -> bool:
+        if isinstance(block, Section):
+            return not block.blocks
+        return isinstance(block, Grid) and not block.rows
+
+    return [block for block in blocks if block and not is_empty(block)]
+
+
+def _leaves(blocks: Sequence[Block | None]) -> Iterator[Block]:
+    for block in filter(None, blocks):
+        yield from _leaves(block.blocks) if isinstance(block, Section) else [block]
+
+
+FIGURE_HELP = Sentence(
+    "Point at a curve for its values. Click a name to see it alone, and with Shift to add another. "
+    "Drag to zoom, and double-click to zoom out. A heading sorts its table.",
+    "help",
+)

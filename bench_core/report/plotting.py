@@ -10,14 +10,13 @@ import seaborn as sns
 from matplotlib.axes import Axes
 
 from bench_core.errors import InputError, suggestion
-from bench_core.game.blocks import checkpoints
 from bench_core.referee.outcome import Outcome
 from bench_core.report import canvas
 from bench_core.report.drawings import Mark
-from bench_core.report.figures import DASHES, band_of
+from bench_core.report.figures import DASHES, main_curve, mean_curve
 from bench_core.report.looks import COLOURS, Look
-from bench_core.report.pairs import Pair, pairs_of
 from bench_core.report.sweeps import bounds
+from bench_core.standings.pairs import Pair, pairs_of
 from bench_core.store.frames import build_frames
 from bench_core.store.recovery import open_results
 from bench_core.store.results import StoredResults, results_of
@@ -31,7 +30,7 @@ Games = Outcome | Iterable[Outcome] | Mapping[str, Outcome]
 
 def plot(
     source: StoredResults | str | Path | Games,
-    y: str = "regret",
+    y: str | None = None,
     sequence: str | None = None,
     ax: Axes | None = None,
     *,
@@ -42,8 +41,9 @@ def plot(
     """Draw one curve of each learner, and return the axes for you to restyle or save.
 
     `source` is results or their folder, a game from `play`, a list of games, or a dict of games by
-    the names to show. `y` is any curve, or "plays" for a recorded game. `sequence` chooses one, by
-    its name or as the tables show it. `bound` adds each theorem's limit, dashed.
+    the names to show. `y` is any curve, or "plays" for a recorded game; by default it is the
+    setting's regret, or else its first curve. `sequence` chooses one, by its name or as the tables
+    show it. `bound` adds each theorem's limit, dashed.
     """
     with canvas.theme():
         axes = ax or _new_axes()
@@ -109,9 +109,7 @@ def _as_results(source: Games) -> StoredResults:
             raise InputError(f"{game.learner} on {game.sequence} has no curve: {game.reason}")
         own = {"learner": str(name), "learner_label": str(name)} if name is not None else {}
         games.append(replace(game, row={**game.row, **own, "run_id": str(place)}))
-    are_usual = all(len(g.curve["round"]) < len(checkpoints(g.rounds)) + 20 for g in games)
-    manifest = {"suite": {"checkpoints": None if are_usual else "all"}}
-    return results_of(build_frames(games), manifest, None)
+    return results_of(build_frames(games), {}, None)
 
 
 def _listed(source: Any) -> list[Outcome]:
@@ -121,7 +119,10 @@ def _listed(source: Any) -> list[Outcome]:
     return games
 
 
-def _draw_curves(axes: Axes, pairs: dict[str, Pair], y: str, with_bound: bool) -> None:
+def _draw_curves(axes: Axes, pairs: dict[str, Pair], y: str | None, with_bound: bool) -> None:
+    if not pairs:
+        raise InputError("No game was played to its end, so there is no curve.")
+    y = y or main_curve(next(iter(pairs.values())).view)
     curves = {name: curve for name, pair in pairs.items() if (curve := pair.curve(y))}
     if not curves:
         known = dict.fromkeys(name for pair in pairs.values() for name in pair.curve_names())
@@ -130,9 +131,9 @@ def _draw_curves(axes: Axes, pairs: dict[str, Pair], y: str, with_bound: bool) -
     for place, (name, curve) in enumerate(curves.items()):
         turn, colour = divmod(place, len(COLOURS))
         look, pair = Look(COLOURS[colour]), pairs[name]
-        band = band_of(curve.samples, pair.view.shows_spread) if len(curve.samples) > 1 else None
-        dash = DASHES[turn % len(DASHES)]
-        marks.append(Mark("line", curve.rounds, curve.mean, name, look, "", dash, 1.5, band))
+        mark = mean_curve(curve, name, look, pair.view.shows_spread)
+        band = mark.band if len(curve.samples) > 1 else None
+        marks.append(replace(mark, dash=DASHES[turn % len(DASHES)], size=1.5, band=band))
         if with_bound and bounds(pair, y) and (limit := pair.curve("bound")):
             marks.append(
                 Mark("line", limit.rounds, limit.mean, f"{name}: bound", look, "", "dashed", 1)

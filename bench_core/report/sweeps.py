@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from bench_core.referee.statistics import growth_rate
-from bench_core.report.pairs import Pair
-from bench_core.report.rankings import Contest
+from bench_core.standings.contests import Contest
+from bench_core.standings.pairs import Pair
 from bench_core.text import Number, label
 
 Item = TypeVar("Item")

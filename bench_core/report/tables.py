@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bench_core.contracts.usual_columns import BRACKET, IN_EVERY_SUMMARY
+from bench_core.contracts.stored_columns import BRACKET, IN_EVERY_SUMMARY
 from bench_core.report.definitions import regret_definition
+from bench_core.report.findings import PairFinding, faults_in, reason_of, verdict_text
 from bench_core.report.grids import Grid
-from bench_core.report.overview import Overview
-from bench_core.report.pairs import Pair, PairVerdict
-from bench_core.report.rankings import Contest
 from bench_core.report.sweeps import Rate, Sweep, rate_within
+from bench_core.report.values import can_fill, filled, written
 from bench_core.sources.own_randomness import DECLARATION
+from bench_core.standings.contests import Contest
 from bench_core.standings.duels import Conclusion
+from bench_core.standings.overview import Overview
+from bench_core.standings.pairs import Pair
 from bench_core.text import (
     Number,
     counted,
@@ -46,7 +48,7 @@ def read_as(contest: Contest) -> str:
 def references(contest: Contest) -> str:
     """What could have been achieved here, where the results know it."""
     first = contest.complete[0]
-    return first.filled(" ".join(filter(first.can_fill, contest.view.references)))
+    return filled(first, " ".join(filter(partial(can_fill, first), contest.view.references)))
 
 
 def notes(contest: Contest) -> list[str]:
@@ -55,7 +57,7 @@ def notes(contest: Contest) -> list[str]:
     if dropouts := contest.dropouts:
         counts = [f"{p.learner} ({len(p.finished)} of {len(p.rows)} did)" for p in dropouts]
         found.append(f"Not ranked, since not every repeat finished: {listed(counts)}.")
-    ranks = {rank: pair.written(contest.metric) for pair, rank in contest.ranks.items()}
+    ranks = {rank: written(pair, contest.metric) for pair, rank in contest.ranks.items()}
     if contest.is_estimated:
         found.append(
             "The brackets hold 95% intervals. A learner's rank is 1, plus the number of learners "
@@ -106,7 +108,7 @@ def contest_grid(contest: Contest, in_full: bool = False) -> Grid:
             "bound": _bound(pair, contest.metric),
             "ratio": formatted(round(pair.bound_ratio, 3) + 0, ".3f"),
             "at round": formatted(pair.bound_ratio_round, ","),
-            "verdict": pair.verdict_text,
+            "verdict": verdict_text(pair),
             "time": duration(pair.mean("seconds")),
         }
         bounded = pair.first("bounded_quantity") or growing
@@ -130,21 +132,21 @@ def _beats(contest: Contest, pair: Pair) -> dict[str, str]:
 
 def _mean(contest: Contest, pair: Pair, column: str) -> str:
     """What is ranked, an objective and a regret get their intervals."""
-    quantity, written = contest.view.quantity(column), partial(pair.written, column)
+    quantity, text_of = contest.view.quantity(column), partial(written, pair, column)
     if quantity.when_true and pair.has(column):
         times = f"{int(pair.values(column).sum())} of {len(pair.finished)}"
         return Number(times, pair.mean(column), says_more=True)
     if ends := pair.bracket(column):
-        return Number(" to ".join(map(written, ends)), pair.mean(column), says_more=True)
+        return Number(" to ".join(map(text_of, ends)), pair.mean(column), says_more=True)
     if limits := pair.own_interval(column):
-        text = "{} ({} to {})".format(written(), *map(written, limits))
+        text = "{} ({} to {})".format(text_of(), *map(text_of, limits))
         return Number(text, pair.mean(column), says_more=True)
     is_key = column == contest.metric or quantity.is_objective or quantity.comparator
     mean, interval = pair.mean(column), pair.interval(column) if is_key else 0
     if not interval > 1e-9 * abs(mean) + pair.rounding(column):
-        return written()
-    spread = written(interval) if quantity.format else number(interval, 2)
-    return Number(f"{written()} ± {spread}", mean, interval)
+        return text_of()
+    spread = text_of(interval) if quantity.format else number(interval, 2)
+    return Number(f"{text_of()} ± {spread}", mean, interval)
 
 
 def _spread(pair: Pair, column: str) -> dict[str, str]:
@@ -153,14 +155,14 @@ def _spread(pair: Pair, column: str) -> dict[str, str]:
     if len(values) < 2 or not np.ptp(values) > pair.rounding(column):
         return dict.fromkeys(names, "")
     ends = np.quantile(values, [0.1, 0.9])
-    return {name: pair.written(column, end) for name, end in zip(names, ends, strict=True)}
+    return {name: written(pair, column, end) for name, end in zip(names, ends, strict=True)}
 
 
 def _bound(pair: Pair, metric: str) -> str:
     if not pair.has("bound"):
         return ""
     quantity, value = pair.first("bounded_quantity"), pair.mean("bound")
-    text = plain = pair.written(quantity, value)
+    text = plain = written(pair, quantity, value)
     if pair.bound_is_trivial:
         text += " (trivial)"
     if pair.first("up_to_constant"):
@@ -193,34 +195,32 @@ def rates_grid(sweep: Sweep) -> Grid:
 
 
 def ranking_grid(overview: Overview) -> Grid:
-    """Ranks over different sequences do not compare, so only who played them all has a mean."""
-    tested = any(contest.can_tell for contest in overview.contests)
-    contests = len(overview.ranked_comparisons)
+    tested = any(contest.can_tell for contest in overview.counted)
     rows = [
         {
-            "learner": each.learner,
-            "sequences": formatted(each.played, "d"),
-            "mean rank": formatted(each.mean_rank, ".2f") if each.played == contests else "",
-            "first on": formatted(each.firsts, "d"),
-            "beaten on": formatted(each.beaten, "d") if tested else "",
-            "of those, for sure": formatted(each.surely_beaten, "d") if tested else "",
-            "broke a claim": "yes" if each.learner in overview.refuted else "",
+            "learner": str(learner),
+            "sequences": formatted(each["played"], "d"),
+            "mean rank": formatted(each["mean_rank"], ".2f"),
+            "first on": formatted(each["firsts"], "d"),
+            "beaten on": formatted(each["beaten"], "d") if tested else "",
+            "of those, for sure": formatted(each["surely_beaten"], "d") if tested else "",
+            "broke a claim": "yes" if learner in overview.refuted else "",
         }
-        for each in overview.standings
+        for learner, each in overview.places.to_dict("index").items()
     ]
     return Grid("Ranking", rows)
 
 
 def verdicts_grid(overview: Overview) -> Grid:
     """A row for each learner, those with violations and failures first."""
-    faulty = [each.learner for each in overview.faults]
+    faulty = [each.learner for each in faults_in(overview.pairs)]
     rows = {learner: {"learner": learner} for learner in [*faulty, *overview.learners]}
     sequences = dict.fromkeys(f"on {pair.sequence}" for pair in overview.pairs)
     for row in rows.values():
         row |= dict.fromkeys(sequences, "")
     for pair in overview.pairs:
-        rows[pair.learner][f"on {pair.sequence}"] = pair.verdict_text
-    return Grid("Verdicts", list(rows.values()))
+        rows[pair.learner][f"on {pair.sequence}"] = verdict_text(pair)
+    return Grid("Verdicts", list(rows.values()), verdict_columns=sequences, is_saved=False)
 
 
 def claims_grid(pairs: list[Pair]) -> Grid:
@@ -229,10 +229,10 @@ def claims_grid(pairs: list[Pair]) -> Grid:
         {
             "learner": pair.learner,
             "claim": name,
-            "measured": claim.written(claim.first("quantity"), claim.mean("measured")),
+            "measured": written(claim, claim.first("quantity"), claim.mean("measured")),
             "bound": _bound(claim, ""),
             "ratio": formatted(round(claim.bound_ratio, 3) + 0, ".3f"),
-            "verdict": claim.verdict_text,
+            "verdict": verdict_text(claim),
             "rests on": claim.first("rests_on") or "",
         }
         for pair in pairs
@@ -241,17 +241,7 @@ def claims_grid(pairs: list[Pair]) -> Grid:
     return Grid(f"{pairs[0].sequence}: each claim", rows)
 
 
-def claim_findings(pairs: list[Pair]) -> list[PairVerdict]:
-    """The reasons of the claims that a pair's own verdict leaves out."""
-    return [
-        claim.findings[0]._replace(learner=f"{pair.learner} (claim {name})")
-        for pair in pairs
-        for name, claim in pair.claims.items()
-        if claim.verdict != "holds" and claim.reason != pair.reason
-    ]
-
-
-def reasons_grid(title: str, findings: list[PairVerdict]) -> Grid:
+def reasons_grid(title: str, findings: list[PairFinding]) -> Grid:
     rows = [
         {
             "learner": p.learner,
@@ -262,7 +252,7 @@ def reasons_grid(title: str, findings: list[PairVerdict]) -> Grid:
         for p in findings
         if p.reason
     ]
-    return Grid(title, rows)
+    return Grid(title, rows, is_saved=False)
 
 
 def summary_frame(overview: Overview) -> pd.DataFrame:
@@ -287,7 +277,7 @@ def summary_frame(overview: Overview) -> pd.DataFrame:
                 "bound": pair.mean("bound"),
                 "bound_ratio": pair.bound_ratio,
                 "verdict": pair.verdict,
-                "reason": pair.reason,
+                "reason": reason_of(pair),
                 "bound_ratio_round": pair.bound_ratio_round,
                 "bound_is_trivial": pair.bound_is_trivial,
                 BRACKET: pair.mean(BRACKET),

@@ -1,103 +1,97 @@
-"""A suite's results on standard output."""
+"""A page on standard output. Nothing is read as markup, and a pipe gets whole lines."""
 
-import json
-from collections import defaultdict
-from functools import cache
+import sys
 from typing import Any
 
-import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
-from bench_core.registry import catalogue
-from bench_core.report.answer import answer
-from bench_core.report.grids import csv_text
-from bench_core.report.leads import APPROXIMATE
-from bench_core.report.overview import Overview
-from bench_core.report.pairs import Pair, PairVerdict, records
-from bench_core.report.screen import Screen
-from bench_core.report.sweeps import sequence_sweeps
-from bench_core.report.tables import (
-    claim_findings,
-    claims_grid,
-    contest_grid,
-    notes,
-    rates_grid,
-    read_as,
-)
-from bench_core.text import counted
+from bench_core.errors import warn
+from bench_core.report.grids import Grid
+from bench_core.report.page import Answer, Block, Page, Section, Sentence
+from bench_core.text import printable
+
+_STYLES = {"violated": "bold red", "failed": "bold red", "timeout": "bold red", "holds": "green"}
+_SENTENCES = {"note": "dim", "fault": "red"}
+_NAMES = ("learner", "sequence", "combination")
+_ENDLESS = 10_000
 
 
-def print_results(overview: Overview, form: str) -> None:
-    if form != "table":
-        print_frame(overview.results.runs, form)
-        return
+def render(page: Page) -> None:
+    """Warnings go to standard error, where a command shows each only once."""
+    for message in page.warnings:
+        warn(message)
     screen = Screen()
-    for contest in overview.contests:
-        if line := read_as(contest):
-            screen.say(line)
-        screen.show(contest_grid(contest))
-        for note in notes(contest):
-            screen.say(note, "dim")
-        screen.say()
-        if telling := [pair for pair in contest.in_order() if _has_news(pair)]:
-            screen.show(claims_grid(telling))
-            screen.say()
-    if any(
-        each.repeats > 1 and not (each.is_fixed or each.is_estimated) for each in overview.contests
-    ):
-        screen.say(APPROXIMATE, "dim")
-    for sweep in sequence_sweeps(overview.contests):
-        if sweep.is_size:
-            screen.show(rates_grid(sweep))
-            screen.say()
-    for line in _reasons(
-        [*overview.other_findings, *claim_findings([*filter(_has_news, overview.pairs)])]
-    ):
-        screen.say(line, "dim")
-    for each in overview.faults:
-        screen.say(f"{each.verdict_text}: {each.learner} on {each.sequence}: {each.reason}", "red")
-    if any(pair.reason for pair in overview.pairs):
-        screen.say()
-    screen.say(overview.question, "bold")
-    for sentence in answer(overview):
-        screen.say(sentence)
+
+    def show(block: Block | None) -> None:
+        match block:
+            case Section():
+                for each in block.blocks:
+                    show(each)
+                if block is not page.blocks[-1]:
+                    screen.say()
+            case Answer():
+                if page.title:
+                    screen.say(page.title, "bold")
+                for sentence in block.sentences:
+                    show(sentence)
+            case Grid():
+                screen.show(block)
+            case Sentence(text, kind):
+                screen.say(text, _SENTENCES.get(kind, ""))
+            case str():
+                screen.say(block)
+
+    for block in page.blocks:
+        show(block)
 
 
-def _has_news(pair: Pair) -> bool:
-    """A built-in's further claims are left to the page, unless one is broken."""
-    is_built_in = pair.first("learner") in _built_in()
-    return bool(pair.claims and (pair.broken_claims or not is_built_in))
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """rich would end the program."""
+        raise BrokenPipeError
 
 
-@cache
-def _built_in() -> set[str]:
-    return {
-        each.name for each in catalogue.entries("learners") if each.distribution == "regret-bench"
-    }
+class Screen:
+    """Prints lines and grids."""
+
+    def __init__(self) -> None:
+        self._console = _Console(width=None if sys.stdout.isatty() else _ENDLESS)
+
+    def say(self, text: str = "", style: str = "") -> None:
+        self._console.print(Text(printable(text), style), soft_wrap=True)
+
+    def show(self, grid: Grid) -> None:
+        """A number cut in two would be misread, so on a narrow screen names get their own lines."""
+        if grid.title:
+            self.say(grid.title, "bold")
+        names, width = [name for name in grid.columns if name in _NAMES], self._console.width
+        lines = self._lines(grid, grid.columns, _ENDLESS if names else width)
+        if names and max(line.cell_len for line in lines) > width:
+            others = [name for name in grid.columns if name not in names]
+            header, rule, *body = self._lines(grid, others, _ENDLESS)
+            lines = [header, rule[:width]]
+            for row, line in zip(grid.rows, body, strict=True):
+                lines += [_cell(" on ".join(row[name] for name in names)), line]
+        for line in lines:
+            self._console.print(line, soft_wrap=True)
+
+    def _lines(self, grid: Grid, columns: list[str], width: int) -> list[Text]:
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+        for name in columns:
+            justify: Any = "right" if name in grid.numeric else "left"
+            table.add_column(_cell(name), justify=justify, overflow="fold")
+        for row in grid.rows:
+            table.add_row(*(_cell(row.get(name, "")) for name in columns))
+        options = self._console.options.update(width=width)
+        rendered = self._console.render_lines(table, options, pad=False)
+        lines = [Text.assemble(*((p.text, p.style or "") for p in line)) for line in rendered]
+        for line in lines:
+            line.rstrip()
+        return lines
 
 
-def _reasons(findings: list[PairVerdict]) -> list[str]:
-    groups = defaultdict(list)
-    for each in findings:
-        if each.reason:
-            groups[each.verdict, each.reason].append(each)
-    return [
-        f"{verdict}: {first.learner} on {first.sequence}"
-        + (f" and {counted(len(others), 'other pair')}" if others else "")
-        + f": {reason}"
-        for (verdict, reason), (first, *others) in groups.items()
-    ]
-
-
-def print_frame(frame: pd.DataFrame, form: str) -> None:
-    """As CSV, or as a JSON array with parameters as objects and missing values as null."""
-    if form == "csv":
-        print(csv_text(frame), end="")
-        return
-    rows = [{k: _json_value(k, value) for k, value in row.items()} for row in records(frame)]
-    print("[" + ",\n ".join(json.dumps(row, allow_nan=False) for row in rows) + "]")
-
-
-def _json_value(column: str, value: Any) -> Any:
-    if column in ("learner_params", "sequence_params"):
-        return json.loads(value)
-    return None if value in (float("inf"), float("-inf")) else value
+def _cell(text: str) -> Text:
+    return Text(printable(text).replace("\n", " "), _STYLES.get(text.partition(" (")[0], ""))

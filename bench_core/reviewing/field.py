@@ -17,7 +17,8 @@ from bench_core.suite.entries import (
     tuned_if_it_can_be,
     whole_field,
 )
-from bench_core.suite.plan import Suite, load_suite
+from bench_core.suite.loading import load_suite
+from bench_core.suite.plan import Suite
 
 _REPEATS = 10
 

@@ -10,23 +10,27 @@ from typing import Any
 
 from bench_core.api import play_plan
 from bench_core.checks.cases import Case, cases_for, run_isolated
-from bench_core.errors import InputError, warn
-from bench_core.registry.specs import Spec, parameters_for, specify
-from bench_core.report.notebook import Results
-from bench_core.report.overview import Overview
-from bench_core.reviewing import page
+from bench_core.clock import HANG
+from bench_core.errors import FolderNotice, InputError, recording_warnings, warn
+from bench_core.referee.verdicts import Verdict
+from bench_core.registry.specifying import specify
+from bench_core.registry.specs import Spec, parameters_for
+from bench_core.report.answer import duplicates
+from bench_core.reviewing import files
 from bench_core.reviewing.field import field_suite
 from bench_core.reviewing.private_paths import without_private_paths
 from bench_core.reviewing.result import Review
-from bench_core.reviewing.standing import Standing
-from bench_core.runner.options import RunOptions
-from bench_core.runner.worker import HANG, WorkerLost, time_limit
+from bench_core.reviewing.wording import own_faults
+from bench_core.runner.options import RunOptions, time_limit
+from bench_core.runner.pool import Lost
 from bench_core.search.isolation import search_isolated
 from bench_core.search.judge import Budget
 from bench_core.search.request import USUAL_WORK, Request
 from bench_core.search.result import WorstCase
 from bench_core.search.whole import worse_of
 from bench_core.sources.cache import cache_folder
+from bench_core.standings.one_learner import Standing
+from bench_core.standings.overview import Overview
 from bench_core.store.folder import Folder
 from bench_core.suite.plan import checked
 from bench_core.text import label, listed
@@ -66,11 +70,11 @@ def review(
     for key, values in (tune or {}).items():
         for value in values:
             specify("learners", entry | {key: value})
-    with ExitStack() as stack:
+    with ExitStack() as stack, recording_warnings() as warned:
         path = Path(out or stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-")))
         with (folder := Folder(path)).locked():
             folder.require_no_other_than("review")
-            folder.require_free([page.FILE, *folder.written(page.FILES)])
+            folder.require_free([files.PAGE, *folder.written(files.FILES)])
             folder.describe(review={"learner": spec.name})
         found = Review(label(spec.name, spec.params_json), spec.cls.setting, path if out else None)
         steps = _Steps(found, spec, entry, checked("seed", seed), options)
@@ -81,16 +85,17 @@ def review(
             "Attacking its claims": steps.attack,
             "Playing the field": lambda: steps.play(tune or {}, own, folder),
             "Attacking its claims again, if tuning changed it": steps.attack_as_tuned,
-            "Looking for a game that its strongest rival wins": steps.separate,
+            "Looking for a game that its strongest rival wins": steps.attack_beside_rival,
         }
         try:
             for title, part in parts.items():
                 steps.carry_out(title, part, progress)
         finally:  # after Ctrl-C too, but half a review never takes the place of a whole one
+            found.warnings = list(warned)
             left = [title for title in parts if title not in steps.ended]
             found.omissions += [f"{title}: interrupted." for title in left]
-            if out and not (left and page.is_whole(folder)):
-                page.save(found, folder, is_whole=not left)
+            if out and not (left and files.is_whole(folder)):
+                files.save(found, folder, is_whole=not left)
     return found
 
 
@@ -127,7 +132,7 @@ class _Steps:
     def check(self) -> None:
         cases = [case for case in cases_for(self._entry) if case.kind == "learners"]
         cases = [case for case in cases if case.check != _LEFT_TO_THE_SEARCH]
-        findings, losses = self._found.findings, dict[Case, WorkerLost]()
+        findings, losses = self._found.findings, dict[Case, Lost]()
         with closing(run_isolated(cases, self._options.timeout, losses)) as running:
             findings.extend(running)
         for case, loss in losses.items():
@@ -147,7 +152,7 @@ class _Steps:
         if found.outcome.status != "timeout":
             return found
         self._ran_out_of_time(f"{what}, with {found.where}", found.outcome.reason)
-        broken = tuple(each for each in found.claims if each.verdict == "violated")
+        broken = tuple(each for each in found.claims if each.verdict == Verdict.VIOLATED)
         return replace(broken[0], claims=broken) if broken else None
 
     def attack(self) -> None:
@@ -165,12 +170,13 @@ class _Steps:
         shared = cache_folder() / "fields" / self._learner.cls.setting
         with folder.locked():
             stored = play_plan(suite, folder, replace(self._options, shared_journal=shared))
-        found.standing = Standing(overview := Overview(Results(**vars(stored))))
-        for message in overview.twins:
+        found.standing = Standing(overview := Overview(stored))
+        for message in duplicates(overview):
             warn(message)
         if folder.written(["report.html"]):
-            warn(f"report.html shows earlier runs. `bench report {folder.path}` draws it again.")
-        if late := found.standing.own_faults("timeout"):
+            stale = f"report.html shows earlier runs. `bench report {folder.path}` draws it again."
+            warn(stale, FolderNotice)
+        if late := own_faults(found.standing, Verdict.TIMEOUT):
             where = listed([each.sequence for each in late])
             found.omissions.append(f"Playing {where}: {late[0].reason}. {_IF_SLOW}")
 
@@ -192,10 +198,10 @@ class _Steps:
 
         again = replace(marked(again), claims=tuple(map(marked, again.claims)))
         applied = {each.claim for each in found.attack.claims if each.ratio is not None}
-        found.lost_in_tuning = [
+        found.claims_voided_by_tuning = [
             str(each.claim)
             for each in again.claims
-            if each.claim in applied and each.verdict == "not-applicable"
+            if each.claim in applied and each.verdict == Verdict.NOT_APPLICABLE
         ]
         found.attack = worse_of(found.attack, again)
 
@@ -206,7 +212,7 @@ class _Steps:
         chosen = record["candidates"][record["chosen"]] if record else {}
         return {key: value for key, value in chosen.items() if value is not None}
 
-    def separate(self) -> None:
+    def attack_beside_rival(self) -> None:
         standing = self._found.standing
         if not (standing and (rival := standing.strongest_rival)):
             return

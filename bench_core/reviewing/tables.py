@@ -1,15 +1,16 @@
 """The tables of a review."""
 
 from bench_core.report.grids import Grid
-from bench_core.report.rankings import Contest
+from bench_core.report.values import written
 from bench_core.reviewing.result import Review
-from bench_core.reviewing.standing import Standing
+from bench_core.standings.contests import Contest
+from bench_core.standings.one_learner import Standing
 from bench_core.text import Number, duration, formatted, label, listed, number, words
 
 
 def checks_grid(review: Review) -> Grid:
     rows = [{"check": f.check, "status": f.status, "message": f.message} for f in review.findings]
-    return Grid("Checks", rows)
+    return Grid("Checks", rows, is_saved=False)
 
 
 def claims_grid(review: Review) -> Grid:
@@ -23,20 +24,19 @@ def claims_grid(review: Review) -> Grid:
         }
         for row in review.claims.to_dict("records")
     ]
-    return Grid("Claims", rows)
+    return Grid("Claims", rows, is_saved=False)
 
 
 def ranks_grid(standing: Standing, most: int | None = None) -> Grid:
     """Mean ranks, overall and by kind of data. With `most`: only the leaders, and the learner."""
-    kinds = {kind: {r.learner: r.mean for r in ranks} for kind, ranks in standing.by_kind.items()}
     rows = []
-    for place, (name, mean, interval) in enumerate(standing.overall):
-        if most is None or place < most or name == standing.learner:
+    for line, (name, mean, interval, place) in enumerate(standing.overall.itertuples()):
+        if most is None or line < most or name == standing.learner:
             spread = f" ± {interval:.1f}" if interval > 0 else ""
-            ahead = sum(each.mean < mean for each in standing.overall)
-            row = {"place": formatted(ahead + 1, "d"), "learner": name}
+            row = {"place": formatted(place, "d"), "learner": name}
             row["mean rank"] = Number(f"{mean:.1f}{spread}", mean, interval if spread else 0)
-            row |= {kind: formatted(means[name], ".1f") for kind, means in kinds.items()}
+            for kind, places in standing.by_kind.items():
+                row[kind] = formatted(places["mean_rank"][name], ".1f")
             row["a round"] = duration(standing.costs[name][0])
             row["too high"] = ", ".join(map(words, standing.excesses.get(name, ())))
             rows.append(row | {"fault": "yes" if name in standing.discredited else ""})
@@ -47,14 +47,14 @@ def ranks_grid(standing: Standing, most: int | None = None) -> Grid:
 
 def results_grid(standing: Standing, contests: list[Contest], title: str) -> Grid:
     """Learners by sequences, the best mean rank first."""
-    names = [*(each.learner for each in standing.overall), *standing.overview.learners]
+    names = [*standing.overall.index, *standing.overview.learners]
     rows = {name: {"learner": name, **{c.title: "" for c in contests}} for name in names}
     for contest in contests:
         has_format = bool(contest.view.quantity(contest.metric).format)
         for pair in contest.ranked:
             mean = pair.mean(contest.metric)
             mean = 0.0 if abs(mean) <= pair.rounding(contest.metric) else mean
-            shown = pair.written(contest.metric) if has_format else number(mean, 3)
+            shown = written(pair, contest.metric) if has_format else number(mean, 3)
             rows[pair.learner][contest.title] = shown
     metrics = listed(list(dict.fromkeys(words(each.metric) for each in contests)) or [""])
     played = [row for row in rows.values() if any(row[each.title] for each in contests)]
@@ -65,9 +65,9 @@ def defeats_grid(standing: Standing) -> Grid:
     rows = [
         {
             "sequence": contest.title,
-            "its result": own.written(contest.metric),
+            "its result": written(own, contest.metric),
             "best rival": rivals[0].learner,
-            "rival's result": rivals[0].written(contest.metric),
+            "rival's result": written(rivals[0], contest.metric),
             "conclusion": str(contest.beaten[rivals[0]][own]),
             "rivals that beat it": formatted(len(rivals), "d"),
             "rivals that played": formatted(len(contest.ranked) - 1, "d"),

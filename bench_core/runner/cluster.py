@@ -10,7 +10,6 @@ import re
 import shutil
 import socket
 import tempfile
-import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import CancelledError
 from contextlib import suppress
@@ -30,8 +29,10 @@ from bench_core.referee.outcome import Outcome
 from bench_core.registry.catalogue import plugin_file
 from bench_core.registry.pairing import why_not
 from bench_core.registry.specs import Spec
+from bench_core.runner.in_child import play_in
 from bench_core.runner.one_run import execute, unfinished
-from bench_core.runner.worker import Worker, time_limit
+from bench_core.runner.options import time_limit
+from bench_core.runner.pool import Pool
 from bench_core.sources.dependencies import files_in
 from bench_core.suite.runs import Run, code_of, game_code_of
 
@@ -171,7 +172,7 @@ class _ShippedFiles(WorkerPlugin):  # type: ignore[misc]
         # A nanny starts its worker as a daemon, and multiprocessing denies daemons children.
         multiprocessing.current_process().daemon = False
         self.root = Path(tempfile.mkdtemp(prefix="bench-", dir=worker.local_directory))
-        self.children: dict[int, Worker] = {}
+        self.pool = Pool(time_limit(self.timeout))
         for file, content in self.contents.items():
             self.place(file).parent.mkdir(parents=True, exist_ok=True)
             self.place(file).write_bytes(content)
@@ -179,15 +180,8 @@ class _ShippedFiles(WorkerPlugin):  # type: ignore[misc]
     def place(self, path: PurePath) -> Path:
         return self.root.joinpath(*path.parts)
 
-    def child(self) -> Worker:
-        thread = threading.get_ident()
-        if thread not in self.children:
-            self.children[thread] = Worker(time_limit(self.timeout))
-        return self.children[thread]
-
     def teardown(self, worker: Any) -> None:
-        for child in self.children.values():
-            child.close()
+        self.pool.close()
         shutil.rmtree(self.root, ignore_errors=True)
 
 
@@ -196,7 +190,8 @@ def _execute_there(name: str, run: Run, expected: list[Versions]) -> Outcome:
     shipped: _ShippedFiles = worker.plugins[name]
     here = _relocated(run, shipped.place)
     where = f"the worker {worker.address} on {socket.gethostname()}"
-    return shipped.child().execute(here, partial(_execute_if_same, expected, where))
+    ((outcome, _),) = play_in(shipped.pool, [here], partial(_execute_if_same, expected, where))
+    return outcome
 
 
 _seen: dict[tuple[Any, ...], list[Versions]] = {}

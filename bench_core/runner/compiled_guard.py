@@ -1,13 +1,12 @@
 """numba differs from Python in small, silent ways, so a plugin's Python has the last word."""
 
-import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 import numpy as np
 
 from bench_core.compiler.trust import is_trusted
-from bench_core.errors import FoulPlay, RunsInterpreted
+from bench_core.errors import FoulPlay, RunsInterpreted, warn
 from bench_core.referee.outcome import Outcome
 from bench_core.suite.runs import Run
 
@@ -114,4 +113,4 @@ def _short_trial(trial: Run, play: Play) -> str | None:
 
 def _warn(run: Run, why: str) -> None:
     who = f"{' and '.join(guarded(run))} runs interpreted on {run.sequence.name}"
-    warnings.warn(f"{who}: {why}.", RunsInterpreted, stacklevel=1)
+    warn(f"{who}: {why}.", RunsInterpreted)

@@ -1,7 +1,6 @@
-"""Runs on this machine's cores: a thread for each worker process."""
+"""Runs on this machine's cores, shared out among the pool's processes."""
 
 import queue
-import threading
 from collections import defaultdict, deque
 from collections.abc import Generator, Iterator
 from contextlib import suppress
@@ -9,8 +8,9 @@ from typing import Any
 
 from bench_core.clock import TimeLimit
 from bench_core.referee.outcome import Outcome
+from bench_core.runner.in_child import play_in
+from bench_core.runner.pool import Pool
 from bench_core.runner.repeats import EarlierRepeats
-from bench_core.runner.worker import Worker
 from bench_core.suite.runs import Run
 
 _SECONDS_TOGETHER = 0.1
@@ -22,23 +22,23 @@ def run_locally(
 ) -> Generator[list[Outcome], None, None]:
     """Outcomes as they finish. The workers start at once, and closing the generator stops them."""
     batches, earlier = _batches(runs, jobs), EarlierRepeats(bool(limit and limit.ends_pair))
-    workers = [Worker(limit) for _ in range(min(jobs, len(batches)))]
+    pool = Pool(limit, min(jobs, len(batches)))
     finished: queue.SimpleQueue[Outcome | BaseException] = queue.SimpleQueue()
 
     def share_of(position: int) -> Iterator[Run]:
         with suppress(IndexError):
             while batch := batches.popleft():
                 # Workers start at different learners, so that none waits for another's compiler.
-                batch.rotate(position * len(batch) // len(workers))
+                batch.rotate(position * len(batch) // pool.size)
                 yield from batch
 
-    def play(worker: Worker, together: list[Run]) -> None:
-        for run, (outcome, seconds) in zip(together, worker.execute_each(together), strict=True):
+    def play(together: list[Run]) -> None:
+        for run, (outcome, seconds) in zip(together, play_in(pool, together), strict=True):
             earlier.note(run, outcome, seconds)
             finished.put(outcome)
         together.clear()
 
-    def feed(position: int, worker: Worker) -> None:
+    def feed(position: int) -> None:
         together, seconds = list[Run](), 0.0
         try:
             for run in share_of(position):
@@ -46,20 +46,20 @@ def run_locally(
                     finished.put(copy)
                     continue
                 if together and earlier.seconds(run) > _SECONDS_TOGETHER:
-                    play(worker, together)
+                    play(together)
                 seconds = earlier.seconds(run) + (seconds if together else 0)
                 together.append(run)
                 if seconds > _SECONDS_TOGETHER:
-                    play(worker, together)
+                    play(together)
             if together:
-                play(worker, together)
+                play(together)
         except BaseException as error:
             finished.put(error)
 
     def outcomes() -> Generator[Any, None, None]:
         try:
-            for position, worker in enumerate(workers):
-                threading.Thread(target=feed, args=(position, worker), daemon=True).start()
+            for position in range(pool.size):
+                pool.submit(feed, position)
             yield
             left = len(runs)
             while left:
@@ -70,8 +70,7 @@ def run_locally(
                 yield some
         finally:
             batches.clear()
-            for worker in workers:
-                worker.close()
+            pool.close()
 
     next(started := outcomes())
     return started

@@ -10,12 +10,20 @@ import numpy as np
 
 from bench_core import clock
 from bench_core.contracts.problem import Problem, Setup
-from bench_core.errors import BenchWarning, CannotPlay, RunsInterpreted, WideBracket, describe
+from bench_core.errors import (
+    BenchWarning,
+    CannotPlay,
+    FoulPlay,
+    RunsInterpreted,
+    WideBracket,
+    describe,
+    warn,
+)
 from bench_core.game.base import Game, Match
 from bench_core.game.luck import Luck, Role
 from bench_core.limits import DEFAULT_HORIZON
 from bench_core.referee.judging import referee
-from bench_core.referee.outcome import COLUMNS, Outcome
+from bench_core.referee.outcome import COLUMNS, OWN_TABLES, Outcome
 from bench_core.registry import pairing
 from bench_core.registry.specs import THEOREM, Spec, built
 from bench_core.runner import compiled_guard, shared_state
@@ -43,7 +51,7 @@ def match_for(run: Run, allow_compiling: bool = True) -> Match:
     for key in run.learner.options.keys() & run.sequence.options.keys():
         if run.learner.options[key] != run.sequence.options[key]:
             both = f"{run.learner.name} and {run.sequence.name} both set '{key}'"
-            warnings.warn(f"{both}, and the learner's value is used.", BenchWarning, stacklevel=1)
+            warn(f"{both}, and the learner's value is used.")
     if isinstance(run.sequence.target, str | type):
         clock.begin_loading()
     found = pairing.pairing_of(run.learner.cls, run.sequence.cls)
@@ -152,4 +160,6 @@ def _execute(run: Run, allow_compiling: bool) -> Outcome:
     if isinstance(read_as := game.sequence.read_as, str):
         row.setdefault("read_as", read_as)
     row |= {name: value for name, value in game.notes().items() if name not in {*COLUMNS, *row}}
-    return replace(outcome, row=row, tables={**outcome.tables, **game.tables()})
+    if taken := (tables := game.tables()).keys() & OWN_TABLES:
+        raise FoulPlay(f"the game leaves a table named '{min(taken)}', which the results need")
+    return replace(outcome, row=row, tables={**outcome.tables, **tables})

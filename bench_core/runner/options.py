@@ -30,7 +30,7 @@ class RunOptions:
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
             raise InputError(f"'jobs' must be at least 1, not {self.jobs}.")
-        checked_timeout(self.timeout)
+        time_limit(self.timeout)
         if self.scheduler and not util.find_spec("distributed"):
             raise InputError('A scheduler needs the `dask` extra: pip install "dask[distributed]"')
         given = (
@@ -41,7 +41,8 @@ class RunOptions:
         object.__setattr__(self, "figure_formats", formats)
 
 
-def checked_timeout(timeout: float | None) -> float | None:
+def time_limit(timeout: float | None) -> TimeLimit | None:
+    """From the flag or argument `timeout`, which it checks."""
     if timeout is not None and not 0 < timeout < 1e9:
         raise InputError(f"'timeout' must be a number of seconds above 0, not {timeout:g}.")
-    return timeout
+    return None if timeout is None else TimeLimit(timeout)

@@ -11,7 +11,7 @@ from bench_core.errors import CannotPlay, InputError
 from bench_core.limits import DEFAULT_HORIZON
 from bench_core.registry.pairing import setting_of
 from bench_core.registry.parameters import Parameter
-from bench_core.registry.specs import specify
+from bench_core.registry.specifying import specify
 
 
 def load_learner(

@@ -9,7 +9,6 @@ import operator
 import pickle
 import random
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from bench_core.errors import BenchWarning
+from bench_core.errors import warn
 from bench_core.suite.runs import Run, code_of, game_code_of
 
 _is_worker = False
@@ -52,7 +51,7 @@ def restored(run: Run) -> Iterator[None]:
                 f"{run.learner.name} on {run.sequence.name} changes {', '.join(changed)}, which "
                 "all runs share, so each run starts from the first value. Keep state on `self`."
             )
-            warnings.warn(message, BenchWarning, stacklevel=1)
+            warn(message)
 
 
 class _Snapshot:

@@ -7,7 +7,8 @@ from typing import Any
 
 from bench_core.errors import BenchWarning, InputError, suggestion
 from bench_core.referee.outcome import Outcome
-from bench_core.registry.specs import Spec, specify
+from bench_core.registry.specifying import specify
+from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import execute
 from bench_core.runner.preflight import check_input
 from bench_core.suite.plan import checked

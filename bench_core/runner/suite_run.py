@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from bench_core.errors import InputError, warn
+from bench_core.errors import FolderNotice, InputError, recording_warnings, warn
 from bench_core.referee.collector import RepeatCollector
 from bench_core.referee.outcome import LABELS, Outcome
 from bench_core.registry import catalogue, hooks, pairing
 from bench_core.runner.one_run import unfinished
-from bench_core.runner.options import RunOptions
+from bench_core.runner.options import RunOptions, time_limit
 from bench_core.runner.preflight import check_input
 from bench_core.runner.progress import progress_bar
 from bench_core.runner.provenance import provenance
@@ -53,7 +54,8 @@ def run_and_store(
     borrowed = shared.reusable(lacking)
     stored, done = stored + borrowed, done | {outcome.run_id for outcome in borrowed}
     missing = [run for run in runs.values() if run.id not in done]
-    check_input(missing)
+    with recording_warnings(suite.warnings) as foreseen:
+        check_input(missing)
     if missing:
         fingerprints.drop_bytecode()
     tables = ["runs.parquet", "curves.parquet", "claims.parquet", *folder.written(["*.parquet"])]
@@ -61,6 +63,7 @@ def run_and_store(
     with (
         closing(journal.Journal(folder.path)) as log,
         closing(shared),
+        recording_warnings(foreseen) as warned,
         progress_bar(suite.name, options.progress) as progress,
     ):
         log.plan(wanted.items())
@@ -82,7 +85,8 @@ def run_and_store(
 
         def write(ended: bool = False) -> StoredResults:
             found = collector.outcomes
-            return save(folder, (found[run_id] for run_id in runs if run_id in found), ended)
+            in_order = (found[run_id] for run_id in runs if run_id in found)
+            return save(folder, in_order, warned, ended)
 
         def announce(complete: list[Outcome]) -> None:
             for outcome in complete:
@@ -121,7 +125,8 @@ def _write_recipe(suite: Suite, folder: Folder) -> None:
     elif all(folder.has_room(*each) for each in files.items()):
         folder.write(files)
     elif folder.written([SUITE_FILE]):
-        warn(f"{place} may have been edited, so it is kept. It does not describe these results.")
+        kept = f"{place} may have been edited, so it is kept. It does not describe these results."
+        warn(kept, FolderNotice)
 
 
 def _stored(folder: Folder, wanted: dict[str, str]) -> list[Outcome]:
@@ -157,7 +162,6 @@ def _playing(
         from loky import cpu_count
 
         from bench_core.runner.local import run_locally
-        from bench_core.runner.worker import time_limit
 
         outcomes = run_locally(
             list(playable.values()),
@@ -169,7 +173,9 @@ def _playing(
         one_of_each = {playable[each.run_id].pair: playable[each.run_id] for each in some}
         changed = {pair: fingerprints.changed(run) for pair, run in one_of_each.items()}
         for outcome in some:
-            edits = [_EDITED.format(path) for path in changed[playable[outcome.run_id].pair]]
+            edits = [
+                _EDITED.format(Path(path).name) for path in changed[playable[outcome.run_id].pair]
+            ]
             # A failure may have been the machine's doing, so it is tried again.
             reusable = outcome.status in ("ok", "skipped") and not edits
             yield replace(outcome, warnings=(*outcome.warnings, *edits)), reusable

@@ -12,7 +12,7 @@ from bench_core.search.costs import GAME
 from bench_core.search.draws import log_uniform, pick
 from bench_core.search.families import Candidate, Conditions, Family
 from bench_core.search.judge import Judge, Trial
-from bench_core.search.moves import mutated
+from bench_core.search.moves import with_random_edit
 from bench_core.search.niches import Niche, SizeRange, Step
 from bench_core.search.programs import Program
 from bench_core.search.writing import Writer
@@ -20,7 +20,7 @@ from bench_core.search.writing import Writer
 _CELLWISE = 400
 """Up to this many cells, changing single ones is worth as much as changing the program."""
 _STARTS, _PATIENCE = 8, 30
-_SHORTEST_TOUR, _LONGEST_TOUR = 256, 4_000
+_SHORTEST_TEXTBOOK, _LONGEST_TEXTBOOK = 256, 4_000
 _POLISHING = 0.1
 """The most that polishing takes of the work."""
 
@@ -135,7 +135,7 @@ class Climb:
             niche.note(step := self.played(niche, program, niche.conditions[0], *size))
             yield step.trial
 
-    def toured(self, family: Family, work: float) -> Iterator[Trial]:
+    def textbook_games(self, family: Family, work: float) -> Iterator[Trial]:
         """The textbook games with two actions, under the plainest conditions.
 
         The climb plays such games too, but at sizes and under conditions that are drawn by lot.
@@ -145,9 +145,9 @@ class Climb:
             Writer(self.rng, family.search.extra_columns, ()),
             family.search.population,
         )
-        horizon = min(_LONGEST_TOUR, max((each.horizons[1] for each in own), default=1))
+        horizon = min(_LONGEST_TEXTBOOK, max((each.horizons[1] for each in own), default=1))
         games = len(_distinct(writer.textbook(horizon, population), 2))
-        while horizon > _SHORTEST_TOUR and games * self.judge.price(family, 2, horizon) > work:
+        while horizon > _SHORTEST_TEXTBOOK and games * self.judge.price(family, 2, horizon) > work:
             horizon = horizon * 3 // 4
         for niche in (n for n in own if n.horizons[0] <= horizon <= n.horizons[1]):
             for program in _distinct(writer.textbook(horizon, population), 2):
@@ -178,22 +178,22 @@ class Climb:
         rng, is_first, plainest = self.rng, not niche.is_begun, niche.conditions[0]
         niche.is_begun = True
         kin = (each.best_program for each in self.niches if each.family is niche.family)
-        donors = [step for step in kin if step and step.trial.score > -math.inf]
+        others = [step for step in kin if step and step.trial.score > -math.inf]
         drawn = self._varied(niche, pick(rng, niche.conditions))
         drawn = pick(rng, [drawn, plainest if is_first else drawn, self._varied(niche, plainest)])
-        is_by_lot = not donors or is_first or rng.random() < 0.5
-        conditions = drawn if is_by_lot else self._donor(donors).trial.candidate.conditions
+        is_by_lot = not others or is_first or rng.random() < 0.5
+        conditions = drawn if is_by_lot else self._promising(others).trial.candidate.conditions
         size = self._size(niche, largest=is_first or rng.random() < 0.2)
         openings = self._openings(niche, size)
         if is_first and conditions != plainest:  # the textbook game is never left to the lot
             first = next(self._writer(niche, *size).openings(self._rows(niche, size[1])))
             yield self.played(niche, first, plainest, *size)
         for place in range(_STARTS + len(openings) * is_first):
-            if donors and place % 3 == 0:
-                donor = self._donor(donors)
-                assert donor.program
-                program = donor.program.resized(self._rows(niche, size[1]), pick(rng, [0, 0.5, 1]))
-                theirs = donor.trial.candidate.conditions
+            if others and place % 3 == 0:
+                source = self._promising(others)
+                assert source.program
+                program = source.program.resized(self._rows(niche, size[1]), pick(rng, [0, 0.5, 1]))
+                theirs = source.trial.candidate.conditions
                 is_kept = is_by_lot and not (is_first and place % 2)
                 yield self.played(niche, program, conditions if is_kept else theirs, *size)
             elif openings and (is_first or place == 1):
@@ -206,8 +206,8 @@ class Climb:
                 program = writer.plain_program(rows) if is_plain else writer.program(rows)
                 yield self.played(niche, program, conditions, *other)
 
-    def _donor(self, donors: list[Step]) -> Step:
-        return max((donors[i] for i in self.rng.integers(len(donors), size=3)), key=_worth)
+    def _promising(self, others: list[Step]) -> Step:
+        return max((others[i] for i in self.rng.integers(len(others), size=3)), key=_worth)
 
     def _further(self, niche: Niche, step: Step, earlier: Program | None) -> Step | None:
         """A change that helped is made again, which spares a large game many small steps."""
@@ -230,7 +230,9 @@ class Climb:
             return Step(self.judge(replace(candidate, conditions=varied)), None)
         cellwise = 0.3 if candidate.table.size <= _CELLWISE and horizon <= 32 else 0.03
         if not program or rng.random() < cellwise:
-            changed = mutated(candidate, (1, population) if population else niche.horizons, rng)
+            changed = with_random_edit(
+                candidate, (1, population) if population else niche.horizons, rng
+            )
             if population and move < 0.3:
                 changed = replace(changed, horizon=self._size_near(niche, width, horizon)[1])
             return Step(self.judge(changed), None)

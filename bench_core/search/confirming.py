@@ -12,7 +12,8 @@ import numpy as np
 
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.repeats import doubling, needs_repeats
-from bench_core.registry.specs import specify
+from bench_core.referee.verdicts import Verdict
+from bench_core.registry.specifying import specify
 from bench_core.runner.compiled_guard import difference
 from bench_core.search.families import Candidate
 from bench_core.search.judge import FRESH_SEEDS, Judge, Trial
@@ -69,7 +70,7 @@ class Confirmer:
             trial = judge.scored(candidate, outcomes)
             if trial.ends_search or not all(needs_repeats(each.row) for each in outcomes):
                 return trial
-            if verdict["verdict"] == "violated":
+            if verdict["verdict"] == Verdict.VIOLATED:
                 self._evidence[candidate] = outcomes
                 return replace(trial, outcome=_mean_outcome(outcomes, verdict))
             if not trial.is_suspect(1) or 2 * (judge.work - start) > work:

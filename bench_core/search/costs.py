@@ -48,7 +48,7 @@ class Costs:
 
     def _probe(self, width: int) -> Round:
         sample = self._family.sample(self._conditions, width, _PROBED_ROUNDS)
-        sample.note_as_last()
+        sample.save_for_crash_report()
         lines, held = 0, 0
 
         def count(frame: Any, event: str, _: Any) -> Any:

@@ -13,7 +13,8 @@ from bench_core.contracts.setting import Setting
 from bench_core.errors import InputError, describe
 from bench_core.registry import catalogue, pairing
 from bench_core.registry.parameters import fields_of
-from bench_core.registry.specs import Spec, specify
+from bench_core.registry.specifying import specify
+from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import game_for
 from bench_core.runner.single import single_run
 from bench_core.search import last_game
@@ -82,7 +83,7 @@ class Candidate:
             return Candidate(self.family, self.conditions, self.table, rounds)
         return self.with_table(self.table[np.arange(rounds) * self.horizon // rounds])
 
-    def note_as_last(self, seed: int = 0, repeat: int = 0) -> np.ndarray:
+    def save_for_crash_report(self, seed: int = 0, repeat: int = 0) -> np.ndarray:
         """Call this before the learner meets it. Returns a copy of the table, free to change."""
         if not last_game.current:
             return self.table.copy()
@@ -142,7 +143,7 @@ def _choose(family: Family, learner: Spec, theorem: Any) -> None:
 
 def _instance(learner: Spec, sample: Candidate, claim: str | None) -> Any:
     """A learner's hypotheses may depend on its parameters. If it cannot be built, its class."""
-    sample.note_as_last()
+    sample.save_for_crash_report()
     with suppress(Exception):
         twin = game_for(single_run(learner, sample.entry(), sample.horizon)).twin
         stated = next((each for each in claims_of(twin) if each.name == claim), None)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any
 
+from bench_core.referee.verdicts import Verdict
+
 STEP = 4
 """Each rung of a ladder is this many times the one before."""
 _A_POWER = {"horizon": 0.12, "size": 0.25}
@@ -50,24 +52,24 @@ class Ladder:
         return last and (before_last or earlier == [True, True])
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         if self.is_rising():
             is_steep = self.along == "horizon" or self.slopes[-1] >= _STEEP
             if self.sizes[-1] >= _HIGH_ENOUGH[self.along] * (1 if is_steep else STEP):
-                return "doubtful"
+                return Verdict.DOUBTFUL
         if len(self.sizes) < 3 or self.is_rising(at_all=True):
-            return "undecided"
-        return "not-refuted"
+            return Verdict.UNDECIDED
+        return Verdict.NOT_REFUTED
 
     def __str__(self) -> str:
         if len(self.sizes) < 3:
             return f"too few values of the {self.along} could be played to see a trend"
         span = f"{self.constants[-3]:.3g} at {self.sizes[-3]:,}"
         span += f" and {self.constants[-1]:.3g} at {self.sizes[-1]:,}"
-        if self.verdict == "not-refuted":
+        if self.verdict == Verdict.NOT_REFUTED:
             return f"the constant does not keep growing with the {self.along}: {span}"
         growth = f"the constant grows like the {self.along} to the power {self.slope:.2f}: {span}"
-        if self.verdict == "doubtful":
+        if self.verdict == Verdict.DOUBTFUL:
             return growth
         if self.is_rising():
             return f"{growth}, but games this small cannot show that it lasts"

@@ -1,7 +1,6 @@
 """Playing a candidate exactly as a suite would, and counting what that costs."""
 
 import math
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,14 +10,15 @@ import numpy as np
 from bench_core import clock
 from bench_core.contracts.learners import Learner
 from bench_core.contracts.setting import View
-from bench_core.contracts.usual_columns import COMPARED
-from bench_core.errors import BenchWarning, RunsInterpreted, WideBracket
+from bench_core.errors import RunsInterpreted, WideBracket, warn
 from bench_core.referee.audit import MISREAD
 from bench_core.referee.judging import NoClaim
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.ratios import ratios_of_repeats
 from bench_core.referee.repeats import judged_curve, needs_repeats
-from bench_core.registry.specs import Spec, specify
+from bench_core.referee.verdicts import Verdict
+from bench_core.registry.specifying import specify
+from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import execute
 from bench_core.search import last_game
 from bench_core.search.costs import GAME, Costs
@@ -79,7 +79,7 @@ class Trial:
     @property
     def is_fault(self) -> bool:
         return bool(
-            self.outcome.status in ("failed", "timeout") or self.outcome.verdict == "violated"
+            self.outcome.status in ("failed", "timeout") or self.outcome.verdict == Verdict.VIOLATED
         )
 
     @property
@@ -179,7 +179,7 @@ class Judge:
             "tries_compiling": self.tries_compiling and self._may_compile,
         }
         run = replace(run, **usual | changes)
-        candidate.note_as_last(run.seed, repeat)
+        candidate.save_for_crash_report(run.seed, repeat)
         outcome = execute(run, self._may_compile, with_trial=self.games < _CROSS_CHECKED)
         if outcome.status == "ok" and changes.keys().isdisjoint({"learner", "tries_compiling"}):
             self._may_compile = self.is_compiled = bool(outcome.compiled)
@@ -188,7 +188,7 @@ class Judge:
             is_unasked = run.tries_compiling and RunsInterpreted in outcome.kinds_raised
             if not (self._has_warned or message in quiet or is_unasked):
                 self._has_warned = True
-                warnings.warn(message, BenchWarning, stacklevel=1)
+                warn(message)
         self.games += 1
         self.work += self.price(candidate.family, candidate.width, outcome.rounds or 0)
         self.on_progress(self.spent)
@@ -220,7 +220,7 @@ class Judge:
         first = next(spoilt, outcomes[0])
         if self.claim is NoClaim.MEASURE and first.status == "ok":
             return Trial(candidate, first, -math.inf if first.measured is None else first.measured)
-        if first.verdict == "no-bound":
+        if first.verdict == Verdict.NO_BOUND:
             cost = ranked_cost(candidate.family.setting.view, first.row)
             return Trial(candidate, first, -math.inf if cost is None else cost[1])
         if first.status != "ok" or any(each.bound_ratio is None for each in outcomes):
@@ -277,7 +277,7 @@ def ranked_cost(
     Returns its name, and its value with the sign that makes more worse.
     """
     regrets = [name for name in (*view.table, *view.quantities) if view.quantity(name).comparator]
-    for name in (*(() if by_rank else regrets), *view.rank_by, *COMPARED):
+    for name in (*(() if by_rank else regrets), *view.ranked_by, *view.table):
         if (value := row.get(name)) is not None:
             return name, -value if view.quantity(name).higher_is_better else value
     return None

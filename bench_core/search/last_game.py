@@ -23,11 +23,11 @@ class LastGame:
     """A file that two processes map: the search's progress, a game's description and its table."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self._map_room_for(0)
 
     def _map_room_for(self, cells: int) -> None:
-        with self._path.open("a+b") as file:
+        with self.path.open("a+b") as file:
             size = max(file.seek(0, os.SEEK_END), _TABLE_AT + 8 * cells)
             file.truncate(size)  # it takes no room until it is written
             self._map = mmap.mmap(file.fileno(), 0)

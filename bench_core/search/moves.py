@@ -1,4 +1,7 @@
-"""Small changes to the cells of a table."""
+"""Small edits to the cells of a game's table."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -6,10 +9,92 @@ from bench_core.search.draws import cell_values, log_uniform, nudged, pick
 from bench_core.search.families import Candidate
 
 
-def mutated(candidate: Candidate, rows: tuple[int, int], rng: np.random.Generator) -> Candidate:
-    """With one change, and between these numbers of rows.
+class _Site(NamedTuple):
+    """Where an edit happens. It changes `table` in place, or returns another."""
 
-    Bounds are often tightest in the first rounds or the last, so moves favour both ends.
+    table: np.ndarray
+    width: int
+    """The columns after these hold labels and the like."""
+    span: slice
+    column: int
+    rng: np.random.Generator
+
+
+def _flip_column(at: _Site) -> None:
+    at.table[at.span, at.column] = 1 - at.table[at.span, at.column]
+
+
+def _redraw_rows(at: _Site) -> None:
+    at.table[at.span] = cell_values(at.rng, at.table.shape[1])
+
+
+def _single_out_one(at: _Site) -> None:
+    are_others = np.arange(at.width) != at.rng.integers(at.width)
+    at.table[at.span, : at.width] = are_others ^ (at.rng.random() < 0.3)
+
+
+def _insert_row(at: _Site) -> np.ndarray:
+    row = pick(at.rng, [cell_values(at.rng, at.table.shape[1]), at.table[at.span.start]])
+    return np.insert(at.table, at.span.start, row, 0)
+
+
+def _repeat_rows(at: _Site) -> np.ndarray:
+    return np.concatenate([at.table[: at.span.stop], at.table[at.span.start :]])
+
+
+def _delete_rows(at: _Site) -> np.ndarray | None:
+    return np.delete(at.table, at.span, 0) if len(at.table) > len(at.table[at.span]) else None
+
+
+def _permute_from_here(at: _Site) -> None:
+    rest = at.table[at.span.start :]
+    rest[:, : at.width] = rest[:, at.rng.permutation(at.width)]
+
+
+def _flip_rows(at: _Site) -> None:
+    at.table[at.span, : at.width] = 1 - at.table[at.span, : at.width]
+
+
+def _redraw_cell(at: _Site) -> None:
+    at.table[at.span.start, at.column] = cell_values(at.rng, 1)[0]
+
+
+def _nudge_rows(at: _Site) -> None:
+    at.table[at.span] = nudged(at.rng, at.table[at.span])
+
+
+def _shift_column(at: _Site) -> None:
+    shifted = at.table[at.span, at.column] + nudged(at.rng, np.full(1, 0.5)) - 0.5
+    at.table[at.span, at.column] = shifted.clip(0, 1)
+
+
+def _nudge_cell(at: _Site) -> None:
+    cell = at.table[at.span.start, at.column : at.column + 1]
+    cell[:] = nudged(at.rng, cell)
+
+
+_Edit = Callable[[_Site], np.ndarray | None]
+_COARSE: dict[_Edit, int] = {
+    _flip_column: 1,
+    _redraw_rows: 1,
+    _single_out_one: 1,
+    _insert_row: 1,
+    _repeat_rows: 1,
+    _delete_rows: 1,
+    _permute_from_here: 1,
+    _flip_rows: 1,
+    _redraw_cell: 1,
+}
+"""Each edit with its weight. A table of zeros and ones gets only these."""
+_ALL = _COARSE | {_nudge_rows: 2, _shift_column: 1, _nudge_cell: 3}
+
+
+def with_random_edit(
+    candidate: Candidate, rows: tuple[int, int], rng: np.random.Generator
+) -> Candidate:
+    """Return a copy with one random edit, cut or padded to between these numbers of rows.
+
+    Bounds are often tightest in the first rounds or the last, so edits favour both ends.
     """
     table, width = candidate.table.copy(), candidate.width
     rounds, columns = table.shape
@@ -19,33 +104,9 @@ def mutated(candidate: Candidate, rows: tuple[int, int], rng: np.random.Generato
     column = int(rng.integers(columns))
     if columns > width and rng.random() < 0.3:
         column = int(rng.integers(width, columns))
-    move = pick(rng, range(9 if candidate.family.search.is_binary else 15))
-    match move:
-        case 0:
-            table[span, column] = 1 - table[span, column]
-        case 1:
-            table[span] = cell_values(rng, columns)
-        case 2:
-            table[span, :width] = (np.arange(width) != rng.integers(width)) ^ (rng.random() < 0.3)
-        case 3:
-            table = np.insert(table, start, pick(rng, [cell_values(rng, columns), table[start]]), 0)
-        case 4:
-            table = np.concatenate([table[: span.stop], table[start:]])
-        case 5:
-            table = np.delete(table, span, axis=0) if rounds > len(table[span]) else table
-        case 6:
-            table[start:, :width] = table[start:, rng.permutation(width)]
-        case 7:
-            table[span, :width] = 1 - table[span, :width]
-        case 8:
-            table[start, column] = cell_values(rng, 1)[0]
-        case 9 | 10:
-            table[span] = nudged(rng, table[span])
-        case 11:
-            table[span, column] = (table[span, column] + nudged(rng, np.full(1, 0.5)) - 0.5).clip(
-                0, 1
-            )
-        case _:
-            table[start, column] = nudged(rng, table[start, column : column + 1])[0]
+    edits = _COARSE if candidate.family.search.is_binary else _ALL
+    edit = pick(rng, [each for each, weight in edits.items() for _ in range(weight)])
+    if (other := edit(_Site(table, width, span, column, rng))) is not None:
+        table = other
     fitted = np.arange(np.clip(len(table), *rows)).clip(max=len(table) - 1)
     return candidate.with_table(table[fitted])

@@ -1,13 +1,13 @@
-"""`refute` and `worst_case`: from a learner to the worst game that a budget finds."""
+"""`refute`: from a learner to the worst game that a budget finds."""
 
 from collections.abc import Callable
 from typing import Any
 
-from bench_core.runner.worker import time_limit
+from bench_core.runner.options import time_limit
 from bench_core.search.isolation import search_isolated, usual_limit
 from bench_core.search.request import Request
 from bench_core.search.result import WorstCase
-from bench_core.search.whole import searched
+from bench_core.search.whole import search
 
 
 def refute(
@@ -46,16 +46,4 @@ def refute(
     request = Request.checked(learner, experts, horizon, setting, games, budget, seed, *asked)
     if jobs is not None or timeout is not None:
         return search_isolated(request, time_limit(timeout) or usual_limit(request), progress, jobs)
-    return searched(request, progress=progress)
-
-
-def worst_case(
-    learner: Any, experts: int = 4, horizon: int = 200, *, budget: float = 10, seed: int = 0
-) -> WorstCase:
-    """`refute` at one size, for some seconds apart from compiling.
-
-    >>> found = worst_case("halving", experts=2, horizon=2)
-    >>> found.grid, found.outcome.bound_ratio
-    ((0.0, 1.0), 1.0)
-    """
-    return refute(learner, experts=experts, horizon=horizon, budget=budget, seed=seed)
+    return search(request, progress=progress)

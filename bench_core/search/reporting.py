@@ -3,14 +3,17 @@
 import math
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from bench_core.registry.specs import specify
+from bench_core.registry.specifying import specify
 from bench_core.search import witness
-from bench_core.search.judge import CHECKPOINTS, Judge, Trial
+from bench_core.search.families import Candidate
+from bench_core.search.judge import CHECKPOINTS, Judge, Trial, ranked_cost
 from bench_core.search.request import Request
-from bench_core.search.result import WorstCase, described
+from bench_core.search.result import WorstCase
+from bench_core.text import counted, label
 
 
 def reported(
@@ -26,7 +29,7 @@ def reported(
         keys |= {"repeats": trial.outcome.repeat + 1} if trial.outcome.repeat else {}
         trial, more = _replayed(judge, trial)
         keys |= more
-    found = described(request, claim, trial, tried, keys)
+    found = describe(request, claim, trial, tried, keys)
     is_certain = trial.is_fault and trial.outcome.status == "ok" and not trial.is_chance
     return replace(found, has_underflow=is_certain and _underflows(judge, trial))
 
@@ -64,3 +67,51 @@ def _replayed(judge: Judge, trial: Trial) -> tuple[Trial, dict[str, int]]:
         if (outcome.status, again.is_fault) == (first.status, trial.is_fault) and is_as_near:
             return again, {"checkpoints": count} if count else {}
     return trial, {"checkpoints": CHECKPOINTS}
+
+
+def describe(
+    request: Request, claim: str | None, trial: Trial, tried: int, suite_keys: dict[str, Any]
+) -> WorstCase:
+    """A trial as the result of a search."""
+    candidate, learner = trial.candidate, request.learner
+    ranked = ranked_cost(candidate.family.setting.view, trial.outcome.row, bool(request.rival))
+    return WorstCase(
+        learner=label(learner.name, learner.params_json),
+        setting=candidate.family.setting.name,
+        outcome=trial.outcome,
+        sequence=witness.table(candidate),
+        tried=tried,
+        grid=None,
+        is_fault=trial.is_fault,
+        replay=witness.replay_entry(candidate),
+        suite_keys=suite_keys,
+        ratio=None if trial.ratio is None else float(trial.ratio),
+        ratio_round=trial.peak,
+        where=_in_words(candidate, trial.outcome.dimension or candidate.width),
+        ranked_by=ranked[0] if ranked else None,
+        claim=claim,
+        share_above=trial.share_above,
+        rival=trial.beside,
+        players=tuple(filter(None, [learner, request.rival])),
+        excess=trial.score if trial.beside else None,
+    )
+
+
+def _in_words(candidate: Candidate, size: int) -> str:
+    """Its size, and those keys of its entry that differ from the plainest game's."""
+    family = candidate.family
+    unit = family.setting.view.dimension_counts
+    words = f"{counted(size, unit)} and {counted(candidate.horizon, 'round')}"
+    entry, plainest = (
+        {**each, **each.get("conditions", {})}
+        for each in map(
+            witness.replay_entry, (candidate, replace(candidate, conditions=family.plainest))
+        )
+    )
+    named = [
+        f"{key} = {value:g}" if type(value) is float else f"{key} = {value}".removeprefix("use = ")
+        for key, value in entry.items()
+        if (key in entry.get("conditions", ()) or not isinstance(value, list | dict))
+        and (key in family.search.always_named or value != plainest.get(key))
+    ]
+    return f"{words} ({', '.join(named)})" if named else words

@@ -9,7 +9,8 @@ from bench_core import limits
 from bench_core.contracts.parameters import Count, Positive
 from bench_core.errors import InputError, suggestion
 from bench_core.registry.parameters import Parameter
-from bench_core.registry.specs import Spec, judged_as, specify
+from bench_core.registry.specifying import judged_as, specify
+from bench_core.registry.specs import Spec
 from bench_core.search.judge import Budget
 from bench_core.suite.plan import checked
 
@@ -93,7 +94,7 @@ class Request:
         share = _FIRST_LOOK / (1 if self.budget.work < math.inf else len(self.claims))
         return [Lane(self, claim, "first look", self.budget.times(share)) for claim in self.claims]
 
-    def lanes(self, claim: str | None, ground: Any, jobs: int) -> list["Lane"]:
+    def lanes(self, claim: str | None, applicable: Any, jobs: int) -> list["Lane"]:
         """What follows a claim's first look. Only under a limit in seconds do `jobs` matter."""
         budget, share, claims = self.budget, 1 - _FIRST_LOOK, len(self.claims)
         count = 2 if self.is_brief else 4
@@ -104,18 +105,18 @@ class Request:
                 count = max(n for n in _PARTS if n <= max(jobs // claims, 1))
                 share *= min(jobs, count * claims)
         elif claim != self.claims[0]:
-            count, share = (1, share / 8) if ground.is_costly else (count // 2, share / 2)
+            count, share = (1, share / 8) if applicable.is_costly else (count // 2, share / 2)
         parts = _PARTS[count]
         is_free: dict[Part, bool] = {
             "horizons": not self.horizon,
-            "sizes": ground.has_sizes and not self.width,
+            "sizes": applicable.has_sizes and not self.width,
         }
-        if ground.is_rate and ground.counts_rounds and any(is_free.values()):
+        if applicable.is_rate and applicable.counts_rounds and any(is_free.values()):
             parts = tuple(filter(is_free.__getitem__, is_free))
             share = share if budget.work == math.inf or self.is_brief else 1
         each = budget.times(share / len(parts))
         return [
-            Lane(self, claim, part, each, ground, place, len(parts))
+            Lane(self, claim, part, each, applicable, place, len(parts))
             for place, part in enumerate(parts)
         ]
 
@@ -128,8 +129,8 @@ class Lane:
     claim: str | None
     part: Part
     budget: Budget
-    ground: Any = None
+    applicable: Any = None
     """Where the claim applies, as the first look found."""
     place: int = 0
     count: int = 1
-    """Of the lanes that share this claim's ground."""
+    """Of the lanes that share this claim's applicable."""

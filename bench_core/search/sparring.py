@@ -27,7 +27,7 @@ def price(program: Program) -> float:
 
 def reacted(planned: Candidate, program: Program, learner: Spec, seed: int) -> Candidate:
     """The planned game, with its reactions played out. The result is a plain table again."""
-    kind, table = planned.family.search.sparring, planned.note_as_last(seed)
+    kind, table = planned.family.search.sparring, planned.save_for_crash_report(seed)
     reactions = [p.reaction for p in _through_last_reaction(program) for _ in range(p.rounds)]
     if not (kind and reactions):
         return planned

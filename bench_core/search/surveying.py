@@ -9,16 +9,19 @@ import numpy as np
 
 from bench_core.contracts.claims import declarations
 from bench_core.errors import InputError
+from bench_core.referee.verdicts import Verdict
 from bench_core.search.families import Conditions, Family, families_of, settings_for
 from bench_core.search.judge import Judge, Trial
 from bench_core.search.request import Request
 
 _SURVEYED = 40
 """How many conditions of each family are tried."""
+_LARGER = ((2, 256), (16, 256), (16, 2048), (128, 2048))
+"""Widths and horizons to try next, for a learner or a claim that takes no tiny game."""
 Usable = dict[Family, list[Conditions]]
 
 
-class _Plot(NamedTuple):
+class _Part(NamedTuple):
     setting: str
     place: int
     choices: Mapping[str, Sequence[Any]]
@@ -26,10 +29,10 @@ class _Plot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ground:
+class ApplicableGames:
     """The families and conditions that are worth a search, in a form that a worker can be sent."""
 
-    plots: Sequence[_Plot]
+    parts: Sequence[_Part]
     applies: bool
     """If the claim applied nowhere, these are just some games that the learner can play."""
     is_rate: bool
@@ -40,7 +43,7 @@ class Ground:
     """False if the claim runs over something that no game sets, such as a solver's iterations."""
 
     def usable(self, request: Request) -> Usable:
-        return {family_at(request, *plot[:3]): plot.conditions for plot in self.plots}
+        return {family_at(request, *part[:3]): part.conditions for part in self.parts}
 
 
 def family_at(
@@ -51,7 +54,7 @@ def family_at(
 
 
 class Survey:
-    """Iterate it for its trials, and then read its `ground`."""
+    """Iterate it for its trials, and then read its `applicable`."""
 
     def __init__(self, request: Request, judge: Judge) -> None:
         self._request, self._judge = request, judge
@@ -68,7 +71,7 @@ class Survey:
                     continue
                 for trial in self._trials(family):
                     conditions = trial.candidate.conditions
-                    is_stated |= trial.outcome.verdict not in (None, "no-bound")
+                    is_stated |= trial.outcome.verdict not in (None, Verdict.NO_BOUND)
                     self._is_chance |= trial.is_chance or trial.repeats > 1
                     if trial.outcome.checked_rounds:
                         last = trial.outcome.curve["round"][-1]
@@ -100,18 +103,18 @@ class Survey:
         )
 
     @property
-    def ground(self) -> Ground:
+    def applicable(self) -> ApplicableGames:
         learner, claim = self._request.learner, self._claim
         declared = declarations((learner.theorem or learner).cls, claim) if claim else {}
-        plots = [
-            _Plot(family.setting.name, family.place, family.choices, conditions)
+        parts = [
+            _Part(family.setting.name, family.place, family.choices, conditions)
             for family, conditions in (self._applying or self._played).items()
         ]
         is_rate = bool(self._applying and declared.get("up_to_constant"))
         is_costly = bool(declared.get("largest_game"))
         has_sizes = any(len(set(family.search.widths)) > 1 for family in self._applying)
         facts = is_rate, is_costly, self._is_chance, has_sizes, self._counts_rounds
-        return Ground(plots, bool(self._applying), *facts)
+        return ApplicableGames(parts, bool(self._applying), *facts)
 
     def _trials(self, family: Family) -> Iterator[Trial]:
         request, narrowest = self._request, family.search.widths[0]
@@ -124,3 +127,8 @@ class Survey:
             rounds = min(horizon or 24, 24 if attempt % 4 < 2 else 3)
             rounds = horizon if horizon and not attempt else rounds
             yield self._judge(family.sample(conditions, width, rounds, attempt), range(1))
+        for width, rounds in _LARGER:
+            if self._applying or (self._played and not self._claim):
+                return
+            width = family.width_for(request.width, min(width, family.search.widths[1]))
+            yield self._judge(family.sample(family.plainest, width, horizon or rounds), range(1))

@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bench_core.errors import InputError
+from bench_core.referee.verdicts import Verdict
 from bench_core.search.judge import is_misread
-from bench_core.search.lane import Found, carried_out
+from bench_core.search.lane import Found, run_lane
 from bench_core.search.request import Lane, Request
 from bench_core.search.result import WorstCase
 
 Progress = Callable[[float], None]
 Runner = Callable[[Sequence[Lane], Progress], dict[int, Found]]
 """Carries lanes out. It may leave out any that an earlier one has made needless."""
-_URGENCY = ("failed", "violated", "doubtful", "undecided", "not-refuted", "not-applicable")
 _FIRST_LOOKS = 0.1
 """Their share of the progress."""
 
@@ -21,7 +21,7 @@ def is_needless(place: int, lanes: Sequence[Lane], found: dict[int, Found]) -> b
     """An earlier lane broke the same claim, or made the learner fail."""
     return any(
         each.worst.is_fault
-        and (each.worst.verdict == "failed" or lanes[other].claim == lanes[place].claim)
+        and (each.worst.verdict is Verdict.FAILED or lanes[other].claim == lanes[place].claim)
         and not is_needless(other, lanes, found)
         for other, each in found.items()
         if other < place
@@ -32,11 +32,11 @@ def in_this_process(lanes: Sequence[Lane], progress: Progress) -> dict[int, Foun
     found: dict[int, Found] = {}
     for place, lane in enumerate(lanes):
         if not is_needless(place, lanes, found):
-            found[place] = carried_out(lane, lambda s: progress((place + min(s, 1)) / len(lanes)))  # noqa: B023
+            found[place] = run_lane(lane, lambda s: progress((place + min(s, 1)) / len(lanes)))  # noqa: B023
     return found
 
 
-def searched(
+def search(
     request: Request, run: Runner = in_this_process, jobs: int = 1, progress: Progress | None = None
 ) -> WorstCase:
     """The most urgent finding, with that of every claim in its `claims`."""
@@ -49,17 +49,17 @@ def searched(
                 by_claim.setdefault(lanes[place].claim, []).append(found[place])
 
     carry_out(request.first_looks(), 0, _FIRST_LOOKS)
-    if all(first.worst.verdict != "failed" for (first,) in by_claim.values()):
+    if all(first.worst.verdict is not Verdict.FAILED for (first,) in by_claim.values()):
         lanes = [
             lane
             for claim, (first,) in by_claim.items()
-            if (ground := first.ground) and ground.plots
-            if ground.applies or claim == request.claims[0]
-            for lane in request.lanes(claim, ground, jobs)
+            if (applicable := first.applicable) and applicable.parts
+            if applicable.applies or claim == request.claims[0]
+            for lane in request.lanes(claim, applicable, jobs)
         ]
         carry_out(lanes, _FIRST_LOOKS, 1 - _FIRST_LOOKS)
     claims = [_merged(each) for each in by_claim.values()]
-    stated = [each for each in claims if each.verdict != "no-bound"]
+    stated = [each for each in claims if each.verdict != Verdict.NO_BOUND]
     worst = min(stated or claims, key=_urgency)
     if worst.outcome.status == "skipped":
         raise InputError(
@@ -79,7 +79,7 @@ def worse_of(first: WorstCase, second: WorstCase) -> WorstCase:
 
 
 def _urgency(found: WorstCase) -> int:
-    return (*_URGENCY, found.verdict).index(found.verdict)
+    return found.verdict.place()
 
 
 def _merged(lanes: Sequence[Found]) -> WorstCase:

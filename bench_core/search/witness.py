@@ -1,10 +1,8 @@
-"""A found game as files: its table, the suite that replays it, and a figure."""
+"""A found game as a table, and as the suite's entry that reads that table."""
 
-import os
-import re
 import tempfile
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +11,10 @@ import tomli_w
 
 from bench_core.contracts.problem import Setup
 from bench_core.errors import BenchWarning, InputError
-from bench_core.registry import catalogue
-from bench_core.registry.specs import THEOREM, Spec, specify
+from bench_core.registry.specifying import specify
+from bench_core.registry.specs import Spec
 from bench_core.search.families import Candidate
-from bench_core.sources.dependencies import file_digest
 from bench_core.suite import found_games
-
-_SUITE_HEADER = "# Written by bench worst-case"
 
 
 def _has_own_reader(candidate: Candidate) -> bool:
@@ -78,90 +73,13 @@ def as_replayed(candidate: Candidate) -> Spec:
         return specify("sequences", {"use": spec.build(Setup(candidate.horizon)), **options})
 
 
-def usual_path(learner: str) -> Path:
-    return Path(
-        "results", "worst-case", re.sub(r"\W+", "-", Path(learner).name).strip("-") + ".csv"
-    )
-
-
-def companions(path: Path) -> tuple[Path, Path]:
-    """Where the suite and the figure go."""
-    return path.with_suffix(".replay.toml"), path.with_suffix(".replay.png")
-
-
-def require_replaceable(path: Path, header: bytes | None = None) -> None:
-    """A file is the search's own if the suite beside it vouches for it, or it has this header."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file.")
-    suite = companions(path)[0]
-    first_line = _start_of(suite).decode(errors="replace").partition("\n")[0]
-    if suite.is_file() and not first_line.startswith(_SUITE_HEADER):
-        raise InputError(f"{suite} is not a saved sequence, and would be replaced.")
-    if not (start := _start_of(path).strip()) or (header and start.startswith(header)):
-        return
-    if first_line not in (f"{_SUITE_HEADER}.", _first_line(path)):
-        raise InputError(f"{path} is not a saved sequence, and would be replaced.")
-
-
-def _start_of(file: Path) -> bytes:
-    if not file.is_file():
-        return b""
-    with file.open("rb") as opened:
-        return opened.read(200)
-
-
-def _first_line(table: Path) -> str:
-    """Of the suite. With the table's hash, a file that was put in its place is not replaced."""
-    return f"{_SUITE_HEADER}, for the table with the hash {file_digest(table)[:12]}."
-
-
 def save(sequence: pd.DataFrame, path: Path) -> None:
+    """As CSV. Only an empty file, or a table that starts with the same column, is replaced."""
     try:
-        require_replaceable(path, str(sequence.columns[0]).encode() if sequence.size else None)
+        start = path.read_bytes().strip() if path.is_file() else b""
+        if start and not (sequence.size and start.startswith(str(sequence.columns[0]).encode())):
+            raise InputError(f"{path} is not a saved sequence, and would be replaced.")
         path.parent.mkdir(parents=True, exist_ok=True)
         sequence.to_csv(path, index=False)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error}") from error
-
-
-def suite_text(
-    learners: Sequence[Mapping[str, Any]],
-    sequence: Mapping[str, Any],
-    keys: Mapping[str, Any],
-    path: Path,
-    folder: Path = Path(),
-) -> str:
-    """`suite_entries`, under a line that vouches for the table, which must have been saved."""
-    return f"{_first_line(path)}\n{suite_entries(learners, sequence, keys, path, folder)}"
-
-
-def suite_entries(
-    learners: Sequence[Mapping[str, Any]],
-    sequence: Mapping[str, Any],
-    keys: Mapping[str, Any],
-    path: Path,
-    folder: Path,
-) -> str:
-    """The suite that replays the table at `path`, for a file in `folder`."""
-
-    def from_folder(file: Path) -> str:
-        return Path(os.path.relpath(file, folder)).as_posix()
-
-    def relocated(key: str, value: Any) -> Any:
-        if key in ("use", THEOREM) and (file := catalogue.plugin_file(value)):
-            return f"{from_folder(file)}:{value.rpartition(':')[2]}"
-        return value
-
-    sequence = {**sequence, "path": from_folder(path)} if "path" in sequence else sequence
-    parts = [
-        f"[[{kind}]]\n" + "".join(_line(key, relocated(key, v)) for key, v in entry.items())
-        for kind, entry in [*(("learners", each) for each in learners), ("sequences", sequence)]
-    ]
-    return "\n".join([tomli_w.dumps(dict(keys)), *parts])
-
-
-def _line(key: str, value: Any) -> str:
-    """A table that is a parameter's value takes dotted keys, to stay inside its entry."""
-    if isinstance(value, Mapping):
-        return "".join(f"{key}.{_line(*item)}" for item in value.items())
-    return tomli_w.dumps({key: value})

@@ -21,9 +21,9 @@ CORE = Path(__file__).parents[1]
 _CANNOT_CHANGE_A_RUN = {
     "checks",
     "cli",
-    "combining",
     "dashboard",
     "report",
+    "results.py",
     "reviewing",
     "scaffold",
     "search",

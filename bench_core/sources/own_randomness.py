@@ -32,6 +32,8 @@ _TAKE_A_SEED = {
     "default_rng", "RandomState", "Random", "seed", "manual_seed", "PRNGKey", "key",
     "SeedSequence", "MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64",
 }  # fmt: skip
+_SEED_KEYWORDS = {"random_state", "seed"}
+"""With one of these, as scipy and pandas take them, any function may be a generator."""
 _NO_PART_OF_PLAY = {
     "__hash__",
     "__repr__",
@@ -59,6 +61,10 @@ def own_randomness(cls: type) -> OwnRandomness:
         module, name = _origin(value)
         if _is_declared(module):
             continue
+        if isinstance(value, FunctionType) and _is_own(module, packages):
+            for keyword, is_fixed in _seeds_passed(value.__code__):
+                sources.append(f"{keyword}= in {name}")
+                has_fixed_seed |= is_fixed
         if not _is_own(module, packages) and _may_be_random(f"{module}.{name}."):
             sources.append(f"{module}.{name}".rstrip("."))
             has_fixed_seed |= gets_arguments and name in _TAKE_A_SEED
@@ -123,6 +129,17 @@ def _parts(value: Any, is_own: bool) -> list[tuple[Any, bool]]:
     parts += [value.__defaults__, value.__kwdefaults__]
     parts += [cell.cell_contents for cell in value.__closure__ or () if "empty" not in repr(cell)]
     return [*((each, False) for each in parts), *_named_in(value.__code__, value.__globals__)]
+
+
+def _seeds_passed(code: CodeType) -> Iterator[tuple[str, bool]]:
+    """Each keyword that hands a call a seed, and whether the code has no `rng` to take it from."""
+    names = (*code.co_names, *code.co_varnames, *code.co_freevars)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _seeds_passed(constant)
+        elif isinstance(constant, tuple):
+            for keyword in _SEED_KEYWORDS.intersection(constant):
+                yield keyword, not any("rng" in name for name in names)
 
 
 def _named_in(code: CodeType, scope: dict[str, Any]) -> Iterator[tuple[Any, bool]]:

@@ -1,1 +1,5 @@
-"""From stored results to who is ahead: pairs, duels, places and comparisons. It has no words."""
+"""Who is ahead, from stored results: duels, places, tuning and comparisons.
+
+Nothing else ranks learners, and nothing here words a result. The runs are grouped into `pairs`,
+the pairs on one sequence form one of the `contests`, and `overview` holds them all.
+"""

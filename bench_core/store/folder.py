@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import sqlite3
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
@@ -13,7 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from bench_core.errors import BenchWarning, InputError
+from bench_core.errors import FolderNotice, InputError, warn
 from bench_core.sources.dependencies import RESULTS_LOCK, file_digest
 from bench_core.store import upgrade
 
@@ -46,12 +45,12 @@ def read_manifest(path: Path) -> dict[str, Any]:
             f"{path} is in results format version {version}, and this {_PRODUCT} reads up to "
             f"version {FORMAT_VERSION}. Upgrade it to open these results."
         )
-    return manifest
+    return upgrade.of_manifest(manifest)
 
 
 def kind_of(path: Path) -> str | None:
     """Whose results a folder holds: "suite", "review" or "combination"; None if it holds none."""
-    manifest = upgrade.with_kind(read_manifest(path)) if (path / MANIFEST).exists() else {}
+    manifest = read_manifest(path) if (path / MANIFEST).exists() else {}
     return next((kind for kind in _COMMANDS if kind in manifest), None)
 
 
@@ -75,7 +74,7 @@ class Folder:
                 if not wait:
                     raise
                 message = f"Waiting for another command that is writing to {self.path}."
-                warnings.warn(message, BenchWarning, stacklevel=1)
+                warn(message, FolderNotice)
                 lock.acquire()
             try:
                 self._read()
@@ -91,9 +90,8 @@ class Folder:
             ) from error
 
     def _read(self) -> None:
-        fresh = {"product": _PRODUCT, "format_version": FORMAT_VERSION, "files": []}
-        stored = read_manifest(self.path) if (self.path / MANIFEST).exists() else fresh
-        self.manifest = upgrade.with_hashes(stored)
+        fresh = {"product": _PRODUCT, "format_version": FORMAT_VERSION, "files": [], "hashes": {}}
+        self.manifest = read_manifest(self.path) if (self.path / MANIFEST).exists() else fresh
 
     def require_no_other_than(self, kind: str) -> None:
         """A folder holds a "suite", a "review" or a "combination". One would replace another."""

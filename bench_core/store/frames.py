@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bench_core.contracts.usual_columns import IN_EVERY_CURVE
+from bench_core.contracts.stored_columns import IN_EVERY_CURVE
 from bench_core.referee.outcome import COLUMNS, PAIR, Outcome, claims_table
-from bench_core.store.results import CLAIMS_IF_TAKEN
 
 
 def build_frames(outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]:
@@ -20,7 +19,7 @@ def build_frames(outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]:
     tables = dict.fromkeys(["curves", *(name for outcome in finished for name in outcome.tables)])
     frames = {"runs": runs} | {name: _long_table(name, runs, finished) for name in tables}
     claims = claims_table((e.row, ruling.columns) for e in finished for ruling in e.rulings)
-    return frames | {CLAIMS_IF_TAKEN if "claims" in frames else "claims": claims}
+    return frames | {"claims": claims}
 
 
 def _column(name: str, values: list[Any]) -> "pd.Series[Any]":
@@ -50,3 +49,10 @@ def _long_table(name: str, runs: pd.DataFrame, outcomes: list[Outcome]) -> pd.Da
         ]
         table[column] = np.concatenate([np.empty(0), *pieces])
     return table.astype({"round": "int64"}) if name == "curves" else table
+
+
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """A frame's rows as plain values, with None for a missing one."""
+    import pyarrow as pa
+
+    return list(pa.Table.from_pandas(frame, preserve_index=False).to_pylist())

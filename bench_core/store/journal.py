@@ -2,16 +2,15 @@
 
 import json
 import sqlite3
-import warnings
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bench_core.errors import BenchWarning
+from bench_core.errors import FolderNotice, warn
 from bench_core.referee.outcome import Outcome, Ruling
 from bench_core.referee.repeats import EACH
 from bench_core.referee.rulings import CLAIM_CURVES
@@ -33,35 +32,16 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self._file = folder / FILE
-        if self._file.exists() and not _is_sound(self._file):
-            self._rebuild()
-        else:
-            self._database = _open(self._file)
-
-    def _rebuild(self) -> None:
-        """Start a new file with whatever can still be read of the old one."""
-        saved: dict[str, list[Any]] = {"runs": [], "plan": [], "checksums": []}
-        for table, rows in saved.items():
-            with (
-                suppress(sqlite3.DatabaseError, UnicodeError),
-                closing(sqlite3.connect(self._file)) as old,
-            ):
-                rows.extend(old.execute(f"SELECT * FROM {table}"))
-        for ending in ("", "-wal"):
-            Path(f"{self._file}{ending}").unlink(missing_ok=True)
+        self.was_damaged = self._file.exists() and not _is_sound(self._file)
+        if self.was_damaged:
+            Path(f"{self._file}-wal").unlink(missing_ok=True)
+            aside = self._file.replace(self._file.with_suffix(".damaged"))
+            self._warn(f"it is set aside as {aside.name}, and its runs are not reused")
         self._database = _open(self._file)
-        with self._database as database:
-            for table, rows in saved.items():
-                for row in rows:
-                    with suppress(sqlite3.IntegrityError):
-                        marks = ", ".join("?" * len(row))
-                        database.execute(f"INSERT INTO {table} VALUES ({marks})", row)
-            database.execute("DELETE FROM runs WHERE id NOT IN (SELECT id FROM checksums)")
-        self._warn("some of its runs may be lost")
 
     def _warn(self, consequence: str) -> None:
         message = f"{self._file} is damaged: {consequence}. `bench run` computes them again."
-        warnings.warn(message, BenchWarning, stacklevel=1)
+        warn(message, FolderNotice)
 
     def close(self) -> None:
         self._database.close()
@@ -81,8 +61,7 @@ class Journal:
         """Store some runs at once, each with its fingerprint and whether it may be reused."""
         with self._database as database:
             for run in runs:
-                *texts, numbers = row = _as_row(*run)
-                checksum = _checksum(*(str(text).encode() for text in texts), numbers)
+                checksum = _checksum(*(row := _as_row(*run)))
                 database.execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", row)
                 database.execute(
                     "INSERT OR REPLACE INTO checksums VALUES (?, ?)", (row[0], checksum)
@@ -97,14 +76,14 @@ class Journal:
                 yield _outcome(*stored)
 
     def outcomes(self) -> Iterator[Outcome]:
-        """The planned runs that are stored, in the plan's order. Early ones have no checksum."""
-        planned = "plan JOIN runs USING (id, fingerprint) LEFT JOIN checksums USING (id)"
+        """The planned runs that are stored, in the plan's order."""
+        planned = "plan JOIN runs USING (id, fingerprint) JOIN checksums USING (id)"
         return (_outcome(*row[3:]) for row in self._intact(f"{planned} ORDER BY position"))
 
     def _intact(self, source: str) -> Iterator[list[Any]]:
         as_bytes, damaged = ", ".join(f"CAST({name} AS BLOB)" for name in _ROW), 0
         for *row, checksum in self._database.execute(f"SELECT {as_bytes}, checksum FROM {source}"):
-            if checksum in (None, _checksum(*row)):
+            if checksum == _checksum(*row):
                 yield row
             else:
                 damaged += 1
@@ -117,8 +96,10 @@ def _open(file: Path) -> sqlite3.Connection:
     # Exclusive mode keeps the log's index out of shared memory, which network disks lack.
     database.executescript(
         "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
-        + _SCHEMA
     )
+    database.create_function("checksum_of", len(_ROW), _checksum)
+    upgrade.of_journal(database)
+    database.executescript(_SCHEMA)
     return database
 
 
@@ -135,8 +116,9 @@ def _is_sound(file: Path) -> bool:
     return False
 
 
-def _checksum(*fields: bytes | None) -> int:
-    return zlib.crc32(b"\0".join(field or b"" for field in fields))
+def _checksum(*fields: object) -> int:
+    as_bytes = (each if isinstance(each, bytes) else str(each).encode() for each in fields)
+    return zlib.crc32(b"\0".join(as_bytes))
 
 
 def _as_row(outcome: Outcome, fingerprint: str, reusable: bool) -> tuple[Any, ...]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
+from bench_core.errors import recording_warnings
 from bench_core.referee.collector import RepeatCollector
 from bench_core.store import journal
 from bench_core.store.folder import CannotWrite, Folder
@@ -28,8 +29,14 @@ def recovered(folder: Folder) -> StoredResults:
         return read_saved(folder.path)
     collector = RepeatCollector(folder.manifest["suite"]["repeats"])
     with closing(journal.Journal(folder.path)) as log:
-        for outcome in log.outcomes():
+        if log.was_damaged:
+            folder.describe(running=False)
+            return read_saved(folder.path)
+        outcomes = list(log.outcomes())
+    with recording_warnings(folder.manifest.get("warnings", ())) as warned:
+        for outcome in outcomes:
             collector.add(outcome)
-    collector.close()
+        collector.close()
     frames = build_frames(collector.outcomes.values())
-    return results_of(frames, folder.manifest | {"stored_runs": len(frames["runs"])}, folder.path)
+    found = {"stored_runs": len(frames["runs"]), "warnings": list(warned)}
+    return results_of(frames, folder.manifest | found, folder.path)

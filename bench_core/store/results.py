@@ -12,15 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bench_core.errors import InputError
-from bench_core.referee.outcome import Outcome, claims_table
+from bench_core.referee.outcome import OWN_TABLES, Outcome
+from bench_core.referee.verdicts import Verdict
 from bench_core.store import upgrade
 from bench_core.store.folder import Folder, read_manifest
 
 if TYPE_CHECKING:
     import pandas as pd
-
-CLAIMS_IF_TAKEN = "claims_of_runs"
-"""The name of the table of claims, if a setting has a table of its own called `claims`."""
 
 
 @dataclass(frozen=True)
@@ -33,27 +31,28 @@ class StoredResults:
     """A row for each run and checkpoint."""
     manifest: dict[str, Any] = field(repr=False)
     folder: Path | None
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
+    tables: dict[str, pd.DataFrame] = field(repr=False)
     """Further tables, such as decision boundaries."""
-    claims: pd.DataFrame = field(default=None, repr=False)  # type: ignore[assignment]
+    claims: pd.DataFrame = field(repr=False)
     """A row for each run and claim."""
 
-    def __post_init__(self) -> None:
-        if self.claims is None:  # an early store, whose runs have one claim each
-            rows = self.runs.astype(object).where(self.runs.notna(), None).to_dict("records")
-            stated = ((row, claim) for row in rows for claim in upgrade.claims_in_row(row))
-            object.__setattr__(self, "claims", claims_table(stated))
+    @property
+    def warnings(self) -> list[str]:
+        """What was warned of while the suite was read and played."""
+        return list(self.manifest["warnings"])
 
     @property
     def ok(self) -> bool:
         """No bound was violated, and no run failed or timed out."""
         broken = self.runs["status"].isin(["failed", "timeout"]) | (
-            self.runs["verdict"] == "violated"
+            self.runs["verdict"] == Verdict.VIOLATED
         )
         return not broken.any()
 
 
-def save(folder: Folder, outcomes: Iterable[Outcome], ended: bool) -> StoredResults:
+def save(
+    folder: Folder, outcomes: Iterable[Outcome], warnings: Iterable[str], ended: bool
+) -> StoredResults:
     """Write the Parquet files. `ended` says that no more runs are coming."""
     from bench_core.store.frames import build_frames
 
@@ -64,7 +63,8 @@ def save(folder: Folder, outcomes: Iterable[Outcome], ended: bool) -> StoredResu
     }
     folder.write(files)
     folder.remove_stale(["*.parquet"], kept=files)
-    folder.describe(tables=list(frames), stored_runs=len(frames["runs"]), running=not ended)
+    stored = {"tables": list(frames), "stored_runs": len(frames["runs"])}
+    folder.describe(**stored, warnings=list(warnings), running=not ended)
     return results_of(frames, folder.manifest, folder.path)
 
 
@@ -95,7 +95,6 @@ def suite_manifest(path: Path) -> dict[str, Any]:
 def results_of(
     frames: dict[str, pd.DataFrame], manifest: dict[str, Any], path: Path | None
 ) -> StoredResults:
-    others = {name: frame for name, frame in frames.items() if name not in ("runs", "curves")}
-    name = CLAIMS_IF_TAKEN if CLAIMS_IF_TAKEN in others else "claims"
-    claims: Any = others.pop(name) if "verdict" in others.get(name, ()) else None
-    return StoredResults(frames["runs"], frames["curves"], manifest, path, others, claims)
+    frames = upgrade.of_frames(frames)
+    runs, curves, claims = map(frames.pop, OWN_TABLES)
+    return StoredResults(runs, curves, upgrade.of_suite(manifest, runs), path, frames, claims)

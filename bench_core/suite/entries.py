@@ -10,18 +10,16 @@ from bench_core import limits
 from bench_core.errors import InputError, describe, warn
 from bench_core.registry import catalogue
 from bench_core.registry.pairing import pairing_of
-from bench_core.registry.parameters import ANY_OTHER, checked_value, parameters_of, required_keys
-from bench_core.registry.specs import parameters_for, specify, split_entry
+from bench_core.registry.parameters import checked_value, parameters_of, required_keys
+from bench_core.registry.specifying import specify, split_entry
+from bench_core.registry.specs import parameters_for
 from bench_core.suite import sweeps
 
 ALL, TUNE, TAG = "all", "tune", "tag"
 
 
 def means_all(entry: Mapping[str, Any]) -> bool:
-    """An installed learner of that name keeps it."""
-    use = entry.get("use")
-    is_named = isinstance(use, str) and use == ALL
-    return is_named and all(each.name != ALL for each in catalogue.entries("learners"))
+    return isinstance(use := entry.get("use"), str) and use == ALL
 
 
 def whole_field(sequences: Iterable[type]) -> list[str]:
@@ -53,16 +51,6 @@ def tuned_if_it_can_be(name: str) -> dict[str, Any]:
     return {"use": name} | ({TUNE: True} if declared_candidates(parameters_of(cls)) else {})
 
 
-def popped(key: str, kind: str, entry: dict[str, Any], folder: Path) -> Any:
-    """Takes one of these keys out of an entry, unless it may be the component's own parameter."""
-    if (
-        key not in entry
-        or {key, ANY_OTHER} & parameters_for(split_entry(kind, entry, folder)[0]).keys()
-    ):
-        return None
-    return entry.pop(key)
-
-
 def tuned_values(entry: dict[str, Any], folder: Path) -> dict[str, list[Any]]:
     """Takes the tuning out of a learner's entry, and returns the values to try for each key."""
     parameters = parameters_for(split_entry("learners", entry, folder)[0])
@@ -75,7 +63,7 @@ def tuned_values(entry: dict[str, Any], folder: Path) -> dict[str, list[Any]]:
                 raise InputError(
                     f"'{key}.{TUNE}' is an empty list, which leaves nothing to choose."
                 )
-    if checked_value(TUNE, bool, popped(TUNE, "learners", entry, folder) or False):
+    if checked_value(TUNE, bool, entry.pop(TUNE, False)):
         values = declared_candidates(parameters, given={*entry, *values}) | values
     limits.require_at_most(math.prod(map(len, values.values())), limits.RUNS, "The grid's size")
     return values

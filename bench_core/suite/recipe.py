@@ -61,6 +61,14 @@ def recipe_of_game(
         return {}
 
 
+def suite_of_game(
+    learners: Sequence[Spec], sequence: Mapping[str, Any], keys: Mapping[str, Any], folder: Path
+) -> str:
+    """The same suite for a file in `folder`, naming the learners' files where they are."""
+    entries = [*map(_Linker(folder).entry, learners)]
+    return tomli_w.dumps({**keys, "learners": entries, "sequences": [dict(sequence)]})
+
+
 def _given(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
@@ -94,24 +102,28 @@ class _Writer:
             inner = self.entry(value)
             return inner if isinstance(written, dict) or len(inner) > 1 else inner["use"]
         if isinstance(value, PurePath) and Path(value).exists():
-            self._data[written] = Path(value)
+            return self._data_file(Path(value), written)
         if isinstance(value, list | tuple) and isinstance(written, list | tuple):
             return [*map(self._value, value, written)]
         if isinstance(value, dict) and isinstance(written, dict):
             return {key: self._value(value.get(key), each) for key, each in written.items()}
         return written
 
+    def _data_file(self, file: Path, written: Any) -> Any:
+        self._data[written] = file
+        return written
+
     def _use(self, spec: Spec) -> str:
         if isinstance(spec.target, str):
             file, name = catalogue.plugin_file(spec.target), spec.target.rpartition(":")[2]
-            return f"{self._copied(file, spec)}:{name}" if file else spec.target
+            return f"{self._code_file(file, spec)}:{name}" if file else spec.target
         cls = spec.target
         if not isinstance(cls, type) or "." in cls.__qualname__ or cls.__module__ == "__main__":
             raise _NoName
         file = plugin_files.file_of(cls.__module__)
-        return f"{self._copied(file, spec) if file else cls.__module__}:{cls.__name__}"
+        return f"{self._code_file(file, spec) if file else cls.__module__}:{cls.__name__}"
 
-    def _copied(self, file: Path, spec: Spec) -> str:
+    def _code_file(self, file: Path, spec: Spec) -> str:
         """Copies a plugin's file with the modules beside and below it. Returns its new path."""
         if file not in self._places:
             sources = sources_of(spec.cls)
@@ -135,3 +147,17 @@ class _Writer:
 
     def _fits(self, name: str, content: bytes) -> bool:
         return self._files.get(name, content) == content and self._has_room(name, content)
+
+
+class _Linker(_Writer):
+    """Copies nothing, so that the suite plays a learner as it is after its author's next edit."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(SUITE_FILE, lambda name, content: True)
+        self._folder = folder
+
+    def _data_file(self, file: Path, written: Any) -> str:
+        return Path(os.path.relpath(file, self._folder)).as_posix()
+
+    def _code_file(self, file: Path, spec: Spec) -> str:
+        return self._data_file(file, None)

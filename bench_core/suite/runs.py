@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from bench_core.registry.pairing import pairing_of
-from bench_core.registry.specs import Spec, specify
+from bench_core.registry.specifying import specify
+from bench_core.registry.specs import Spec
 from bench_core.sources.dependencies import Sources, digest, sources_of
 
 

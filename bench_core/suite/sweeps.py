@@ -10,7 +10,8 @@ import numpy as np
 
 from bench_core.errors import InputError
 from bench_core.registry.parameters import Parameter
-from bench_core.registry.specs import parameters_for, split_entry
+from bench_core.registry.specifying import split_entry
+from bench_core.registry.specs import parameters_for
 
 
 def size_of(kind: str, entry: Any, folder: Path) -> int:

@@ -14,7 +14,7 @@ def test_our_own_crash_is_not_a_violation(bench, monkeypatch):
     def crash(*_):
         raise MemoryError
 
-    monkeypatch.setattr("bench_core.report.terminal.print_results", crash)
+    monkeypatch.setattr("bench_core.report.terminal.render", crash)
     done = bench(*RUN)
     assert done.returncode == 3
     assert "MemoryError" in done.stderr

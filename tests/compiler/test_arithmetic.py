@@ -37,6 +37,8 @@ def doubled(count):
         (lambda x: math.log(x), math.inf, [0.0, -1.0]),
         (lambda x: int(x), -2.5, [1e30, math.nan]),
         (lambda x: math.floor(x), -2.5, [1e30]),
+        (lambda x: (np.float64(x) > 0) + (np.float64(x) > 1), 0.5, [2.0]),
+        (lambda n: np.int8(n) * np.int8(2), 60, [100]),
         (stored_among_integers, 3.0, [0.5]),
     ],
 )

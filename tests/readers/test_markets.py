@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import brentq
 
 from bench_core import InputError, play, run_suite
-from bench_core.report.overview import Overview
+from bench_core.standings.overview import Overview
 
 pytestmark = pytest.mark.filterwarnings("ignore::bench_core.BenchWarning")
 RELATIVES = np.exp(np.random.default_rng(0).normal(0, 0.03, (60, 3)))

@@ -17,7 +17,7 @@ from bench_core import (
     read_libsvm,
     read_table,
 )
-from bench_core.registry.specs import specify
+from bench_core.registry.specifying import specify
 
 
 def built(use, path, **keys):

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from bench_core import BenchWarning, InputError, Setup, play, read_table, run_suite
-from bench_core.registry.specs import specify
-from bench_core.report.overview import Overview
-from bench_core.report.terminal import print_results
+from bench_core.cli.common import print_overview
+from bench_core.registry.specifying import specify
+from bench_core.standings.overview import Overview
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_the_reading_comes_before_the_results_and_is_in_the_page(tmp_path, capsy
     (tmp_path / "l.csv").write_text("date,a,b,id\n2024-01-01,0,1,1\n2024-01-02,1,0,2\n")
     sequence = {"use": "loss-table", "path": str(tmp_path / "l.csv"), "index": "id"}
     suite = {"learners": ["hedge"], "sequences": [sequence]}
-    print_results(Overview(run_suite(suite, out=tmp_path / "out", report=True, jobs=1)), "table")
+    print_overview(Overview(run_suite(suite, out=tmp_path / "out", report=True, jobs=1)), "table")
     line = "Read l.csv: 2 rounds of losses for 2 experts (a and b); set apart: id."
     assert capsys.readouterr().out.startswith(line)
     assert line in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")

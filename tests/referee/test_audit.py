@@ -6,8 +6,8 @@ import pytest
 from bench_core import BenchWarning, RecordedGradients, RecordedLosses, play, run_suite
 from bench_core.referee.ratios import ratios, scan
 from bench_core.report.answer import answer
-from bench_core.report.overview import Overview
 from bench_core.report.tables import contest_grid, notes
+from bench_core.standings.overview import Overview
 from bench_plugins.learners.classification.perceptron import Perceptron
 from bench_plugins.learners.convex.ogd import OnlineGradientDescent
 from bench_plugins.learners.experts.hedge import Hedge

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bench_core import ConvexLearner, ExpertsLearner, claim, play, refute
+from bench_core import BanditLearner, ConvexLearner, ExpertsLearner, InputError, claim, play, refute
 from bench_core.testing import check
 
 
@@ -131,3 +131,23 @@ def test_one_formula_has_one_verdict_as_bound_and_as_claim(delay):
     assert claims.drop(columns=["claim", "reason"]).drop_duplicates().verdict.tolist() == [
         "not-applicable" if delay else "violated"
     ]
+
+
+def test_an_attribute_that_ends_as_it_began_is_noticed_too():
+    class Epochs(Falling):
+        def update(self, losses):
+            self._count()
+
+        def _count(self):
+            self.rounds = (self.rounds + 1) % 10
+
+        def bound(self, trace):
+            return self.rounds + 0 * trace.rounds
+
+    outcome = play(Epochs, "leader-trap", 20)
+    assert outcome.verdict == "undecided" and "reads `rounds`" in outcome.reason
+
+
+def test_a_bandit_cannot_state_its_range_as_losses_by_mistake():
+    with pytest.raises(InputError, match="`reward_range`"):
+        type("Mine", (BanditLearner,), {"loss_range": None})

@@ -181,3 +181,39 @@ def test_a_formula_that_overflows_under_coarse_noise_is_still_forgiven_its_round
     for seed in range(40):
         losses = 1e9 + 0.1 * np.random.default_rng(seed).integers(2, size=(20, 2))
         assert play(Identities, losses).verdict == "holds"
+
+
+class Loops(Identities):
+    """Lemmas that are computed one number at a time."""
+
+    @claim("gap")
+    def jensen(self, trace):
+        return 0 * trace.rounds - self.cut
+
+    def gap(self, trace):
+        def one(weights, losses):
+            mixed = sum(p * math.exp(-self.eta * x) for p, x in zip(weights, losses, strict=True))
+            mean = sum(p * x for p, x in zip(weights, losses, strict=True))
+            return -math.log(mixed) / self.eta - mean
+
+        return np.array([*map(one, trace.plays.tolist(), trace.losses)])
+
+    @claim("telescope")
+    def of_the_rounds(self, trace):
+        return 0 * trace.rounds - self.cut
+
+    def telescope(self, trace):
+        terms = [1 / (s * (s + 1)) for s in range(1, len(trace.rounds) + 1)]
+        return np.cumsum(terms) - trace.rounds / (trace.rounds + 1)
+
+
+@pytest.mark.parametrize(("cut", "verdict"), [(0, "holds"), (1e-9, "violated")])
+def test_a_lemma_may_be_written_as_a_loop(cut, verdict):
+    losses = np.random.default_rng(0).random((200, 1)).repeat(3, axis=1)
+    claims = play({"use": Loops, "eta": 20, "cut": cut}, losses).claims.set_index("claim")
+    assert set(claims.verdict[["jensen", "of_the_rounds"]]) == {verdict}
+
+
+def test_a_search_on_a_limit_of_zero_says_that_nothing_was_found():
+    found = refute(Loops, claim="jensen", games=60, horizon=8)
+    assert found.verdict == "not-refuted" and "No violation was found" in found.finding

@@ -1,4 +1,4 @@
-"""A package that had a name before a built-in did keeps it."""
+"""A package may have a name that a built-in has too. Each is then named with its package."""
 
 import json
 
@@ -23,7 +23,7 @@ SETTING = Setting("multiclass", "Theirs.", [(Theirs, Rounds, ExpertsGame)])
 """
 
 
-def test_its_setting_and_learner_keep_their_names_and_ours_still_play(tmp_path):
+def test_each_plays_in_its_own_setting(tmp_path):
     points = {
         "settings": "multiclass = their_setting:SETTING",
         "learners": "banditron = theirs:Theirs",
@@ -31,8 +31,8 @@ def test_its_setting_and_learner_keep_their_names_and_ours_still_play(tmp_path):
     }
     install(tmp_path, "theirs", points, theirs=MODULE, their_setting=SETTING)
     learners, sequences = (
-        ["banditron", "regret-bench:banditron"],
-        ["all-digits", "separable-classes"],
+        ["theirs:banditron", "regret-bench:banditron"],
+        ["theirs:all-digits", "separable-classes"],
     )
     write_suite(tmp_path, learners, sequences, horizon=20)
     flags = ["--no-report", "--format", "json", "--jobs", 1]

@@ -96,10 +96,10 @@ class Wrappers:
 
 @pytest.mark.usefixtures("in_process")
 def test_a_wrapper_changes_the_answers_and_one_that_fails_is_a_warning():
-    hooks.manager().register(plugin := Wrappers())
+    hooks.register(hooks.manager(), Wrappers(), "wrappers")
     try:
         with pytest.warns(BenchWarning, match="bad wrapper"):
             runs = run_suite({"learners": ["uniform"], "sequences": ["leader-trap"]}).runs
     finally:
-        hooks.manager().unregister(plugin)
+        hooks.manager().unregister(name="wrappers")
     assert runs["average_regret"].item() == 2 * 0.25 / 1000

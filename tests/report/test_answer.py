@@ -5,11 +5,11 @@ import pytest
 
 from bench_core import run_suite
 from bench_core.report import definitions, tables
-from bench_core.report.answer import answer
+from bench_core.report.answer import answer, description
 from bench_core.report.drawings import Mark
 from bench_core.report.gallery import Gallery
-from bench_core.report.overview import Overview
 from bench_core.report.sweeps import sequence_sweeps
+from bench_core.standings.overview import Overview
 from tests.support import plugin
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -33,7 +33,7 @@ def test_a_violation_comes_first_and_its_learner_is_no_winner():
     assert first.endswith("The lead of x makes no winner: it broke a claim.")
     assert third.endswith("The lead of follow-the-leader is exact.")
     assert "No bound" not in tally
-    assert not overview.description
+    assert not description(overview)
 
 
 def test_a_winner_is_named_only_where_it_beats_all_the_others():
@@ -118,8 +118,8 @@ def test_only_those_who_played_everything_have_a_mean_rank():
 
 def test_the_description_goes_when_a_flag_changes_who_plays():
     suite = {"learners": ["hedge", "uniform"], "sequences": ["flip"], "description": "Both."}
-    assert Overview(run_suite(suite, seed=1)).description == "Both."
-    assert Overview(run_suite(suite, learners=["hedge"])).description == ""
+    assert description(Overview(run_suite(suite, seed=1))) == "Both."
+    assert description(Overview(run_suite(suite, learners=["hedge"]))) == ""
 
 
 def test_a_table_is_given_its_comparator_sizes_and_parameters():

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from bench_core import combine, review, run_suite
-from bench_core.combining import output
+from bench_core.forecasting import output
 from tests.support import plugin, some_slow
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the PATH")
@@ -163,7 +163,7 @@ def test_a_table_is_found_sorted_downloaded_and_followed_to_a_theorem(width, ope
         assert part.index("onerror") < part.index("hedge")
 
     section.get_by_role("link", name="hedge").click()
-    claim = page.locator(":target .claim")
+    claim = page.locator(":target .theorem")
     expect(claim).to_be_in_viewport()
     assert "ln N / η + η t / 8" in claim.inner_text()
 
@@ -221,7 +221,7 @@ def test_a_zoomed_logarithmic_axis_keeps_its_numbers(opened, results):
 
 def test_a_phone_shows_each_reason_from_its_start(opened, results):
     page = opened(results.folder, 390)
-    table = page.locator("#faults + .table")
+    table = page.locator("#faults .table")
     assert table.locator(".scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
     expect(table.locator("td.long").first).to_contain_text("round")
 

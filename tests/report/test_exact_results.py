@@ -4,8 +4,8 @@ import pytest
 
 from bench_core import BenchWarning, play, run_suite
 from bench_core.report.answer import answer
-from bench_core.report.overview import Overview
 from bench_core.report.tables import notes
+from bench_core.standings.overview import Overview
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -35,7 +35,8 @@ def test_a_run_knows_whether_anything_was_drawn(learner, sequence, expected):
 def test_an_exact_win_counts_and_is_called_exact(repeats):
     suite = {"learners": ["follow-the-leader", "adahedge"], "sequences": ["leader-trap"]}
     overview = Overview(run_suite(suite, horizon=300, repeats=repeats))
-    assert [tuple(each) for each in overview.standings] == [
+    columns = ["played", "mean_rank", "firsts", "beaten", "surely_beaten"]
+    assert [tuple(each) for each in overview.places[columns].itertuples()] == [
         ("adahedge", 1, 1, 1, 0, 0),
         ("follow-the-leader", 1, 2, 0, 1, 1),
     ]
@@ -59,4 +60,4 @@ def test_two_sequences_that_are_one_game_get_a_warning():
         BenchWarning, match=r"leader-trap and easy-and-hard\(case=1\) may be the same"
     ):
         results = run_suite({"learners": ["hedge", "uniform"], "sequences": sequences})
-    assert len(Overview(results).twins) == 1
+    assert len(Overview(results).duplicates) == 1

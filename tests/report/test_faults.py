@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 
 from bench_core import BenchWarning, ExpertsLearner, combine, run_suite
-from bench_core.combining import terminal
+from bench_core.forecasting import wording
 from bench_core.registry.docs import learner_statement
 from bench_core.report import tables
 from bench_core.report.answer import answer
+from bench_core.report.findings import faults_in
 from bench_core.report.gallery import Gallery
-from bench_core.report.overview import Overview
+from bench_core.standings.overview import Overview
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -58,7 +59,7 @@ def test_a_violation_hides_no_failure_and_is_told_by_its_earliest_round():
     failed, earliest = (runs["status"] == "failed").sum(), runs["first_violation"].idxmin()
     assert 0 < failed < 10
     assert earliest != runs["first_violation"].first_valid_index()
-    violation, failure = overview.faults
+    violation, failure = faults_in(overview.pairs)
     assert violation.reason.startswith(f"round {runs['first_violation'][earliest]}: ")
     assert violation.reason.endswith(f"(repeat {runs['repeat'][earliest]})")
     assert "boom" in failure.reason
@@ -102,4 +103,4 @@ def test_a_combination_opens_with_the_rule_that_failed():
         combination = combine(table, "y", learners=[Broken, "uniform"])
     ((name, reason),) = combination.left_out.items()
     assert "boom" in reason
-    assert terminal.answer(combination)[0] == f"{name} is left out: {reason}"
+    assert wording.answer(combination)[0] == f"{name} is left out: {reason}"

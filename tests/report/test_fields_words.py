@@ -7,14 +7,16 @@ import pandas as pd
 import pytest
 
 from bench_core import BenchWarning, Quantity, Setting, View, combine, play, run_suite
-from bench_core.combining import output, terminal
-from bench_core.combining.figures import SeriesFigures
-from bench_core.combining.series import each_series
+from bench_core.forecasting import output, wording
+from bench_core.forecasting import tables as forecast_tables
+from bench_core.forecasting.figures import SeriesFigures
+from bench_core.forecasting.series import each_series
 from bench_core.report import tables
 from bench_core.report.answer import answer
+from bench_core.report.findings import reason_of
 from bench_core.report.gallery import Gallery
-from bench_core.report.overview import Overview
 from bench_core.report.sweeps import sequence_sweeps
+from bench_core.standings.overview import Overview
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -123,7 +125,7 @@ def test_a_bound_that_differs_between_the_repeats_is_not_confirmed():
         ["ucb1"], [{"use": "bernoulli-arms", "arms": 2}], horizon=100, repeats=30
     )
     assert overview.pairs[0].verdict == "undecided"
-    assert "each repeat poses another problem" in overview.pairs[0].reason
+    assert "each repeat poses another problem" in reason_of(overview.pairs[0])
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +143,7 @@ def shops():
 
 
 def test_each_series_has_the_weights_that_its_next_forecast_uses(shops):
-    grid = next(each for each in terminal.grids(shops) if each.title == "Next weights")
+    grid = next(each for each in forecast_tables.grids(shops, 15) if each.title == "Next weights")
     used = shops.weights.loc[shops.ahead.index].groupby("shop").first()
     assert shops.next_weights["small"].idxmax() == "c"
     for row in grid.rows:
@@ -153,7 +155,7 @@ def test_each_series_has_the_weights_that_its_next_forecast_uses(shops):
 def test_a_gain_agrees_with_the_errors_beside_it(shops):
     errors = shops.ranking.set_index("name")["rmse"]
     pooled = 1 - errors["boa"] / errors["plain mean"]
-    assert f"{pooled:.1%} less error than the mean over all rows" in terminal.answer(shops)[1]
+    assert f"{pooled:.1%} less error than the mean over all rows" in wording.answer(shops)[1]
 
 
 def test_the_page_draws_every_series_and_lists_every_forecast(shops, tmp_path):
@@ -168,7 +170,9 @@ def test_the_page_draws_every_series_and_lists_every_forecast(shops, tmp_path):
 
 
 def test_the_gains_of_the_series_average_to_the_rankings(shops):
-    grid = next(each for each in terminal.grids(shops) if each.title == "boa in each series")
+    grid = next(
+        each for each in forecast_tables.grids(shops, 15) if each.title == "boa in each series"
+    )
     gain = shops.ranking.set_index("name")["gain"]["boa"]
     assert np.mean([row["gain"].value for row in grid.rows]) == pytest.approx(gain)
     assert [row["hardest forecaster to beat"] for row in grid.rows] == ["c", "c"]

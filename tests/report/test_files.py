@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from bench_core import run_suite
-from bench_core.report import canvas, looks
-from bench_core.report.grids import Grid, csv_text
+from bench_core.report import canvas, looks, markdown
+from bench_core.report.data import csv_text
+from bench_core.report.grids import Grid
 from bench_core.report.latex import latex_tables
 from bench_core.report.typesetting import typeset
 from bench_core.text import Number, duration, number
@@ -48,7 +49,7 @@ def test_a_spreadsheet_runs_nothing_and_numbers_stay_numbers():
 
 def test_a_column_with_nothing_in_it_is_left_out():
     grid = Grid("T", [{"a": "x", "b": "", "c": Number("1.5 ± 0.1", 1.5, 0.1)}])
-    assert grid.markdown() == "## T\n\n| a | c |\n| --- | --: |\n| x | 1.5 ± 0.1 |\n"
+    assert markdown.table(grid) == "## T\n\n| a | c |\n| --- | --: |\n| x | 1.5 ± 0.1 |\n"
 
 
 def test_report_redraws_without_playing(bench, tmp_path, in_process):
@@ -120,12 +121,12 @@ def test_a_downloaded_table_has_numbers_for_numbers():
         {"learner": "b", "regret": number(-2)},
     ]
     expected = "learner,regret,regret interval,time in seconds\n'=a,1234,5,0.003\nb,-2,,\n"
-    assert Grid("T", rows).csv().decode() == expected
+    assert csv_text(Grid("T", rows).frame()) == expected
 
 
 @pytest.mark.parametrize(
     ("name", "needs"),
-    [("a", "{booktabs}\n\\"), ("ℝ", "amssymb"), ("ℒ", "mathrsfs"), ("预", "XeLaTeX")],
+    [("a", "{booktabs,graphicx}\n\\"), ("ℝ", "amssymb"), ("ℒ", "mathrsfs"), ("预", "XeLaTeX")],
 )
 def test_latex_names_what_its_symbols_need(name, needs):
     assert needs in latex_tables([Grid("t", [{"learner": name}])])

@@ -8,7 +8,8 @@ from scipy import stats
 
 from bench_core import run_suite
 from bench_core.report import sweeps, tables
-from bench_core.report.overview import Overview
+from bench_core.report.findings import faults_in
+from bench_core.standings.overview import Overview
 from tests.support import plugin
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -54,7 +55,7 @@ def test_a_learner_that_lost_a_repeat_is_not_ranked():
     results.runs.loc[0, ["status", "reason"]] = "failed", "it crashed"
     overview = Overview(results)
     assert [pair.learner for pair in overview.contests[0].ranked] == ["uniform"]
-    assert [pair.verdict_text for pair in overview.faults] == ["failed (1 of 3)"]
+    assert [pair.verdict_text for pair in faults_in(overview.pairs)] == ["failed (1 of 3)"]
 
 
 def test_fitted_exponents_are_the_known_ones():

@@ -1,7 +1,7 @@
 import re
 
 from bench_core.report.grids import Grid
-from bench_core.report.screen import Screen
+from bench_core.report.terminal import Screen
 
 
 def test_a_narrow_terminal_cuts_no_number_and_no_name(monkeypatch, capsys):

@@ -20,7 +20,7 @@ from bench_core import (
     plot,
     run_suite,
 )
-from bench_core.report.overview import Overview
+from bench_core.standings.overview import Overview
 from bench_plugins.learners.experts.uniform import Uniform
 
 matplotlib.use("agg")

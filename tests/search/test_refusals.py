@@ -93,3 +93,27 @@ def test_a_game_of_any_size_is_kept_for_a_crash_report(tmp_path):
     reader, table = LastGame(tmp_path / "game"), np.ones((16_384, 513))
     LastGame(tmp_path / "game").write("wide", table)
     assert np.array_equal(reader.read().table, table)
+
+
+@pytest.mark.parametrize("error", [CannotPlay, NotApplicable])
+@pytest.mark.parametrize(("experts", "rounds"), [(10, 1), (1, 100)])
+def test_a_false_claim_for_large_games_only_is_refuted(error, experts, rounds):
+    class Large(ExpertsLearner):
+        def __init__(self, problem):
+            self.size = problem.dimension
+            self.is_small = problem.dimension < experts or problem.horizon < rounds
+            if self.is_small and error is CannotPlay:
+                raise error("too small")
+
+        def predict(self):
+            return np.full(self.size, 1 / self.size)
+
+        def update(self, losses):
+            pass
+
+        def bound(self, trace):
+            if self.is_small:
+                raise NotApplicable("too small")
+            return np.sqrt(trace.rounds)
+
+    assert refute(Large, games=500).verdict == "violated"

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bench_core import BenchWarning, refute, run_suite, worst_case
+from bench_core import BenchWarning, refute, run_suite
 from bench_core.registry.pairing import setting_named
-from bench_core.registry.specs import specify
+from bench_core.registry.specifying import specify
 from bench_core.search.families import Candidate, Family
 from bench_core.search.judge import Budget, Judge
 from tests.support import ROOT, plugin
@@ -45,7 +45,7 @@ def test_a_small_game_is_searched_whole_and_matches_brute_force():
         weights = np.exp(-before) / np.exp(-before).sum(axis=1, keepdims=True)
         return (weights * losses).sum() - losses.sum(axis=0).min()
 
-    found = worst_case({"use": plugin("claims", "Hedge"), "eta": 1}, 2, 3, budget=600)
+    found = refute({"use": plugin("claims", "Hedge"), "eta": 1}, experts=2, horizon=3, budget=600)
     every = (np.reshape(cells, (3, 2)) for cells in product((0, 0.5, 1), repeat=6))
     assert found.outcome.regret == pytest.approx(max(map(regret, every)))
     assert "Exhaustive" in str(found)
@@ -62,7 +62,7 @@ def test_climbing_improves_on_the_starts_and_a_seed_fixes_it():
 
 def test_a_learner_that_fails_is_a_finding():
     with pytest.warns(BenchWarning, match="invalid value"):
-        found = worst_case(plugin("faulty", "DividesByRange"), 3, 50)
+        found = refute(plugin("faulty", "DividesByRange"), experts=3, horizon=50, budget=10)
     assert found.is_fault
     assert found.outcome.status == "failed"
     assert len(found.sequence) == 2

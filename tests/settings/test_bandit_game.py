@@ -232,4 +232,4 @@ def test_the_realised_regret_is_to_the_luckiest_arm_as_its_definition_says():
     outcome = play("exp3", arms, 100, seed=1, compiled=False, record=True)
     each = (1 - outcome.history["losses"]).sum(axis=0) - outcome.reward
     assert outcome.realised_regret == each.max() > each[1]
-    assert "arm that paid most" in setting_named("bandit").view.columns["realised_regret"]
+    assert "arm that paid most" in setting_named("bandit").quantities["realised_regret"].meaning

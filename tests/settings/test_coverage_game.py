@@ -15,7 +15,7 @@ from bench_core import (
     load_learner,
     load_loss,
     play,
-    worst_case,
+    refute,
 )
 from bench_core.testing import check
 
@@ -154,7 +154,7 @@ def test_a_table_is_played_in_time_order(tmp_path):
 
 def test_the_search_refutes_a_false_bound_and_its_witness_replays(tmp_path):
     learner = showing([0.5], bound=lambda self, trace: 2 / trace.rounds)
-    found = worst_case(learner, experts=1, horizon=4)
+    found = refute(learner, experts=1, horizon=4, budget=10)
     found.save(tmp_path / "witness.csv")
     replayed = play(learner, {**found.replay, "path": tmp_path / "witness.csv"})
     assert found.outcome.verdict == replayed.verdict == "violated"

@@ -11,9 +11,9 @@ import pytest
 from bench_core import compare, load_results, play, refute, run_suite
 from bench_core.report.answer import answer
 from bench_core.report.gallery import Gallery
-from bench_core.report.overview import Overview
 from bench_core.report.tables import contest_grid, notes
 from bench_core.scaffold.package import write_package
+from bench_core.standings.overview import Overview
 from bench_core.testing import check
 from tests.support import bench_process
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from bench_core import InputError, Learner, RecordedLosses, play, run_suite, worst_case
+from bench_core import InputError, Learner, RecordedLosses, play, refute, run_suite
 from bench_core.registry import catalogue, pairing
 from bench_core.scaffold.package import write_package
 from bench_core.testing import check
@@ -46,7 +46,7 @@ def test_it_is_checked_and_searched(learner):
     statuses = {finding.check: finding.status for finding in check(learner)}
     assert statuses.pop("compiled-agrees") == statuses.pop("blockwise-bound") == "skipped"
     assert set(statuses.values()) == {"passed"}
-    assert 0 < worst_case(learner, experts=2, horizon=2).outcome.bound_ratio < 1
+    assert 0 < refute(learner, experts=2, horizon=2, budget=10).outcome.bound_ratio < 1
 
 
 @pytest.mark.usefixtures("in_process")

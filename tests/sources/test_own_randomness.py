@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 import pytest
 from numpy.random import default_rng
-from scipy import special
+from scipy import special, stats
 
 from bench_core import ExpertsLearner, play, refute, run_suite
 from bench_core.sources.own_randomness import own_randomness
@@ -42,6 +42,8 @@ class Settings:
         (lambda self: default_rng(self.seed), "default_rng", True),
         (lambda self: random.seed(0), "random.seed", True),
         (lambda self: [os.urandom(1) for _ in self], "urandom", False),
+        (lambda self: stats.norm.rvs(random_state=0), "random_state= in <lambda>", True),
+        (lambda self: stats.norm.rvs(random_state=self.rng), "in <lambda>", False),
         (lambda self: time.time(), "time.time", False),
         (lambda self: SHARED["dice"][0].random(), "Generator", False),
         (lambda self: helper(), "random.Random", False),

@@ -5,7 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from bench_core import BenchWarning, InputError, load_results, review, run_suite, write_report
+from bench_core import (
+    BenchWarning,
+    ExpertsLearner,
+    InputError,
+    load_results,
+    review,
+    run_suite,
+    write_report,
+)
 from tests.support import FIXTURES, bench_process, install, write_suite
 
 SUITE = {"learners": ["hedge"], "sequences": ["leader-trap"], "horizon": 20}
@@ -158,3 +166,36 @@ def test_a_change_to_an_installed_packages_data_plays_its_learner_again(tmp_path
         (site / "rival" / "share.txt").write_text(str(share))
         bench_process("run", ".", "--out", "o", "--no-report", cwd=tmp_path, PYTHONPATH=str(site))
         assert load_results(tmp_path / "o").runs.loss.item() == share / 2
+
+
+@pytest.mark.parametrize("ending", [".csv", ".replay.toml"])
+def test_a_saved_game_that_was_edited_is_kept(ending, bench):
+    command = (
+        "worst-case",
+        f"{FIXTURES}/claims.py:ScaledBound",
+        "--set",
+        "share=0.1",
+        "--games",
+        60,
+        "-j",
+        1,
+    )
+    assert bench(*command).returncode == 1
+    edited = Path("results/worst-case/claims-py-ScaledBound").with_suffix(ending)
+    edited.write_text(text := edited.read_text() + "# mine\n")
+    assert "claims-py-ScaledBound-2.csv" in bench(*command).stdout
+    assert bench(*command, "--out", "results/worst-case/claims-py-ScaledBound.csv").returncode == 2
+    assert edited.read_text() == text
+
+
+def test_a_failure_names_no_private_folder(tmp_path, monkeypatch, in_process):
+    class Reads(ExpertsLearner):
+        def predict(self):
+            return (tmp_path / "weights.txt").read_text()
+
+        def update(self, losses):
+            pass
+
+    monkeypatch.chdir(tmp_path)
+    reason = run_suite(SUITE | {"learners": [Reads]}).runs["reason"].item()
+    assert "'weights.txt'" in reason and str(tmp_path) not in reason

@@ -16,7 +16,7 @@ from bench_core import (
     compare,
     run_suite,
 )
-from bench_core.suite.plan import load_suite
+from bench_core.suite.loading import load_suite
 from tests.support import FIXTURES
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -100,14 +100,6 @@ def test_an_edge_and_fixed_data_are_said():
 def test_bad_tuning_is_refused(entry, message):
     with pytest.raises(InputError, match=message):
         names([entry], ["iid-losses"])
-
-
-def test_a_learners_own_parameter_wins_over_the_key():
-    class Own(Backs):
-        def __init__(self, problem, tune: bool = False):
-            super().__init__(problem)
-
-    assert names([{"use": Own, "tune": True}], ["iid-losses"]) == [("Own", {"tune": True})]
 
 
 def test_a_folder_runs_again_without_the_files_that_made_it(tmp_path):

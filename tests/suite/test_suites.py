@@ -6,9 +6,11 @@ import pytest
 
 from bench_core import run_suite
 from bench_core.registry import catalogue
-from bench_core.report.overview import Overview
+from bench_core.report.answer import question
+from bench_core.report.findings import faults_in
 from bench_core.report.tables import contest_grid
-from bench_core.suite.plan import load_suite
+from bench_core.standings.overview import Overview
+from bench_core.suite.loading import load_suite
 from tests.support import FIXTURES, ROOT, some_slow
 
 BUNDLED = sorted(path.parent.name for path in (ROOT / "suites").glob("*/suite.toml"))
@@ -66,7 +68,7 @@ def test_the_main_suite_pays_as_released_at_its_own_horizon():
 @pytest.mark.parametrize("name", some_slow(STANDARD, lambda name: name != "standard-coverage"))
 def test_the_field_plays_a_standard_set_with_no_fault_and_no_twins(name):
     overview = Overview(run_suite(name, horizon=200, repeats=2))
-    assert overview.faults == [] and overview.twins == []
+    assert faults_in(overview.pairs) == [] and overview.duplicates == []
 
 
 def test_the_standard_sets_never_change():
@@ -88,8 +90,8 @@ def test_a_short_version_answers_its_question_with_no_fault(name):
     overview = Overview(run_suite(name, horizon=120, repeats=1))
     assert_pays_as_released(name, overview.results.runs)
     assert_measures_as_released(name, overview.results.runs)
-    assert overview.question.endswith("?")
-    assert [(pair.learner, pair.sequence, pair.reason) for pair in overview.faults] == []
+    assert question(overview).endswith("?")
+    assert [(pair.learner, pair.sequence, pair.reason) for pair in faults_in(overview.pairs)] == []
     assert {pair.learner for pair in overview.pairs if pair.finished} == set(overview.learners)
     assert all(contest_grid(contest, in_full=True).rows for contest in overview.contests)
 

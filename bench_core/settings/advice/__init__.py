@@ -65,7 +65,7 @@ SETTING = Setting(
         has_unit_losses=True,
         dimension_counts="expert",
     ),
-    trace=Ledger.TRACE
+    trace=Ledger.QUANTITIES
     | {
         "plays": "The learner's probability of label 1 in each round",
         "advice": Quantity("Each round's advice, a column per expert", depends_on="sequence"),

@@ -1,12 +1,12 @@
 """What a learner or a sequence of the bandit setting subclasses."""
 
 from abc import abstractmethod
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bench_core import DelayOption, Learner, Sequence, Trace
+from bench_core import DelayOption, InputError, Learner, Sequence, Trace
 from bench_core.game import as_matrix
 
 
@@ -24,6 +24,13 @@ class BanditLearner(Learner):
     """The theorem's hypothesis on the rewards, which the referee checks. None for any rewards."""
     switches: int = 0
     """The comparator's number of switches, for `shifting_regret`."""
+
+    def __init_subclass__(cls, **keys: Any) -> None:
+        super().__init_subclass__(**keys)
+        if "loss_range" in vars(cls) and "reward_range" not in vars(cls):
+            raise InputError(
+                f"{cls.__name__} sets `loss_range`, but a bandit's hypothesis is `reward_range`."
+            )
 
     @abstractmethod
     def predict(self) -> np.ndarray | int:

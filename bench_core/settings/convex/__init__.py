@@ -49,7 +49,6 @@ def within_range(sequence: Any, rows: np.ndarray, targets: np.ndarray | None) ->
 
 _OF_A_MARKET = {
     "comparator": "",
-    "table": ("wealth", "drawdown", "log_wealth", "regret", "net_regret"),
     "stated": ("wealth",),
     "answers": (
         "Each started with 1. The best fixed mix in hindsight, with no fee, grew it to "

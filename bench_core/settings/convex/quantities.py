@@ -26,6 +26,13 @@ _TOTAL: dict[str, Any] = {"shown_in": (), "in_trace": False}
 _WEALTH: dict[str, Any] = {"higher_is_better": True, "is_geometric": True, **_TOTAL}
 
 QUANTITIES = {
+    "wealth": Quantity(
+        "On a market, what 1 has grown to, as a geometric mean over repeats", **_WEALTH
+    ).shown("table"),
+    "drawdown": Quantity(
+        "The deepest fall of its wealth from a peak", format=".0%", in_trace=False
+    ),
+    "log_wealth": Quantity("The logarithm of its wealth", higher_is_better=True, in_trace=False),
     "regret": Quantity(
         "The learner's loss less the best point's",
         shown_in=("table", "figure", "dashboard"),
@@ -46,15 +53,8 @@ QUANTITIES = {
         **_REGRET,
     ),
     "path_length": of_sequence("The sum of the lengths of that path's steps"),
-    "log_wealth": Quantity(
-        "On a market, the logarithm of the wealth that 1 has grown to",
-        higher_is_better=True,
-        in_trace=False,
-    ),
-    "wealth": Quantity("What 1 has grown to, as a geometric mean over repeats", **_WEALTH),
-    "best_wealth": Quantity("The same for the best fixed mix in hindsight, with no fee", **_WEALTH),
+    "best_wealth": Quantity("The wealth of the best fixed mix, with no fee", **_WEALTH),
     "held_wealth": Quantity("The same for buying equal shares and holding them", **_WEALTH),
-    "drawdown": Quantity("The deepest fall of its wealth from a peak", format=".0%", **_TOTAL),
     "net_regret": Quantity(
         "On a market with a fee, the log wealth lost to a best mix that pays no fee",
         shown_in=("table",),

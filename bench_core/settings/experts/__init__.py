@@ -58,7 +58,7 @@ SETTING = Setting(
         players="experts learners",
         dimension_counts="expert",
     ),
-    trace=Ledger.TRACE | {"plays": "The learner's weights in each round"},
+    trace=Ledger.QUANTITIES | {"plays": "The learner's weights in each round"},
     search=[SEARCH, INDEPENDENT],
     workloads=_workloads,
     checks=[within_range],

@@ -73,7 +73,7 @@ SETTING = Setting(
         ],
         dimension_counts="expert",
     ),
-    trace=Ledger.TRACE
+    trace={name: each.meaning for name, each in Ledger.QUANTITIES.items()}
     | {
         "losses": "Each forecast's loss; for an experts learner, what it was charged",
         "plays": "The weights of each round's blend: the learner's, rescaled over those awake",

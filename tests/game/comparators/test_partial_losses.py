@@ -8,8 +8,8 @@ import pytest
 from scipy.optimize import minimize
 
 from bench_core import Ball, BenchWarning, ConvexSequence, Loss, Simplex, play, run_suite
-from bench_core.report.overview import Overview
 from bench_core.report.tables import contest_grid
+from bench_core.standings.overview import Overview
 from bench_core.testing import check
 
 PRICES = np.exp(0.01 + np.clip(np.random.default_rng(0).normal(0, 0.2, (300, 5)), -0.4, 0.4))

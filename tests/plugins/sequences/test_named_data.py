@@ -8,7 +8,7 @@ from sklearn.datasets import load_iris
 from sklearn.datasets.tests.test_openml import _monkey_patch_webbased_functions as serve
 
 from bench_core import InputError, Setup, play, run_suite
-from bench_core.registry.specs import specify
+from bench_core.registry.specifying import specify
 from bench_plugins.sequences.named_data import openml, river_data
 
 

@@ -9,7 +9,7 @@ from sklearn.datasets import load_wine
 
 from bench_core import BanditLearner, BenchWarning, InputError, play, run_suite
 from bench_core.report.answer import answer
-from bench_core.report.overview import Overview
+from bench_core.standings.overview import Overview
 from bench_plugins.settings.logged import RecordedLog
 from bench_plugins.settings.logged.intervals import Evidence, least_mean
 from tests.support import some_slow

@@ -3,7 +3,7 @@
 import pytest
 
 from bench_core import refute, run_suite
-from bench_core.search import witness
+from bench_core.search import saving
 from tests.search.false_claims import claims
 from tests.support import some_slow
 
@@ -35,7 +35,6 @@ def test_a_false_claim_is_refuted_and_its_suite_replays(name, tmp_path):
     found = refute(claim)
     assert found.verdict == "violated"
     found.save(table := tmp_path / "witness.csv")
-    learner = {"use": f"{claim.__module__}:{name}"}
-    suite = witness.suite_text([learner], found.replay, found.suite_keys, table, tmp_path)
+    suite = saving.suite_text(found, table, tmp_path)
     (tmp_path / "replay.toml").write_text(suite)
     assert set(run_suite(tmp_path / "replay.toml").runs.verdict) == {"violated"}

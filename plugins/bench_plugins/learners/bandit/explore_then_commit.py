@@ -36,13 +36,12 @@ class ExploreThenCommit(BanditLearner):
         usual = math.ceil((problem.horizon / problem.dimension) ** (2 / 3))
         self.pulls = min(pulls or usual, problem.horizon + 1)
         self.totals, self.counts = np.zeros(problem.dimension), np.zeros(problem.dimension)
-        self.played, self.best, self.is_committed = 0, 0, False
+        self.best, self.is_committed = 0, False
 
     def predict(self) -> int:
         return self.best if self.is_committed else int(self.counts.argmin())
 
     def update(self, arm: int, reward: float) -> None:
-        self.played += 1
         if self.is_committed:
             return
         self.totals[arm] += reward

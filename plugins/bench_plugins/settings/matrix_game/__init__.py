@@ -69,7 +69,7 @@ SETTING = Setting(
         players="row players",
         dimension_counts="row",
     ),
-    trace=Ledger.TRACE
+    trace={name: each.meaning for name, each in Ledger.QUANTITIES.items()}
     | {
         "matrix_range": Quantity("The largest cell less the smallest", depends_on="sequence"),
         "plays": "The row player's weights in each round",

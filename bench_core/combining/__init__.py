@@ -1,1 +1,0 @@
-"""A user's own table of forecasts, combined with no suite."""

@@ -1,0 +1,72 @@
+"""The files of `bench worst-case`: a game's table, the suite that replays it, and a figure.
+
+They may lie in any folder, so they have no manifest. The suite's first line has a hash of all
+three, by which a file that someone has changed is never replaced.
+"""
+
+import hashlib
+import os
+import re
+from itertools import count
+from pathlib import Path
+
+from bench_core.errors import InputError
+from bench_core.search.result import WorstCase
+from bench_core.suite.recipe import suite_of_game
+
+
+def usual_path(learner: str) -> Path:
+    """Under `results/`, with a number if an earlier game there has been changed."""
+    stem = re.sub(r"\W+", "-", Path(learner).name).strip("-")
+    endings = (f"-{number}" if number > 1 else "" for number in count(1))
+    paths = (Path("results", "worst-case", f"{stem}{ending}.csv") for ending in endings)
+    return next(filter(_is_free, paths))
+
+
+def require_free(table: Path) -> None:
+    if table.is_dir():
+        raise InputError(f"{table} is a folder. Name a file.")
+    if not _is_free(table):
+        taken = " or ".join(str(each) for each in _files(table).values() if each.exists())
+        raise InputError(
+            f"{taken} is not a saved sequence, or has been changed, and would be replaced."
+        )
+
+
+def save(found: WorstCase, table: Path) -> dict[str, str]:
+    """Returns the three paths, by what they hold."""
+    require_free(table)
+    contents = {
+        "table": found.sequence.to_csv(index=False).encode(),
+        "figure": found.figure(),
+        "suite": suite_text(found, table, table.parent).encode(),
+    }
+    contents["suite"] = _first_line(*contents.values()) + b"\n" + contents["suite"]
+    table.parent.mkdir(parents=True, exist_ok=True)
+    for kind, file in _files(table).items():
+        file.write_bytes(contents[kind])
+    return {kind: str(file) for kind, file in _files(table).items()}
+
+
+def suite_text(found: WorstCase, table: Path, folder: Path) -> str:
+    """The suite that replays a saved table, for a file in `folder`."""
+    path = {"path": Path(os.path.relpath(table, folder)).as_posix()}
+    sequence = {**found.replay, **(path if "path" in found.replay else {})}
+    return suite_of_game(found.players, sequence, found.suite_keys, folder)
+
+
+def _files(table: Path) -> dict[str, Path]:
+    figure, suite = table.with_suffix(".replay.png"), table.with_suffix(".replay.toml")
+    return {"table": table, "figure": figure, "suite": suite}
+
+
+def _is_free(table: Path) -> bool:
+    """None of the three files has anything in it, or all are as they were written."""
+    csv, figure, suite = (f.read_bytes() if f.is_file() else b"" for f in _files(table).values())
+    first_line, _, rest = suite.partition(b"\n")
+    return not (csv.strip() or figure or suite) or first_line == _first_line(csv, figure, rest)
+
+
+def _first_line(*contents: bytes) -> bytes:
+    seal = hashlib.sha256(b"\0".join(contents)).hexdigest()[:12]
+    return f"# Written by bench worst-case, with the hash {seal}.".encode()
