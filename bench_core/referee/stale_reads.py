@@ -7,6 +7,7 @@ import copy
 import dis
 from collections.abc import Mapping
 from functools import cache
+from itertools import takewhile
 from types import FunctionType
 from typing import Any
 
@@ -51,15 +52,21 @@ def _back_at_start(twin: Any, played: Any) -> dict[str, Any]:
 
 @cache
 def _assigned_in_play(cls: type) -> list[str]:
-    """The attributes that are assigned by the methods which a game calls, or by their helpers."""
+    """The attributes that a game's calls always assign, in those methods or in their helpers.
+
+    One that is assigned under a condition may well stay as it is, so only its value can tell.
+    """
     methods = [name for base in cls.__mro__ for name in getattr(base, "__abstractmethods__", ())]
     assigned: dict[str, None] = {}
     for name in methods:  # the list grows as it is read
-        for method in (vars(base).get(name) for base in cls.__mro__):
-            if isinstance(method, FunctionType) and name != "__init__":
-                steps = dis.get_instructions(method)
-                assigned |= {each.argval: None for each in steps if each.opname == "STORE_ATTR"}
-                methods += [each for each in method.__code__.co_names if each not in methods]
+        if isinstance(method := getattr(cls, name, None), FunctionType):
+            for step in takewhile(
+                lambda e: e.opcode not in dis.hasjrel, dis.get_instructions(method)
+            ):
+                if step.opname == "STORE_ATTR":
+                    assigned[step.argval] = None
+                elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and step.argval not in methods:
+                    methods.append(step.argval)
     return list(assigned)
 
 

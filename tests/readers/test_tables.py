@@ -112,7 +112,7 @@ def test_read_without_a_warning(text, layout, right, save):
             "date,a\n2024-01-02,2\n2024-01-03,3\n2024-01-01,1\n",
             {},
             {"a": [1, 2, 3]},
-            "row 4, column 'date': '2024-01-01' is earlier .* `sort_by_date`",
+            "row 4, column 'date': '2024-01-01' is earlier .* `sort_by_date = false`",
         ),
         ("when,a\n31 Dec,0.5\n1 Jan,0.25\n", {}, A, "cannot all be read"),
         ("date,a\n2024-01-01,0.5\n2024-01-01,0.25\n", {}, A, "row 3, .* comes twice"),
@@ -181,7 +181,7 @@ def test_read_with_a_warning(text, layout, right, warning, save):
         (
             "date,a\n02/03/2024,1\n01/01/2024,2\n03/02/2024,3\n",
             {},
-            "day and month cannot be told apart. .*`sort_by_date`",
+            "day and month cannot be told apart. .*`sort_by_date = false`",
         ),
         ("date,a\n2024-01-02,1\n2024-01-02,2\n2024-01-01,3\n", {}, "row 4, .* some dates repeat"),
         ("date,a\n2024-01-02,1\n,2\n2024-01-01,3\n", {}, "some dates are missing"),

@@ -144,8 +144,8 @@ def test_an_attribute_that_ends_as_it_began_is_noticed_too():
         def bound(self, trace):
             return self.rounds + 0 * trace.rounds
 
-    outcome = play(Epochs, "leader-trap", 20)
-    assert outcome.verdict == "undecided" and "reads `rounds`" in outcome.reason
+    found = play(Epochs, "leader-trap", 20).claims.set_index("claim").loc["bound"]
+    assert found.verdict == "undecided" and "reads `rounds`" in found.reason
 
 
 def test_a_bandit_cannot_state_its_range_as_losses_by_mistake():

@@ -7,17 +7,17 @@ import pytest
 from bench_core import BenchWarning, load_results, run_suite
 from tests.support import write_suite
 
-WARNED = "column 'remark' is text"
+WARNED = "so the rows are played oldest first"
 
 
 def test_a_readers_warning_is_on_every_page_also_when_the_runs_are_reused(bench):
-    Path("losses.csv").write_text("a,b,remark\n0,1,calm\n1,0,windy\n0,1,calm\n")
+    Path("losses.csv").write_text("date,a,b\n2024-01-03,0,1\n2024-01-02,1,0\n2024-01-01,0,1\n")
     write_suite(Path(), ["hedge"], [{"use": "loss-table", "path": "losses.csv"}])
     for command in (["run", ".", "--out", "o"], ["run", ".", "--out", "o"], ["report", "o"]):
         assert bench(*command).stderr.count(WARNED) == 1
         for name in ("report.html", "tables/summary.md", "tables/summary.tex"):
-            assert "is text, and left out" in Path("o", name).read_text("utf-8")
-    assert "is text, and left out" in load_results("o")._repr_html_()
+            assert WARNED in Path("o", name).read_text("utf-8")
+    assert WARNED in load_results("o")._repr_html_()
 
 
 @pytest.mark.usefixtures("in_process")

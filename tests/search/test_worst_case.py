@@ -22,7 +22,7 @@ def test_a_false_theorem_is_refuted_and_the_file_replays(claim, bench, tmp_path)
     assert done.returncode == 1
     assert len(pd.read_csv("w.csv")) < 40
     assert (tmp_path / "w.replay.png").read_bytes().startswith(b"\x89PNG")
-    (tmp_path / "printed.toml").write_text(done.stdout[done.stdout.index("# Written by") :])
+    (tmp_path / "printed.toml").write_text(done.stdout.partition("in this folder:")[2])
     for suite in ("printed.toml", "w.replay.toml"):
         (replayed,) = run_suite(suite).runs.itertuples()
         assert replayed.verdict == "violated"

@@ -38,7 +38,7 @@ def assert_measures_as_released(name, runs):
         released[column] = released[column].mask(settled, now[column])
     # A bound that is met in many rounds has its peak wherever rounding puts it.
     for column in released.columns.drop("bound_ratio_round", errors="ignore"):
-        same = {"check_dtype": False, "rtol": 1e-5, "atol": 1e-5}
+        same = {"check_dtype": False, "rtol": 1e-5, "atol": 1e-5, "obj": column}
         pd.testing.assert_series_equal(now[column], released[column], **same)
 
 

@@ -73,7 +73,7 @@ class CommitOverlooksTheLastArm(ExploreThenCommit):
 
     def update(self, arm: int, reward: float) -> None:
         super().update(arm, reward)
-        if self.played == self.pulls * len(self.totals):
+        if self.is_committed:
             self.best = max(range(len(self.totals) - 1), key=self.totals.__getitem__, default=0)
 
     @staticmethod
