@@ -56,11 +56,11 @@ class Knowledge:
         self._records = records_of(game)
         self._known = {"problem", "sequence"} if has_fixed_sequence(game) else {"problem"}
 
+    def knows(self, name: str) -> bool:
+        return name in self._records and self._records[name].depends_on in self._known
+
     def unknown(self, names: Iterable[str]) -> list[str]:
-        records = self._records
-        return sorted(
-            n for n in names if not (n in records and records[n].depends_on in self._known)
-        )
+        return sorted(name for name in names if not self.knows(name))
 
 
 class ClaimLimits:
@@ -141,26 +141,33 @@ def limits_of_results(game: Game, trace: Trace, row: Mapping[str, Any]) -> dict[
     """
     if row["is_deterministic"] or game.quantity_label:
         return {}
-    if "declared_range" in trace:  # a theorem's hypothesis promises nothing of the sequence
-        trace = trace.extended_by({"promised_range": trace.declared_range})
     knowledge, found = Knowledge(game), dict[str, float]()
+
+    def read_if_known(name: str) -> Any:
+        if not knowledge.knows(name):
+            raise NotApplicable
+        # A theorem's hypothesis promises nothing of the sequence.
+        is_promise = name == "promised_range" and "declared_range" in trace
+        return trace.read("declared_range" if is_promise else name)
+
+    known = trace._derived(read_if_known)
     for name, quantity in game.match.quantities.items():
         if not quantity.shown_in or (value := row.get(name)) is None:
             continue
-        for side, sign in _SIGNS.items():
-            for limit in declared_limits(quantity, side):  # type: ignore[arg-type]
-                last = sign * _last_known(limit, trace, side, knowledge)  # type: ignore[arg-type]
-                column = f"{side}_{name}"
-                is_kept = last >= sign * value - OF_OWN_SIZE * abs(value)
-                if is_kept and last < sign * found.get(column, sign * np.inf):
-                    found[column] = sign * last
+        for side in SIDES:
+            sign, limits = _SIGNS[side], declared_limits(quantity, side)
+            ends = (sign * _in_last_round(each, known, side) for each in limits)
+            kept = (end for end in ends if end >= sign * value - OF_OWN_SIZE * abs(value))
+            if (tightest := min(kept, default=np.inf)) < np.inf:
+                found[f"{side}_{name}"] = sign * tightest
     return found
 
 
-def _last_known(limit: Limit, trace: Trace, side: Side, knowledge: Knowledge) -> float:
-    reads: set[str] = set()
-    with suppress(NotMeasured):  # a comparison is not worth playing the game again for
-        values = value_of(limit, trace._noting(reads), side)
-        if values is not None and not knowledge.unknown(reads):
-            return float(values[-1])
-    return np.nan
+def _in_last_round(limit: Limit, trace: Trace, side: Side) -> float:
+    try:
+        value = limit(trace) if callable(limit) else limit
+    except (NotApplicable, AttributeError, NotMeasured):  # it is not worth a replay of the game
+        return np.nan
+    if np.ndim(value) == 2:
+        return float((np.min if side == "least" else np.max)(value[-1]))
+    return np.nan if value is None else float(value[-1] if np.ndim(value) else value)
