@@ -82,10 +82,11 @@ def test_review(is_edited, measure, tmp_path):
     measure(f"a review {name}", units, "units", limit)
 
 
-@pytest.mark.parametrize("suite", ["stochastic", "convex"])
-def test_convex_suites(suite, measure, tmp_path):
+@pytest.mark.parametrize(("suite", "repeats"), [("stochastic", 30), ("convex", 3)])
+def test_convex_suites(suite, repeats, measure, tmp_path):
     seconds("run", suite, "--repeats", 1, "--no-report", cwd=tmp_path)
-    measure(f"{suite}, compiled", lambda: seconds("run", suite, "--fresh", cwd=tmp_path), "s", 30)
+    command = "run", suite, "--fresh", "--repeats", repeats
+    measure(f"{suite}, compiled", lambda: seconds(*command, cwd=tmp_path), "s", 30)
 
 
 @two_cores
