@@ -1,9 +1,11 @@
 """What a function takes into compiled code with it: its helpers, and the constants they read."""
 
+import dis
 import hashlib
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -24,10 +26,19 @@ def code_objects(code: CodeType) -> Iterator[CodeType]:
             yield from code_objects(constant)
 
 
+@cache
+def _names_in(code: CodeType) -> tuple[list[str], list[str]]:
+    """All its names, and those that are globals. `self.t` says nothing of a global `t`."""
+    codes = list(code_objects(code))
+    steps = (step for each in codes for step in dis.get_instructions(each))
+    loaded = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
+    return sorted({name for each in codes for name in each.co_names}), sorted(loaded)
+
+
 def referenced_values(function: Callable[..., Any]) -> list[Any]:
     """The globals and enclosed variables that a function names, directly or through modules."""
-    names = sorted({name for code in code_objects(function.__code__) for name in code.co_names})
-    values = [function.__globals__.get(name) for name in names]
+    names, global_names = _names_in(function.__code__)
+    values = [function.__globals__.get(name) for name in global_names]
     values += inspect.getclosurevars(function).nonlocals.values()
     modules = set()
     for value in values:  # the list grows as it is read

@@ -165,7 +165,7 @@ def limits_of_results(game: Game, trace: Trace, row: Mapping[str, Any]) -> dict[
 
 def _in_last_round(limit: Limit, trace: Trace, side: Side) -> float:
     try:
-        value = limit(trace) if callable(limit) else limit
+        value: Any = limit(trace) if callable(limit) else limit
     except (NotApplicable, AttributeError, NotMeasured):  # it is not worth a replay of the game
         return np.nan
     if np.ndim(value) == 2:

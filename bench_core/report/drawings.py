@@ -73,6 +73,8 @@ class Panel:
     """The height of a line to compare with."""
     has_equal_scales: bool = False
     """A unit is as long on one axis as on the other, so that a circle is drawn as one."""
+    shows_times: bool = False
+    """It differs between identical runs, so it is on the page, and not in the files for papers."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,10 @@ class Drawing:
                 key = Key(text, mark.kind, look, mark.dash, is_name=not mark.role)
                 keys.setdefault((text, key.is_name), key)
         object.__setattr__(self, "legend", sorted(keys.values(), key=lambda key: not key.is_name))
+
+    def without_times(self) -> "Drawing":
+        panels = [each for each in self.panels if not each.shows_times]
+        return replace(self, panels=panels) if 0 < len(panels) < len(self.panels) else self
 
     @cached_property
     def json(self) -> str:

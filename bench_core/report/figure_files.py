@@ -37,7 +37,12 @@ class FigureFiles:
             self._pool.close()
 
     def warm_up(self) -> None:
-        """Import the painter here and in the helpers, so that it is ready when the games end."""
+        """Import the painter here and in the helpers, so that it is ready when the games end.
+
+        A folder that has figures already may need none drawn.
+        """
+        if self._seals:
+            return
         for _ in range(helpers := self._shares(_USUAL_DRAWINGS) - 1):
             self._in_a_helper(helpers, partial(_render, None, []))
         _load_painter()
@@ -55,7 +60,8 @@ class FigureFiles:
         painter = Path(__file__).with_name("canvas.py").read_text("utf-8")
         painter += metadata.version("matplotlib") + metadata.version("seaborn")
         files, recipes, changed = {}, {}, {}
-        for stem, drawing in drawings.items():
+        for stem, on_page in drawings.items():
+            drawing = on_page.without_times()
             recipe = painter + drawing.json
             names = [f"figures/{stem}.{form}" for form in self._formats]
             for name in names:

@@ -157,7 +157,7 @@ def _against_time(pairs: list[Pair], looks: dict[str, Look], metric: str) -> Pan
     ]
     sizes = [abs(pair.mean(metric)) for pair in pairs]
     y = _height_axis(f"final {words(metric)}", marks, sizes, _rounding(pairs, metric))
-    return Panel(Axis("time in ms", is_log=True), y, marks)
+    return Panel(Axis("time in ms", is_log=True), y, marks, shows_times=True)
 
 
 def _trade_off(pairs: list[Pair], looks: dict[str, Look], first: str, second: str) -> Panel:

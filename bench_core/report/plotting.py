@@ -122,7 +122,8 @@ def _listed(source: Any) -> list[Outcome]:
 def _draw_curves(axes: Axes, pairs: dict[str, Pair], y: str | None, with_bound: bool) -> None:
     if not pairs:
         raise InputError("No game was played to its end, so there is no curve.")
-    y = y or main_curve(next(iter(pairs.values())).view)
+    first = next(iter(pairs.values()))
+    y = y or next(filter(first.curve, [main_curve(first.view), *first.curve_names()]))
     curves = {name: curve for name, pair in pairs.items() if (curve := pair.curve(y))}
     if not curves:
         known = dict.fromkeys(name for pair in pairs.values() for name in pair.curve_names())

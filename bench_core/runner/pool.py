@@ -59,8 +59,8 @@ class Pool:
         self.size = size or int(cpu_count())
         self._limit, self._threads = limit, ThreadPoolExecutor(self.size)
         self._children: dict[int, _Child] = {}
-        self._running: dict[Future[Any], int] = {}
-        self._guard, self._is_closed = threading.Lock(), False
+        self._running: dict[Future[Any], _Child] = {}
+        self._guard, self._is_closed = threading.RLock(), False
 
     def __enter__(self) -> Self:
         return self
@@ -80,15 +80,14 @@ class Pool:
         """Call a job in one of the pool's threads, when one is free."""
 
         def run() -> Result:
+            with self._guard:
+                child = self._running[future] = self._own_child()
             try:
-                with self._guard:
-                    self._running[future] = threading.get_ident()
-                self._own_child()
                 return job(*arguments)
             finally:
                 with self._guard:
                     del self._running[future]
-                    if self._children[threading.get_ident()].is_closed:
+                    if child.is_closed:
                         del self._children[threading.get_ident()]
 
         with self._guard:
@@ -98,7 +97,7 @@ class Pool:
     def cancel(self, future: Future[Any]) -> None:
         """If the job has begun, its child is killed, and its result means nothing."""
         with self._guard:
-            if not future.cancel() and (child := self._children.get(self._running.get(future, 0))):
+            if not future.cancel() and (child := self._running.get(future)):
                 child.close()
 
     def _own_child(self) -> "_Child":
@@ -113,7 +112,7 @@ class Pool:
         with self._guard:
             self._is_closed = True
             self._threads.shutdown(wait=False, cancel_futures=True)
-            for child in self._children.values():
+            for child in list(self._children.values()):
                 child.close()
 
 
@@ -132,10 +131,9 @@ class _Child:
         left = deque(tasks)
         while left:
             future = self._send(list(left))
-            with suppress(EOFError, OSError):
-                while left and (message := self._receiver.recv_bytes()):
-                    left.popleft()
-                    yield cloudpickle.loads(message)
+            while left and (message := self._next_message()):
+                left.popleft()
+                yield cloudpickle.loads(message)
             if future.exception():
                 self._discard()
             try:
@@ -144,6 +142,12 @@ class _Child:
                 if left:
                     left.popleft()
                     yield self._cause_of(str(death))
+
+    def _next_message(self) -> bytes:
+        """Empty if no more will come."""
+        with suppress(EOFError, OSError):
+            return bytes(self._receiver.recv_bytes())
+        return b""
 
     def _send(self, tasks: list[Callable[[], Any]]) -> Future[None]:
         with self._guard:

@@ -85,6 +85,24 @@ def test_an_index_out_of_range_fails_its_run():
         assert "round 301: IndexError" in play(OutgrowsItsBuffer, "iid-losses", horizon).reason
 
 
+def test_a_global_that_only_shares_an_attributes_name_may_change(monkeypatch):
+    class Counts(ExpertsLearner):
+        compiled = True
+
+        def __init__(self, problem):
+            self.weights = np.full(2, 0.5)
+
+        def predict(self):
+            return self.weights
+
+        def update(self, losses):
+            pass
+
+    for value in (1.0, 2.0):
+        monkeypatch.setitem(globals(), "weights", value)
+        assert play(Counts, "leader-trap").compiled
+
+
 def test_a_changed_global_is_never_played_with_its_old_value(monkeypatch):
     assert play(ReadsAGlobal, "leader-trap").compiled
     monkeypatch.setitem(globals(), "RATE", 1.0)

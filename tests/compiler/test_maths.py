@@ -78,3 +78,20 @@ def test_least_squares_matches_the_normal_equations():
     weights = np.linalg.solve(matrix, 3 * 0.25 + rows.T @ targets)
     np.testing.assert_allclose(fit.weights(np.empty(4)), weights)
     assert fit.fit_and_leverage(x) == pytest.approx((weights @ x, x @ np.linalg.solve(matrix, x)))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_least_squares_on_stretches_of_the_features_is_that_of_the_normal_equations(seed):
+    rng, size = np.random.default_rng(seed), 12
+    rows = rng.normal(size=(16, size)) * (rng.random((16, size)) < 0.7)
+    for row in rows:
+        start = rng.integers(size)
+        row[:start] = row[start + rng.integers(5) :] = 0
+    fit, targets = maths.LeastSquares(size, penalty=2.0), rng.normal(size=8)
+    for row, target in zip(rows, targets, strict=False):
+        fit.add(row, target)
+    inverse = np.linalg.inv(2 * np.eye(size) + rows[:8].T @ rows[:8])
+    weights = inverse @ rows[:8].T @ targets
+    assert fit.weights(np.empty(size)) == pytest.approx(weights)
+    for x in rows:
+        assert fit.fit_and_leverage(x) == pytest.approx((x @ weights, x @ inverse @ x))

@@ -87,10 +87,10 @@ def test_only_figures_that_changed_are_drawn_again(tmp_path, monkeypatch):
     drawn, render = [], canvas.rendered
     monkeypatch.setattr(canvas, "rendered", lambda d, f: drawn.append(d.title) or render(d, f))
 
-    def run(*sequences):
+    def run(*sequences, fresh=False):
         drawn.clear()
         suite = {"learners": ["hedge"], "sequences": list(sequences), "horizon": 20}
-        run_suite(suite, out=tmp_path, report=True, jobs=1)
+        run_suite(suite, out=tmp_path, report=True, jobs=1, fresh=fresh)
         return {path.name: path.read_bytes() for path in (tmp_path / "figures").iterdir()}
 
     first = run("flip")
@@ -99,6 +99,7 @@ def test_only_figures_that_changed_are_drawn_again(tmp_path, monkeypatch):
     (tmp_path / "figures" / "flip.png").unlink()
     assert run("flip") == first
     assert drawn == ["flip"]
+    assert run("flip", fresh=True) == first and drawn == []
 
 
 @pytest.mark.usefixtures("in_process")

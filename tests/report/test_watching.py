@@ -240,3 +240,10 @@ def test_a_long_legend_is_beside_the_curves_and_inside_the_figure(count):
     legend = axes.get_legend().get_window_extent()
     assert legend.x0 >= axes.bbox.x1
     assert all(axes.figure.bbox.contains(*corner) for corner in legend.corners())
+
+
+def test_plot_draws_a_settings_own_curve_and_every_stored_round():
+    outcome = play("aci", "dropping-scores", 10_000)
+    axes = plot(outcome)
+    assert axes.get_ylabel() == "miss rate" and 1000 in outcome.curve["round"]
+    assert axes.lines[0].get_xdata().tolist() == outcome.curve["round"].tolist()

@@ -67,3 +67,30 @@ def test_memory_of_a_million_rows(measure, tmp_path):
     log |= {"action": "a", "reward": "r", "propensity": "p"}
     script = f"from bench_core import play; assert play('epsilon-greedy', {log}).value > 0.5"
     measure("a log of a million rows, from its file", lambda: peak_megabytes(script), "MB", 1000)
+
+
+def test_linucb_against_numpy_with_a_matrix_for_each_arm(race):
+    rows, arms, features, rng = 20_000, 25, 40, np.random.default_rng(0)
+    contexts, actions = rng.normal(size=(rows, features)), rng.integers(arms, size=rows)
+    rewards = 1.0 * (contexts[np.arange(rows), actions] > 0)
+    log = RecordedLog(actions, rewards, np.full(rows, 1 / arms), contexts)
+
+    def ours():
+        start = perf_counter()
+        assert play({"use": "linucb", "beta": 1, "penalty": 1}, log).value > 0.5
+        return perf_counter() - start
+
+    def peer():
+        start = perf_counter()
+        inverses = np.tile(np.eye(features + 1), (arms, 1, 1))
+        sums, weights = np.zeros((2, arms, features + 1))
+        stacked = inverses.reshape(-1, features + 1)
+        for x, arm, reward in zip(np.c_[contexts, np.ones(rows)], actions, rewards, strict=True):
+            steps = (stacked @ x).reshape(arms, -1)
+            if (weights @ x + np.sqrt(steps @ x)).argmax() == arm:
+                inverses[arm] -= np.outer(steps[arm], steps[arm]) / (1 + steps[arm] @ x)
+                sums[arm] += reward * x
+                weights[arm] = inverses[arm] @ sums[arm]
+        return perf_counter() - start
+
+    race("linucb on a log of 25 arms and 40 features, against numpy", ours, peer, 1, rounds=3)

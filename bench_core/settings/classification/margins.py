@@ -176,16 +176,19 @@ def _widest(signed: np.ndarray) -> np.ndarray:
     return np.asarray(direction)
 
 
-def _whitening(signed: Any, ridge: float) -> np.ndarray:
-    values, vectors = np.linalg.eigh(
-        signed.gram() if isinstance(signed, ScaledRows) else signed.T @ signed
-    )
-    return np.asarray(vectors / np.sqrt(np.maximum(values, 0) + ridge))
+def _whitening(signed: Any) -> np.ndarray:
+    """A matrix W for which Wᵀ (XᵀX + I) W = I, where X has these rows."""
+    gram = signed.gram() if isinstance(signed, ScaledRows) else signed.T @ signed
+    factor = linalg.cholesky(gram + np.identity(len(gram)), check_finite=False)
+    return np.asarray(linalg.lapack.dtrtri(factor, overwrite_c=True)[0])
 
 
 def _any_separator(signed: np.ndarray) -> np.ndarray:
     """Features of very different sizes hide a thin margin in rounding; whitening uncovers it."""
-    change = _whitening(signed, 1e-14 * len(signed))
+    values, vectors = np.linalg.eigh(
+        signed.gram() if isinstance(signed, ScaledRows) else signed.T @ signed
+    )
+    change = vectors / np.sqrt(np.maximum(values, 0) + 1e-14 * len(signed))
     return np.asarray(change @ _widest(signed @ change))
 
 
@@ -203,7 +206,7 @@ def _widest_by_dual(signed: Any) -> np.ndarray:
 def _least_hinge_bound(signed: Any, passes: int) -> np.ndarray:
     """Minimise H + |u|^2/2 + |u| sqrt(|u|^2/4 + H), with the hinge H less and less smoothed."""
     width = signed.shape[1]
-    change = _whitening(signed, 1.0) if _is_small(signed) else sparse.identity(width)
+    change = _whitening(signed) if _is_small(signed) else sparse.identity(width)
 
     def bound(whitened: np.ndarray, smoothing: float) -> tuple[float, np.ndarray]:
         direction = change @ whitened

@@ -61,7 +61,7 @@ class LinearThompson(ContextualLearner):
         factor, size = self.fit.factor, len(self.weights)
         for i in range(size - 1, -1, -1):
             rest = factor[i, size] + spread * self.rng.standard_normal()
-            for j in range(i + 1, size):
+            for j in range(i + 1, self.fit.ends[i]):
                 rest -= factor[i, j] * self.weights[j]
             self.weights[i] = rest / factor[i, i]
 
