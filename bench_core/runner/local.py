@@ -1,6 +1,7 @@
 """Runs on this machine's cores, shared out among the pool's processes."""
 
 import queue
+import time
 from collections import defaultdict, deque
 from collections.abc import Generator, Iterator
 from contextlib import suppress
@@ -15,6 +16,8 @@ from bench_core.suite.runs import Run
 
 _SECONDS_TOGETHER = 0.1
 """Quick runs are sent to a worker together, about this much of them."""
+_SECONDS_BETWEEN_GROUPS = 0.05
+"""Outcomes are handed on in groups, since storing one costs nearly as much as storing fifty."""
 
 
 def run_locally(
@@ -67,7 +70,9 @@ def run_locally(
                 if error := next((e for e in some if isinstance(e, BaseException)), None):
                     raise error
                 left -= len(some)
+                due = time.monotonic() + _SECONDS_BETWEEN_GROUPS
                 yield some
+                time.sleep(max(due - time.monotonic(), 0) if left > pool.size else 0)
         finally:
             batches.clear()
             pool.close()

@@ -17,7 +17,7 @@ def same_games(contests: list[Contest]) -> list[list[Contest]]:
     One sequence at two horizons is not counted, since a file may be shorter than both.
     """
     by_rows: dict[Hashable, dict[str, Contest]] = defaultdict(dict)
-    for contest in contests:
+    for contest in contests if len(contests) > 1 else ():
         rows = (row for pair in contest.pairs for row in pair.finished)
         key = repr([[row[name] for name in row if name not in _NOT_RESULTS] for row in rows])
         first = contest.pairs[0]
