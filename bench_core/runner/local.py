@@ -16,8 +16,8 @@ from bench_core.suite.runs import Run
 
 _SECONDS_TOGETHER = 0.1
 """Quick runs are sent to a worker together, about this much of them."""
-_SECONDS_BETWEEN_GROUPS = 0.05
-"""Outcomes are handed on in groups, since storing one costs nearly as much as storing fifty."""
+_MANY_RUNS, _SECONDS_BETWEEN_GROUPS = 200, 0.05
+"""While many runs are left, outcomes are handed on in groups, which are far cheaper to store."""
 
 
 def run_locally(
@@ -72,7 +72,7 @@ def run_locally(
                 left -= len(some)
                 due = time.monotonic() + _SECONDS_BETWEEN_GROUPS
                 yield some
-                time.sleep(max(due - time.monotonic(), 0) if left > pool.size else 0)
+                time.sleep(max(due - time.monotonic(), 0) if left > _MANY_RUNS else 0)
         finally:
             batches.clear()
             pool.close()

@@ -46,7 +46,12 @@ def test_a_budget_limits_a_hang_too():
 
 def test_an_interrupt_ends_a_compiled_hang(tmp_path):
     learner = plugin("misbehaving", "HangsCompiled")
-    process = psutil.Popen([*BENCH, "worst-case", learner], cwd=tmp_path, stderr=subprocess.DEVNULL)
+    process = psutil.Popen(
+        [*BENCH, "worst-case", learner, "--horizon", "400"],
+        cwd=tmp_path,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     wait_until(lambda: any(sum(each.cpu_times()[:2]) > 4 for each in process.children()))
     workers = process.children()
     process.send_signal(signal.SIGINT)
