@@ -8,6 +8,7 @@ that is known to have no chance in it.
 import builtins
 import dis
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
@@ -53,25 +54,63 @@ class OwnRandomness(NamedTuple):
 
 @cache
 def own_randomness(cls: type) -> OwnRandomness:
-    """What a class can reach, through its bases, its helpers and the globals that they read."""
+    """What a class can reach, through its bases, its helpers and the globals that they read.
+
+    Any source of chance stops a result from being exact. A fixed seed stops a verdict, so it counts
+    only where play can come to it, and not in a method such as a demonstration that nothing calls.
+    """
+    found, idle = _reach(cls, set())[0], _methods_of_its_own(cls)
+    while found.has_fixed_seed:
+        in_play, mentioned = _reach(cls, idle)
+        if idle.isdisjoint(mentioned):
+            return found._replace(has_fixed_seed=in_play.has_fixed_seed)
+        idle -= mentioned
+    return found
+
+
+def _methods_of_its_own(cls: type) -> set[str]:
+    """Those that override nothing, and so are no game's business."""
+    members = [each for base in cls.__mro__ for each in vars(base).items()]
+    counts = Counter(name for name, _ in members)
+    return {
+        name
+        for name, member in members
+        if counts[name] == 1
+        and isinstance(member, FunctionType | classmethod | staticmethod)
+        and not name.startswith(("__", "update"))
+    }
+
+
+def _reach(cls: type, left_out: set[str]) -> tuple[OwnRandomness, set[Any]]:
+    """What is reached without these methods of the class, and every name in the code on the way."""
     packages = {base.__module__.partition(".")[0] for base in cls.__mro__} - _WITHOUT_CHANCE
     reached: list[tuple[Any, bool]] = [(cls, False)]
-    seen, sources, has_fixed_seed = set(), [], False
+    seen = {id(vars(base)[name]) for base in cls.__mro__ for name in left_out & vars(base).keys()}
+    sources, has_fixed_seed, mentioned = [], False, set[Any]()
     for value, gets_arguments in reached:  # the list grows as it is read
         module, name = _origin(value)
         if _is_declared(module):
             continue
-        if isinstance(value, FunctionType) and _is_own(module, packages):
-            for keyword, is_fixed in _seeds_passed(value.__code__):
-                sources.append(f"{keyword}= in {name}")
-                has_fixed_seed |= is_fixed
-        if not _is_own(module, packages) and _may_be_random(f"{module}.{name}."):
+        is_own = _is_own(module, packages)
+        if not is_own and _may_be_random(f"{module}.{name}."):
             sources.append(f"{module}.{name}".rstrip("."))
             has_fixed_seed |= gets_arguments and name in _TAKE_A_SEED
         elif id(value) not in seen:
             seen.add(id(value))
-            reached += _parts(value, _is_own(module, packages))
-    return OwnRandomness(next(iter(sources), None), has_fixed_seed)
+            reached += _parts(value, is_own)
+            for code in (
+                _with_inner(value.__code__) if is_own and type(value) is FunctionType else ()
+            ):
+                mentioned |= {*code.co_names, *(c for c in code.co_consts if isinstance(c, str))}
+                for keyword, is_fixed in _seeds_passed(code):
+                    sources.append(f"{keyword}= in {name}")
+                    has_fixed_seed |= is_fixed
+    return OwnRandomness(next(iter(sources), None), has_fixed_seed), mentioned
+
+
+def _with_inner(code: CodeType) -> list[CodeType]:
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    return [code, *(deeper for each in inner for deeper in _with_inner(each))]
 
 
 class _Import(NamedTuple):
@@ -121,7 +160,7 @@ def _parts(value: Any, is_own: bool) -> list[tuple[Any, bool]]:
         members = getattr(value, "__dict__", {})
         parts += [each for name, each in members.items() if name not in _NO_PART_OF_PLAY]
         parts += value.__bases__ if isinstance(value, type) else [type(value)]
-    elif not isinstance(value, type | ModuleType):
+    if isinstance(value, staticmethod) or not (is_own or isinstance(value, type | ModuleType)):
         inside = (getattr(value, name, None) for name in _WRAPPED)
         parts += [each for each in inside if not isinstance(each, ModuleType)]
     if not (is_own and isinstance(value, FunctionType)):
@@ -135,9 +174,7 @@ def _seeds_passed(code: CodeType) -> Iterator[tuple[str, bool]]:
     """Each keyword that hands a call a seed, and whether the code has no `rng` to take it from."""
     names = (*code.co_names, *code.co_varnames, *code.co_freevars)
     for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _seeds_passed(constant)
-        elif isinstance(constant, tuple):
+        if isinstance(constant, tuple):
             for keyword in _SEED_KEYWORDS.intersection(constant):
                 yield keyword, not any("rng" in name for name in names)
 

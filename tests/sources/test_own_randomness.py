@@ -55,10 +55,28 @@ class Settings:
     ],
 )
 def test_what_a_class_can_reach(method, source, has_fixed_seed):
-    base = type("Base", (ExpertsLearner,), {"step": method, "__module__": __name__})
+    base = type("Base", (ExpertsLearner,), {"predict": method, "__module__": __name__})
     found = own_randomness(type("Mine", (base,), {"__module__": __name__}))
     assert found.source.endswith(source) if source else found.source is None
     assert found.has_fixed_seed == has_fixed_seed
+
+
+def test_a_fixed_seed_counts_only_where_play_can_come_to_it():
+    class Shows(ExpertsLearner):
+        @classmethod
+        def demonstration(cls):
+            return cls.draw()
+
+        @staticmethod
+        def draw():
+            return default_rng(0).random()
+
+    class Plays(Shows):
+        def update(self, losses):
+            self.demonstration()
+
+    assert own_randomness(Shows).source and not own_randomness(Shows).has_fixed_seed
+    assert own_randomness(Plays).has_fixed_seed
 
 
 COIN = """
