@@ -149,9 +149,10 @@ class _Steps:
     def _search(self, request: Request, what: str) -> WorstCase | None:
         """None if a game ran out of time, and no claim was broken."""
         found = search_isolated(request, self._limit, None, self._options.jobs)
-        if found.outcome.status != "timeout":
+        late = [each for each in (found, *found.claims) if each.outcome.status == "timeout"]
+        if not late:
             return found
-        self._ran_out_of_time(f"{what}, with {found.where}", found.outcome.reason)
+        self._ran_out_of_time(f"{what}, with {late[0].where}", late[0].outcome.reason)
         broken = tuple(each for each in found.claims if each.verdict == Verdict.VIOLATED)
         return replace(broken[0], claims=broken) if broken else None
 

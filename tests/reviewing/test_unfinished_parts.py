@@ -1,10 +1,12 @@
 """A part of a review that is too slow, or in which bench crashes, leaves the others."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from bench_core import review
+from bench_core import refute, review
+from tests.support import plugin
 
 SLOW = """
 import time
@@ -60,3 +62,14 @@ def test_fresh_plays_the_cached_rivals_again(in_process):
         in_process.clear()
         review("aci", sequences=[{"use": "iid-scores", "horizon": 20}], fresh=fresh)
         assert len({run.learner.name for run in in_process}) == learners
+
+
+def test_a_timeout_beside_a_broken_claim_is_not_done_and_no_failure(monkeypatch):
+    broken = refute({"use": plugin("claims", "ScaledBound"), "share": 0.1}, games=60)
+    slow = replace(broken.outcome, row={**broken.outcome.row, "status": "timeout"})
+    both = replace(broken, claims=(broken, replace(broken, claim="other", outcome=slow)))
+    monkeypatch.setattr("bench_core.reviewing.steps.search_isolated", lambda *_: both)
+    monkeypatch.setattr("bench_core.reviewing.steps.cases_for", lambda _: [])
+    found = review("hedge")
+    assert found.claims["verdict"].tolist() == ["violated"] and not found.has_failed
+    assert "--timeout" in found.omissions[0]
