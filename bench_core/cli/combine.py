@@ -156,12 +156,8 @@ def _conditions(written: list[str]) -> dict[str, list[str]]:
 
 def _print(combination: Any, form: common.Form) -> None:
     from bench_core.forecasting.page import brief_page
-    from bench_core.report import data, terminal
 
-    if form == "table":
-        terminal.render(brief_page(combination))
-    else:
-        data.print_frame(combination.ranking, form)
+    common.print_as(form, lambda: brief_page(combination), combination.ranking)
 
 
 def _keys_as_flags(keys: Iterable[str], message: object) -> str:

@@ -114,11 +114,17 @@ def printing_results(
         yield show
 
 
-def print_overview(overview: Any, form: Form) -> None:
+def print_as(form: Form, page: Callable[[], Any], frame: Any) -> None:
+    """Print a page for people, or else a frame for programs. Only what is printed is built."""
     from bench_core.report import data, terminal
-    from bench_core.report.suite_page import brief_page
 
     if form == "table":
-        terminal.render(brief_page(overview))
+        terminal.render(page())
     else:
-        data.print_frame(overview.results.runs, form)
+        data.print_frame(frame, form)
+
+
+def print_overview(overview: Any, form: Form) -> None:
+    from bench_core.report.suite_page import brief_page
+
+    print_as(form, lambda: brief_page(overview), overview.results.runs)

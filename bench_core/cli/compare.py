@@ -15,14 +15,10 @@ def compare(
 
     Exits 1 on a new violation, a new failure or a result that is shown to be worse.
     """
-    from bench_core.report import data, terminal
     from bench_core.report.comparison import comparison_page
     from bench_core.standings import comparison
 
     with common.plugins_print_to_stderr():
         table = comparison.compare(old, new)
-    if form == "table":
-        terminal.render(comparison_page(table))
-    else:
-        data.print_frame(table, form)
+    common.print_as(form, lambda: comparison_page(table), table)
     raise Exit(1 if table["regression"].any() else 0)

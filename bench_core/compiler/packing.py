@@ -21,8 +21,9 @@ from numba.extending import overload, overload_method
 from bench_core.compiler.alignment import Spacer
 from bench_core.compiler.build import INLINED, cached_sources, register
 from bench_core.compiler.recorder import Recorder
-from bench_core.compiler.references import code_objects, loaded_digest
+from bench_core.compiler.references import loaded_digest
 from bench_core.compiler.state import GENERATOR_WORDS, Field, State
+from bench_core.sources.bytecode import code_objects
 from bench_core.sources.dependencies import digest
 
 _classes: dict[str, type] = {}

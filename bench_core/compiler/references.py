@@ -4,7 +4,7 @@ import dis
 import hashlib
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -13,17 +13,11 @@ from typing import Any
 import numpy as np
 
 from bench_core.compiler.trust import is_trusted
+from bench_core.sources.bytecode import code_objects
 from bench_core.sources.dependencies import CORE, Sources, digest
 from bench_core.sources.libraries import is_library
 
 _frozen: dict[Callable[..., Any], list[Any]] = {}
-
-
-def code_objects(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from code_objects(constant)
 
 
 @cache

@@ -133,4 +133,4 @@ class Lane:
     """Where the claim applies, as the first look found."""
     place: int = 0
     count: int = 1
-    """Of the lanes that share this claim's applicable."""
+    """Of the lanes that share this claim's games."""

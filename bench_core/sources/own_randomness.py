@@ -15,6 +15,7 @@ from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from bench_core.sources.bytecode import code_objects
 from bench_core.sources.libraries import is_library
 
 DECLARATION = "NO_OWN_RANDOMNESS"
@@ -99,18 +100,13 @@ def _reach(cls: type, left_out: set[str]) -> tuple[OwnRandomness, set[Any]]:
             seen.add(id(value))
             reached += _parts(value, is_own)
             for code in (
-                _with_inner(value.__code__) if is_own and type(value) is FunctionType else ()
+                code_objects(value.__code__) if is_own and type(value) is FunctionType else ()
             ):
                 mentioned |= {*code.co_names, *(c for c in code.co_consts if isinstance(c, str))}
                 for keyword, is_fixed in _seeds_passed(code):
                     sources.append(f"{keyword}= in {name}")
                     has_fixed_seed |= is_fixed
     return OwnRandomness(next(iter(sources), None), has_fixed_seed), mentioned
-
-
-def _with_inner(code: CodeType) -> list[CodeType]:
-    inner = (each for each in code.co_consts if isinstance(each, CodeType))
-    return [code, *(deeper for each in inner for deeper in _with_inner(each))]
 
 
 class _Import(NamedTuple):

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bench_core.contracts.claims import BOUND
 from bench_core.errors import InputError
 from bench_core.referee.outcome import PAIR
 from bench_core.referee.rounding import OF_OWN_SIZE
@@ -106,8 +105,7 @@ def _changed_claims(old: Pair, new: Pair) -> str:
     if not (old.claims or new.claims):
         return ""
     before, after = (
-        {name: each.verdict for name, each in (pair.claims or {BOUND: pair}).items()}
-        for pair in (old, new)
+        {name: each.verdict for name, each in pair.by_claim.items()} for pair in (old, new)
     )
     return "; ".join(
         f"{name}: {before.get(name, 'no-bound')} → {after.get(name, 'no-bound')}"

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bench_core.contracts.claims import BOUND
 from bench_core.referee.verdicts import Verdict
 from bench_core.standings.contests import Contest
 from bench_core.standings.duels import Conclusion
@@ -98,7 +97,7 @@ class Standing:
         """Its claims that no learner could have broken, in any game where they applied."""
         is_trivial = defaultdict(list)
         for pair in self.own_pairs:
-            for name, claim in (pair.claims or {BOUND: pair}).items():
+            for name, claim in pair.by_claim.items():
                 if claim.verdict in (Verdict.HOLDS, Verdict.UNDECIDED, Verdict.VIOLATED):
                     is_trivial[name].append(claim.bound_is_trivial)
         return [name for name, each in is_trivial.items() if all(each)]

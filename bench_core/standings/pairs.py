@@ -99,9 +99,13 @@ class Pair:
         return next(iter(self.by_verdict))
 
     @property
+    def by_claim(self) -> Mapping[str, "Pair"]:
+        """Its `claims`, or else itself as the one claim `bound`."""
+        return self.claims or {BOUND: self}
+
+    @property
     def broken_claims(self) -> set[str]:
-        each = self.claims or {BOUND: self}
-        return {name for name, pair in each.items() if pair.verdict is Verdict.VIOLATED}
+        return {name for name, pair in self.by_claim.items() if pair.verdict is Verdict.VIOLATED}
 
     @property
     def failures(self) -> set[Verdict]:
