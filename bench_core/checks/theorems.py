@@ -16,11 +16,13 @@ from bench_core.errors import Fault, InputError, Irrelevant
 from bench_core.game.blocks import blocks_of_at_most
 from bench_core.referee.expectation import SEEMS_TRUE
 from bench_core.referee.outcome import Outcome
+from bench_core.referee.remembered import as_one_batch
 from bench_core.referee.repeats import doubling, needs_repeats
 from bench_core.referee.verdicts import Verdict
 from bench_core.registry.parameters import fields_of
 from bench_core.registry.specifying import specify
 from bench_core.registry.specs import Spec
+from bench_core.runner.batching import Batching
 from bench_core.runner.one_run import execute
 from bench_core.runner.single import single_run
 from bench_core.search.judge import Budget
@@ -60,7 +62,7 @@ def _on_standard_sequences(learner: Spec, claim: str) -> str | Exception | None:
         if row.get("up_to_constant") and row["verdict"] == Verdict.UNDECIDED:
             return Irrelevant("It is a rate, which only a search can test.")
         if needs_repeats(row):
-            for outcomes, row in doubling(partial(_repeat, run)):
+            for outcomes, row in doubling(partial(_repeats, run)):
                 row = {**row, "verdict": Verdict.HOLDS} if row.get(SEEMS_TRUE) else row
                 if row["verdict"] != Verdict.UNDECIDED or (spare := spare - len(outcomes)) < 0:
                     break
@@ -178,8 +180,9 @@ def _sequences(learner: Spec) -> Iterator[Spec]:
             yield specify("sequences", {"use": spec.target, **spec.written, "delay": _DELAY})
 
 
-def _repeat(run: Run, repeat: int) -> Outcome:
-    return execute(replace(run, repeat=repeat))
+def _repeats(run: Run, repeats: range) -> list[Outcome]:
+    with as_one_batch():
+        return list(Batching().outcomes([replace(run, repeat=each) for each in repeats]))
 
 
 CHECKS: list[Callable[[Spec], str | None]] = [bound_holds, blockwise_bound, survives_search]

@@ -17,6 +17,7 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, inf
 from numba.extending import NativeValue, intrinsic, lower_builtin, overload_method, unbox
 
 from bench_core import clock
+from bench_core.compiler.alignment import address_of
 from bench_core.compiler.build import INLINED, cached_sources, compile_function
 from bench_core.compiler.functions import Matrix
 from bench_core.compiler.packing import Packed, methods_of
@@ -65,7 +66,7 @@ class Handle:
             self._plan = plan_for(*recorded)
             snapshot = [snapshot_code()[0], self._plan.ctypes.data]
         self._table = np.array([self._packed.address, *addresses, *snapshot], dtype=np.uint64)
-        self.address: int = self._table.ctypes.data
+        self.address: int = address_of(self._table)
 
     def write_back(self) -> None:
         """Copy that state to the Python object."""

@@ -19,7 +19,7 @@ from numba.core.runtime import _nrt_python
 from numba.extending import overload, overload_method
 
 from bench_core import clock
-from bench_core.compiler.alignment import Spacer
+from bench_core.compiler.alignment import Spacer, address_of
 from bench_core.compiler.build import INLINED, cached_sources, register
 from bench_core.compiler.recorder import Recorder
 from bench_core.compiler.references import loaded_digest
@@ -34,6 +34,11 @@ _SCALARS: dict[Any, Callable[[np.ndarray], Any]] = {
     types.boolean: lambda word: bool(word.item()),
 }
 _release = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(_nrt_python.c_helpers["MemInfo_release"])
+_GENERATOR = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType")
+_pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+"""A bit generator's capsule points to numpy's `bitgen_t`, which begins with `GENERATOR_WORDS`."""
 
 
 class Packed:
@@ -67,7 +72,7 @@ class Packed:
                 words += packed[1]
         del self._seen
         self.words = np.array([*words, 0], dtype=np.uint64)
-        self.address: int = self.words.ctypes.data
+        self.address: int = address_of(self.words)
         self.type = _state_type(cls, tuple(fields.items()))
         owners = [
             f.offset for f in fields.values() if f.rebound and isinstance(f.type, types.Array)
@@ -102,9 +107,9 @@ class Packed:
             return types.none, []
         if isinstance(value, str):
             return types.literal(value), []
-        if isinstance(value, bool | np.bool_):
+        if isinstance(value, (bool, np.bool_)):
             return types.boolean, [int(value)]
-        if isinstance(value, int | np.integer):
+        if isinstance(value, (int, np.integer)):
             return (types.int64, [int(value) % 2**64]) if abs(int(value)) < 2**63 else None
         if isinstance(value, float):
             return types.float64, list(struct.unpack("Q", struct.pack("d", value)))
@@ -112,15 +117,15 @@ class Packed:
             if not (value.ndim and value.flags.c_contiguous and value.dtype.kind in "biuf"):
                 return None
             kind = _array_type(value.dtype, value.ndim, value.flags.writeable)
-            value = value if self._shares_arrays else self._spaced(value)
-            self._arrays[address := value.ctypes.data] = value
+            value, address = (
+                (value, value.ctypes.data) if self._shares_arrays else self._spaced(value)
+            )
+            self._arrays[address] = value
             self._keep_alive.append(value)
             return kind, [0, address, *value.shape]
         if isinstance(value, np.random.Generator):
-            interface = value.bit_generator.ctypes
-            pointers = (getattr(interface, name) for name in GENERATOR_WORDS)
-            addresses = [ctypes.cast(pointer, ctypes.c_void_p).value or 0 for pointer in pointers]
-            return numba.typeof(value), addresses
+            interface = _pointer_in(value.bit_generator.capsule, b"BitGenerator")
+            return _GENERATOR, (ctypes.c_uint64 * len(GENERATOR_WORDS)).from_address(interface)[:]
         if hasattr(value, "_numba_type_") and hasattr(value, "address"):
             self._inner.append(value)
             return value._numba_type_, [value.address]

@@ -8,6 +8,8 @@ def is_trusted(owner: Any) -> bool:
     """Whether the package or file of a class or function sets `TRUST_COMPILED = True`."""
     module = owner.__module__ or ""
     top = module.partition(".")[0]
-    return top == "bench_core" or any(
-        getattr(sys.modules.get(name), "TRUST_COMPILED", False) for name in (module, top)
-    )
+    return top == "bench_core" or _sets_trust(top) or _sets_trust(module)
+
+
+def _sets_trust(module: str) -> bool:
+    return bool(getattr(sys.modules.get(module), "TRUST_COMPILED", False))

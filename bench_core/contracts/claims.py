@@ -3,13 +3,14 @@
 import inspect
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from bench_core.contracts.quantity import Limit
 from bench_core.errors import InputError, suggestion
+from bench_core.records import changed
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 BOUND = "bound"
@@ -165,7 +166,7 @@ def usual_claim(learner: Any) -> Claim:
     loss_range = getattr(learner, "loss_range", None)
     if hasattr(learner, "reward_range"):
         loss_range = _as_losses(learner.reward_range)
-    return Claim(
+    return _usual_claim(
         BOUND,
         learner.bounded_quantity,
         learner.in_expectation,
@@ -177,14 +178,15 @@ def usual_claim(learner: Any) -> Claim:
     )
 
 
+_usual_claim = lru_cache(maxsize=256, typed=True)(Claim)
+
+
 def _completed(learner: Any, name: str, usual: Claim) -> Claim:
     declared = declarations(learner, name)
     if name != BOUND:
-        bases = type(learner).__mro__
         declared.setdefault("quantity", usual_quantity(learner.__class__))
         # A base class's word on delays was not given for a claim that it never saw.
-        nearest = next(b for b in bases if name in vars(b) or "handles_delay" in vars(b))
-        if not ("handles_delay" in vars(nearest) or "handles_delay" in vars(learner)):
+        if not (_says_of_delays(learner.__class__, name) or "handles_delay" in vars(learner)):
             declared.setdefault("handles_delay", False)
     if declared.get("in_expectation"):
         declared["failure_probability"] = None
@@ -194,7 +196,14 @@ def _completed(learner: Any, name: str, usual: Claim) -> Claim:
         declared["loss_range"] = _as_losses(declared.pop("reward_range"))
     if declared.get("quantity", usual.quantity) == usual.quantity and _states_least(learner):
         declared.setdefault("lower_limit", learner.least_measured)
-    return replace(usual, name=name, **declared) if declared else usual
+    return changed(usual, name=name, **declared) if declared else usual
+
+
+@cache
+def _says_of_delays(cls: type, name: str) -> bool:
+    """Whether the class that states a claim, or one of its heirs, sets `handles_delay`."""
+    nearest = next(b for b in cls.__mro__ if name in vars(b) or "handles_delay" in vars(b))
+    return "handles_delay" in vars(nearest)
 
 
 def _states_least(learner: Any) -> bool:

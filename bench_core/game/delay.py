@@ -1,6 +1,7 @@
 """Late feedback: stand-ins that hold each round's `update` back for some rounds."""
 
 import inspect
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,7 @@ def total_outstanding(rounds: np.ndarray, delay: int) -> np.ndarray:
 def delayed(learner: Any, delay: int, width: int | None) -> tuple[Any, type]:
     """The learner's stand-in, and the contract that both keep."""
     contract: Any = contract_of(type(learner))
-    methods = (getattr(contract, name, None) for name in ("predict", "update"))
-    shape = [len(inspect.signature(method).parameters) - 1 for method in methods if method]
+    shape = _argument_counts(contract)
     limits.require_at_most(delay * (width or 1), limits.STORED_VALUES, "Delay × dimension")
     if shape == [0, 1] and _feedback_type(contract) is float:
         return _LateNumbers(learner, delay, 1), contract
@@ -36,6 +36,13 @@ def delayed(learner: Any, delay: int, width: int | None) -> tuple[Any, type]:
     raise CannotPlay("`delay` is for online learners with full information, and for bandits")
 
 
+@cache
+def _argument_counts(contract: Any) -> list[int]:
+    methods = (getattr(contract, name, None) for name in ("predict", "update"))
+    return [len(inspect.signature(method).parameters) - 1 for method in methods if method]
+
+
+@cache
 def _feedback_type(contract: Any) -> Any:
     """The annotation of the last argument of `update`."""
     *_, last = inspect.signature(contract.update).parameters.values()

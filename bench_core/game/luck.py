@@ -23,16 +23,20 @@ class Luck:
     """Watches a run's generators, and the global ones, which any player may have used."""
 
     def __init__(
-        self, unseen: Mapping[Role, str] | None = None, has_fixed_seed: bool = False
+        self,
+        unseen: Mapping[Role, str] | None = None,
+        has_fixed_seed: bool = False,
+        watches_globals: bool = True,
     ) -> None:
         """`unseen` has the roles whose code can reach other sources of chance, and names one each.
 
-        `has_fixed_seed` says that the learner seeds such a source itself.
+        `has_fixed_seed` says that the learner seeds such a source itself. A batch watches the
+        global generators for all its games, which then need not.
         """
         self.unseen, self.has_fixed_seed = unseen or {}, has_fixed_seed
         self._watched: list[tuple[Role, np.random.Generator, Any]] = []
         self._noted: set[Role] = set()
-        self._global_state = _global_state()
+        self._global_state = global_state() if watches_globals else None
 
     def watch(self, role: Role, rng: np.random.Generator) -> np.random.Generator:
         self._watched.append((role, rng, _state(rng)))
@@ -58,8 +62,9 @@ class Luck:
 
     def may_vary(self, *roles: Role) -> bool:
         """Whether any of these can do something else in another repeat."""
-        is_unseen = not self.unseen.keys().isdisjoint(roles)
-        return is_unseen or self.has_drawn(*roles) or _global_state() != self._global_state
+        if not self.unseen.keys().isdisjoint(roles) or self.has_drawn(*roles):
+            return True
+        return self._global_state is not None and global_state() != self._global_state
 
 
 def _state(rng: np.random.Generator) -> Any:
@@ -67,7 +72,8 @@ def _state(rng: np.random.Generator) -> Any:
     return rng.bit_generator.state, seeds.n_children_spawned
 
 
-def _global_state() -> Any:
+def global_state() -> Any:
+    """Of numpy's global generator, and of Python's."""
     bits = np.random.get_bit_generator()  # type: ignore[attr-defined, no-untyped-call, unused-ignore]
     if not isinstance(bits, np.random.MT19937):
         return repr(bits.state), random.getstate()

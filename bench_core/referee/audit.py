@@ -1,25 +1,26 @@
-"""One claim against one run's measurements."""
+"""One claim against the measurements of a batch of games."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from bench_core.compiler.recorder import Recorder
 from bench_core.contracts.claims import Claim, title_of
 from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay, NotApplicable
 from bench_core.game.base import Block, Columns, FinalBound, Game
 from bench_core.referee import repeats
+from bench_core.referee.entries import Entry
 from bench_core.referee.formulas import Formula
-from bench_core.referee.hypotheses import Hypotheses
 from bench_core.referee.known_limits import SIDES, ClaimLimits, Knowledge, declared_curves
 from bench_core.referee.measuring import Measurer
 from bench_core.referee.ratios import Scan, rate_reason, scan
 from bench_core.referee.rounding import OF_OWN_SIZE, rounding_of_formulas
+from bench_core.referee.stacking import Each, agreed, agreed_array, of_each, stacked_or_none
 from bench_core.referee.stale_reads import why_misread
+from bench_core.referee.tally import Tally
 from bench_core.referee.verdicts import Verdict
 
 MISREAD = "_is_misread"
@@ -33,55 +34,52 @@ _FIXED_SEED = (
 
 
 class Audit:
-    """Checks a claim against each block of a game, and then gives its verdict."""
+    """Checks a claim against each block of some games, and then gives their verdicts.
+
+    Its arrays have an entry for each game, then one for each round, and perhaps for each expert.
+    """
 
     def __init__(
-        self,
-        game: Game,
-        twin: Any,
-        claim: Claim,
-        hypotheses: Hypotheses,
-        recorder: Recorder | None,
-        is_whole: bool,
+        self, entries: Sequence[Entry], twins: Sequence[Any], place: int, is_whole: bool
     ) -> None:
-        """`twin` states the claim. `is_whole` says that the game comes as one block."""
-        self._game, self._twin, self.claim, self._is_whole = game, twin, claim, is_whole
-        self._hypotheses, self._recorder = hypotheses, recorder
-        self._bound = Formula(_limit_of(twin, claim), is_whole)
-        self._restated: Callable[[Block], Block] | None = None
-        self._has_begun = False
+        """`twins` state the claim at this `place`. With `is_whole`, each game is one block."""
+        self._entries, self._twins, self._is_whole = entries, twins, is_whole
+        self._games, self.claim = [each.game for each in entries], entries[0].claims[place]
+        self._hypotheses = [each.hypotheses[place] for each in entries]
+        self._bounds = [Formula(_limit_of(twin, self.claim), is_whole) for twin in twins]
+        self._restated: list[Callable[[Block], Block] | None] | None = None
         self._measurer: Measurer | None = None
         self._label: str | None = None
         self._known_limits: list[ClaimLimits] = []
         self._failed_hypothesis: str | None = None
         self._misreading: str | None = None
-        self._first_violation: tuple[int, float, float] | None = None
-        self._first_undecided: int | None = None
-        self._ratio, self._ratio_round = -np.inf, 0
-        self._checked_rounds = 0
-        self._limit = np.array(np.inf)
-        self._last = {"measured": np.nan, "bound": np.nan}
-        self._is_trivial = self._awaits_repeats = False
+        self._tallies = [Tally() for _ in entries]
+        self._limit = np.full(len(entries), np.inf)
+        self._last: dict[str, Any] = {"measured": np.nan, "bound": np.nan}
+        self._is_trivial: Each | bool = False
+        self._awaits_repeats = False
 
-    def observe(self, block: Block) -> Columns:
-        """Check a block. Returns the judged rounds, and curves such as `bound` at them."""
-        failure = self._hypotheses.failure
-        if self._hypotheses.rules_out_measuring:
-            self.last_trace = block.trace
+    def observe(self, blocks: Sequence[Block]) -> Columns:
+        """Check a block of each game. Returns the judged rounds, and curves such as `bound`."""
+        failure = agreed([each.failure for each in self._hypotheses])
+        if self._hypotheses[0].rules_out_measuring:
+            self.last_traces = [block.trace for block in blocks]
             self._failed_hypothesis, self._label = failure, self.claim.quantity
             return {}
-        if not self._has_begun:
-            self._has_begun = True
+        if self._restated is None:
+            self._restated = []
             try:
-                self._restated = self._game.for_claim(FinalBound(self.claim, self._final_bound))
+                self._restated = of_each(self._for_claim, self._games)
             except NotApplicable as error:
                 failure = failure or str(error)
-        block = self._restated(block) if self._restated else block
-        trace = self.last_trace = self._completed(block.trace)
-        limit: Any = np.inf
+        if any(self._restated):
+            pairs = zip(self._restated, blocks, strict=True)
+            blocks = [restate(block) if restate else block for restate, block in pairs]
+        traces = self.last_traces = [self._completed(n, b.trace) for n, b in enumerate(blocks)]
+        limit: np.ndarray | None = (infinite := np.full(len(blocks), np.inf))
         try:
             if not self._failed_hypothesis:
-                limit = self._bound(trace)
+                limit = stacked_or_none(of_each(Formula.__call__, self._bounds, traces))
         except NotApplicable as error:
             failure = failure or str(error)
         except Exception:
@@ -90,130 +88,133 @@ class Audit:
         if limit is None and self._measurer is None:
             return {}
         self._failed_hypothesis = self._failed_hypothesis or failure
-        self._limit = np.asarray(np.inf if limit is None or self._failed_hypothesis else limit)
-        name = self._game.quantity(self.claim, is_per_expert=self._limit.ndim == 2)
+        self._limit = infinite if limit is None or self._failed_hypothesis else limit
+        game = self._games[0]
+        name = agreed([each.quantity(self.claim, self._limit.ndim == 3) for each in self._games])
         if self._measurer is None or self._measurer.name != name:
-            self._measurer = Measurer(self._game, self._twin, name, trace, self._is_whole)
-            self._label = "_".join(filter(None, [self._game.quantity_label, name]))
-        if self._failed_hypothesis and name not in trace:
+            self._measurer = Measurer(game, self._twins, name, traces[0], self._is_whole)
+            label = agreed([each.quantity_label for each in self._games])
+            self._label = f"{label}_{name}" if label else name
+        if self._failed_hypothesis and name not in traces[0]:
             return {}
         try:
-            return self._compare(trace, self._measurer, block.judged)
+            return self._compare(traces, self._measurer, agreed_array([b.judged for b in blocks]))
         except NotApplicable as error:  # the method that measures the quantity raised it
             self._failed_hypothesis = self._failed_hypothesis or str(error)
             return {}
 
-    def _completed(self, trace: Trace) -> Trace:
+    def _for_claim(self, game: Game) -> Callable[[Block], Block] | None:
+        return game.for_claim(FinalBound(self.claim, partial(_final_bound, game, self.claim)))
+
+    def _completed(self, game: int, trace: Trace) -> Trace:
         """The trace with what is this claim's own."""
         own: dict[str, Any] = {}
-        if self._hypotheses.own_range:
-            own["promised_range"] = self._hypotheses.own_range.promised
-        if self.claim.reads and self._recorder:
-            own["state"] = self._recorder.state(self.claim.reads, trace.rounds)
+        if own_range := self._hypotheses[game].own_range:
+            own["promised_range"] = own_range.promised
+        if self.claim.reads and (recorder := self._entries[game].recorder):
+            own["state"] = recorder.state(self.claim.reads, trace.rounds)
         return trace.extended_by(own) if own else trace
 
-    def _final_bound(self, trace: Trace) -> tuple[float, set[str]]:
-        """The bound's last value, or infinity if it has none, and the names that it read."""
-        bound = Formula(_limit_of(self._game.new_twin(), self.claim), is_whole=True)
-        with suppress(Exception), np.errstate(all="ignore"):
-            limit: Any = bound(trace)
-            if (last := float(np.ravel(limit)[-1])) >= 0:
-                return last, bound.names_read
-        return np.inf, bound.names_read
+    @property
+    def _names_read(self) -> set[str]:
+        return agreed([each.names_read for each in self._bounds])
 
-    def _compare(self, trace: Trace, measurer: Measurer, judged: np.ndarray | None) -> Columns:
-        name, (values, widths, rounding) = measurer.name, measurer.measure(trace)
-        is_shared = self._limit.ndim == 1 and name != self.claim.quantity
-        limit = _shaped_like(self._limit[:, None] if is_shared else self._limit, values, name)
-        rows: Any = slice(None) if judged is None else judged
-        if judged is not None and self._game.knows_every_round:
-            is_known = ~np.isnan(values + limit).reshape(len(values), -1).any(axis=1)
-            is_known[judged] = True
-            rows = np.flatnonzero(is_known)
-        if not len(rounds := trace.rounds[rows]):
+    def _compare(
+        self, traces: list[Trace], measurer: Measurer, judged: np.ndarray | None
+    ) -> Columns:
+        name, (values, widths, rounding) = measurer.name, measurer.measure(traces)
+        is_shared = self._limit.ndim == 2 and name != self.claim.quantity
+        limit = _shaped_like(self._limit[..., None] if is_shared else self._limit, values, name)
+        rows = self._rows_to_judge(judged, values, limit)
+        if not len(rounds := traces[0].read("rounds")[rows]):
             return {}
-        widths_here = None if widths is None else widths[rows]
-        found = scan(values[rows], limit[rows], rounding[rows], widths_here)
-        if (place := found.first_invalid) >= 0:
-            what = self.claim.name if np.isnan(limit[rows][place]).any() else name
-            raise FoulPlay(f"round {rounds[place]:.0f}: the {what} is not a number")
-        lost = self._lost_in_formulas(trace, measurer, values, limit, rounding, found)
-        if lost is not None:
-            rounding = np.maximum(rounding, lost)
-            found = scan(values[rows], limit[rows], rounding[rows], widths_here)
-        self._note(found, rounds)
-        if found.checked_rounds and not self.claim.up_to_constant:
-            self._note_if_trivial(trace, measurer, found.bound, rounds)
+        here = values[:, rows], limit[:, rows]
+        widths = None if widths is None else widths[:, rows]
+        found = scan(*here, rounding[:, rows], widths)
+        for game, finding in enumerate(found.findings):
+            if (place := finding.first_invalid) >= 0:
+                what = self.claim.name if np.isnan(here[1][game, place]).any() else name
+                raise FoulPlay(f"round {rounds[place]:.0f}: the {what} is not a number")
+        if self._widened(rounding, traces, measurer, values, limit, found):
+            found = scan(*here, rounding[:, rows], widths)
+        for game, finding in enumerate(found.findings):
+            self._tallies[game].add(finding, rounds, found.measured[game], found.bound[game])
+        self._last = {name: Each(getattr(found, name)[:, -1].tolist()) for name in self._last}
+        is_checked = agreed([bool(each.checked_rounds) for each in found.findings])
+        if is_checked and not self.claim.up_to_constant:
+            self._is_trivial = _are_trivial(traces, measurer, found.bound, rounds)
         curves = {"round": rounds, "measured": found.measured, "bound": found.bound}
-        curves["bound_tolerance"] = rounding[rows]
-        if widths_here is not None:
-            curves["uncertainty"] = widths_here
+        curves["bound_tolerance"] = rounding[:, rows]
+        if widths is not None:
+            curves["uncertainty"] = widths
         if self.claim.is_chance:
             for each in self._limits_of(measurer):
-                curves |= each.measure(trace, values[rows], rows)
-        if self.claim.in_expectation and values.ndim == 2 and not self._failed_hypothesis:
-            curves |= {"each_measured": values[rows], "each_bound": limit[rows]}
+                curves |= each.measure(traces, here[0], rows)
+        if self.claim.in_expectation and values.ndim == 3 and not self._failed_hypothesis:
+            curves |= {"each_measured": here[0], "each_bound": here[1]}
         return curves
 
-    def _lost_in_formulas(
+    def _rows_to_judge(
+        self, judged: np.ndarray | None, values: np.ndarray, limit: np.ndarray
+    ) -> Any:
+        if judged is None or not self._games[0].knows_every_round:
+            return slice(None) if judged is None else judged
+        is_known = ~np.isnan(values + limit).reshape(*values.shape[:2], -1).any(axis=2)
+        is_known[:, judged] = True
+        return np.flatnonzero(agreed_array(list(is_known)))
+
+    def _widened(
         self,
-        trace: Trace,
+        rounding: np.ndarray,
+        traces: list[Trace],
         measurer: Measurer,
         values: np.ndarray,
         limit: np.ndarray,
-        rounding: np.ndarray,
         found: Scan,
-    ) -> np.ndarray | None:
-        """The rounding of the claim's own formulas, where it could decide a verdict or a ratio."""
-        reads_data = not self._bound.names_read <= {"rounds"}
-        formulas = [(measurer.method, measurer.computed)] if measurer.method else []
-        formulas += [(_limit_of(self._twin, self.claim), limit)] if reads_data else []
-        is_exceeded = found.first_violated >= 0 and not self.claim.up_to_constant
-        if not (formulas and found.checked_rounds and (is_exceeded or len(formulas) == 2)):
-            return None
-        flat, limits = values.reshape(len(values), -1), limit.reshape(len(values), -1)
-        with np.errstate(invalid="ignore"):
-            excess = (flat - limits).max(axis=1) * is_exceeded
-        negligible = np.maximum(rounding, OF_OWN_SIZE * np.abs(flat).min(axis=1))
-        scale_of = partial(measurer.scale_of, trace)
-        return rounding_of_formulas(formulas, trace, scale_of, excess, negligible)
+    ) -> bool:
+        """Add the rounding of the claim's own formulas, where it could decide a verdict or a ratio.
 
-    def _note(self, found: Scan, rounds: np.ndarray) -> None:
-        if (place := found.first_violated) >= 0 and self._first_violation is None:
-            self._first_violation = int(rounds[place]), found.measured[place], found.bound[place]
-        if found.first_undecided >= 0 and self._first_undecided is None:
-            self._first_undecided = int(rounds[found.first_undecided])
-        if found.largest_ratio > self._ratio:
-            self._ratio, self._ratio_round = found.largest_ratio, int(rounds[found.peak])
-        self._checked_rounds += found.checked_rounds
-        self._last = {"measured": found.measured[-1], "bound": found.bound[-1]}
-
-    def _note_if_trivial(
-        self, trace: Trace, measurer: Measurer, bound: np.ndarray, rounds: np.ndarray
-    ) -> None:
-        last = -1 if bound[-1] < np.inf else np.flatnonzero(bound < np.inf)[-1]
-        row = trace.read("rounds").searchsorted(rounds[last])
-        limits = (e for e, _ in declared_curves(measurer.quantity, "most", trace).values())
-        self._is_trivial = any(e is not None and bound[last] >= _NEARLY * e[row] for e in limits)
+        Returns whether any game needed that.
+        """
+        reads_data, is_widened = not self._names_read <= {"rounds"}, False
+        for game, finding in enumerate(found.findings):
+            is_exceeded = finding.first_violated >= 0 and not self.claim.up_to_constant
+            count = reads_data + bool(methods := measurer.methods)
+            if not (finding.checked_rounds and count + is_exceeded >= 2):
+                continue
+            formulas = [(methods[game], measurer.computed[game])] if methods else []
+            formulas += [(_limit_of(self._twins[game], self.claim), limit[game])] * reads_data
+            flat, limits = (each[game].reshape(each.shape[1], -1) for each in (values, limit))
+            with np.errstate(invalid="ignore"):
+                excess = (flat - limits).max(axis=1) * is_exceeded
+            negligible = np.maximum(rounding[game], OF_OWN_SIZE * np.abs(flat).min(axis=1))
+            scale_of = partial(measurer.scale_of, traces[game])
+            lost = rounding_of_formulas(formulas, traces[game], scale_of, excess, negligible)
+            rounding[game], is_widened = np.maximum(rounding[game], lost), True
+        return is_widened
 
     def _limits_of(self, measurer: Measurer) -> list[ClaimLimits]:
         """Only a mean needs a lower limit."""
         if not self._known_limits:
             own = {"least": self.claim.lower_limit, "most": self.claim.upper_limit}
             self._known_limits = [
-                ClaimLimits(self._game, measurer.name, measurer.quantity, side, own[side])
+                ClaimLimits(self._games, measurer.name, measurer.quantity, side, own[side])
                 for side in SIDES
                 if side == "most" or self.claim.in_expectation
             ]
         return self._known_limits
 
-    def check_reading(self, played: Any) -> None:
+    def check_reading(self, played: Sequence[Any]) -> None:
         """Note it if a formula reads what playing has changed, as its author may expect it to."""
-        if self.applies and self._measurer and self.claim.name:
-            formulas = {self.claim.name: self._limit}
-            if self._measurer.method:
-                formulas[self._measurer.name] = self._measurer.computed
-            self._misreading = why_misread(formulas, self._twin, played, self.last_trace)
+        if not (self.applies and (measurer := self._measurer) and self.claim.name):
+            return
+        reasons = []
+        for game, trace in enumerate(self.last_traces):
+            formulas = {self.claim.name: self._limit[game]}
+            if measurer.methods:
+                formulas[measurer.name] = measurer.computed[game]
+            reasons.append(why_misread(formulas, self._twins[game], played[game], trace))
+        self._misreading = agreed(reasons)
 
     def finish(self, curve: Columns, knowledge: Knowledge) -> None:
         """Complete the curves that `observe` gave, once they are cut down to the checkpoints."""
@@ -227,19 +228,21 @@ class Audit:
         if self.claim.failure_probability:
             curve["exceeded"] = (measured > curve["bound"] + tolerance).astype(float)
         for each in self._known_limits:
-            curve[each.side] = each.take_tightest(curve, self._bound.names_read, knowledge)
-        if not self.applies:
+            curve[each.side] = each.take_tightest(curve, self._names_read, knowledge)
+        if not (applies := self.applies):
             curve.pop("bound", None)
-        if not (self.applies and self._awaits_repeats):
+        if not (applies and self._awaits_repeats):
             for name in ("each_bound", "each_measured"):
                 curve.pop(name, None)
 
     @property
     def applies(self) -> bool:
-        return self._checked_rounds > 0 and not (self._failed_hypothesis or self._misreading)
+        if self._failed_hypothesis or self._misreading:
+            return False
+        return agreed([each.checked_rounds > 0 for each in self._tallies])
 
     def columns(self) -> dict[str, Any]:
-        """The claim's part of a run's row, after `finish`. It is empty if it is not made here."""
+        """The claim's part of the games' rows, after `finish`; empty if it is not made here."""
         if not (label := self._label):
             return {}
         columns: dict[str, Any] = {"bounded_quantity": label, "measured": self._last["measured"]}
@@ -261,10 +264,10 @@ class Audit:
             return columns | {"verdict": Verdict.NOT_APPLICABLE, "reason": reason}
         columns |= {
             "bound": self._last["bound"],
-            "bound_ratio": self._ratio,
-            "bound_ratio_round": self._ratio_round or None,
+            "bound_ratio": Each([each.ratio for each in self._tallies]),
+            "bound_ratio_round": Each([each.ratio_round for each in self._tallies]),
             "bound_is_trivial": self._is_trivial,
-            "checked_rounds": self._checked_rounds,
+            "checked_rounds": Each([each.checked_rounds for each in self._tallies]),
             "in_expectation": self.claim.in_expectation,
             "failure_probability": self.claim.failure_probability,
         }
@@ -274,36 +277,40 @@ class Audit:
             columns["is_deterministic"] = True
         return columns | self._verdict(label.replace("_", " "))
 
+    def _rate_reasons(self) -> Each:
+        return Each([rate_reason(each.ratio) for each in self._tallies])
+
     def _until_repeats(self) -> dict[str, Any]:
-        """What the verdict on all the repeats needs to know of this one."""
-        luck, missing = self._game.match.luck, {e.side: e.why_missing for e in self._known_limits}
+        """What the verdict on all the repeats needs to know of these."""
+        missing = {each.side: each.why_missing for each in self._known_limits}
         kind = "in expectation" if self.claim.in_expectation else "that holds with high probability"
         columns: dict[str, Any] = {
             "verdict": Verdict.UNDECIDED,
             "reason": f"a bound {kind} needs many repeats",
             repeats.MISSING_LIMITS: {side: why for side, why in missing.items() if why},
         }
-        if luck.has_fixed_seed and not luck.has_drawn("learner"):
+        lucks = [game.match.luck for game in self._games]
+        if agreed([luck.has_fixed_seed and not luck.has_drawn("learner") for luck in lucks]):
             columns[repeats.DOUBT] = columns["reason"] = _FIXED_SEED
         if self.claim.up_to_constant:
-            columns["reason"] = rate_reason(self._ratio)
+            columns["reason"] = self._rate_reasons()
         if self.claim.failure_probability:
-            columns["exceeded_at"] = self._first_violation[0] if self._first_violation else None
+            columns["exceeded_at"] = Each([e.violation and e.violation[0] for e in self._tallies])
             columns["all_rounds_at_once"] = bool(self.claim.all_rounds_at_once)
         return columns
 
     def _verdict(self, label: str) -> dict[str, Any]:
         if self.claim.up_to_constant:
-            return {"verdict": Verdict.UNDECIDED, "reason": rate_reason(self._ratio)}
-        if self._first_violation:
-            first, measured, bound = self._first_violation
+            return {"verdict": Verdict.UNDECIDED, "reason": self._rate_reasons()}
+        if violation := agreed([each.violation for each in self._tallies]):
+            first, measured, bound = violation
             reason = f"round {first}: {label} {measured:.10g} exceeds the bound {bound:.10g}"
             reason += title_of(self.claim.name, "", " of the claim `{}`")
-            if doubt := self._game.untested_hypothesis:
+            if doubt := agreed([game.untested_hypothesis for game in self._games]):
                 return {"verdict": Verdict.UNDECIDED, "reason": f"{reason}; but {doubt}"}
             return {"verdict": Verdict.VIOLATED, "first_violation": first, "reason": reason}
-        if self._first_undecided:
-            reason = f"round {self._first_undecided}: the optimum's bracket straddles the bound"
+        if undecided := agreed([each.first_undecided for each in self._tallies]):
+            reason = f"round {undecided}: the optimum's bracket straddles the bound"
             return {"verdict": Verdict.UNDECIDED, "reason": reason}
         return {"verdict": Verdict.HOLDS}
 
@@ -313,16 +320,41 @@ def _limit_of(twin: Any, claim: Claim) -> Callable[[Trace], Any]:
     return getattr(twin, claim.name) if claim.name else lambda trace: np.inf
 
 
+def _final_bound(game: Game, claim: Claim, trace: Trace) -> tuple[float, set[str]]:
+    """The bound's last value, or infinity if it has none, and the names that it read."""
+    bound = Formula(_limit_of(game.new_twin(), claim), is_whole=True)
+    with suppress(Exception), np.errstate(all="ignore"):
+        limit: Any = bound(trace)
+        if (last := float(np.ravel(limit)[-1])) >= 0:
+            return last, bound.names_read
+    return np.inf, bound.names_read
+
+
+def _are_trivial(
+    traces: list[Trace], measurer: Measurer, bound: np.ndarray, rounds: np.ndarray
+) -> Each:
+    """Whether each game's last finite bound is one that no learner could exceed."""
+    last = -1
+    if not bound[:, -1].max() < np.inf:
+        last = agreed([int(np.flatnonzero(each < np.inf)[-1]) for each in bound])
+    row, limits = traces[0].read("rounds").searchsorted(rounds[last]), bound[:, last]
+    is_trivial = np.zeros(len(bound), bool)
+    for most, _ in declared_curves(measurer.quantity, "most", traces).values():
+        is_trivial |= most is not None and limits >= _NEARLY * most[:, row]
+    return Each(is_trivial.tolist())
+
+
 def _shaped_like(limit: np.ndarray, values: np.ndarray, quantity: str) -> np.ndarray:
-    if limit.ndim == 1 and values.ndim == 2:
+    if limit.ndim == 2 and values.ndim == 3:
         raise FoulPlay(
             f"a bound on {quantity} needs two axes, rounds and experts. "
             "Write limit[None, :] for one per expert, or limit[:, None] for one per round"
         )
     if limit.shape == values.shape:
         return limit
+    own, missing = limit.shape[1:], (1,) * (values.ndim - limit.ndim)
     try:
-        return np.broadcast_to(limit, values.shape)
+        return np.broadcast_to(limit.reshape(len(limit), *missing, *own), values.shape)
     except ValueError:
-        message = f"bound returned shape {limit.shape}, but {quantity} has {values.shape}"
+        message = f"bound returned shape {own}, but {quantity} has {values.shape[1:]}"
         raise FoulPlay(message) from None

@@ -1,4 +1,4 @@
-"""Cutting a game's curves down to its checkpoints, a block at a time."""
+"""Cutting the curves of a batch of games down to their checkpoints, a block at a time."""
 
 import numpy as np
 
@@ -19,17 +19,17 @@ class Checkpoints:
         self._latest: Columns = {}
 
     def keep(self, series: Columns) -> None:
-        """`series` has `round`, and the curves at those rounds."""
+        """`series` has `round`, and the games' curves at those rounds."""
         if not series or not len(rounds := series["round"]):
             return
         self._latest = series
         kept = np.arange(len(rounds)) if self._rounds is None else _positions(rounds, self._rounds)
-        piece = {name: values[kept] for name, values in series.items() if values.ndim == 1}
-        if wide := {name: values for name, values in series.items() if values.ndim == 2}:
-            is_kept = self._has_room(piece["round"], max(v.shape[1] for v in wide.values()))
-            piece |= {name: values[kept[is_kept]] for name, values in wide.items()}
+        piece = {name: values.take(kept, -1) for name, values in series.items() if values.ndim < 3}
+        if wide := {name: values for name, values in series.items() if values.ndim == 3}:
+            is_kept = self._has_room(piece["round"], max(v.shape[2] for v in wide.values()))
+            piece |= {name: values.take(kept[is_kept], 1) for name, values in wide.items()}
             for name in wide:
-                piece[name.removeprefix("each_")][~is_kept] = np.nan
+                piece[name.removeprefix("each_")][:, ~is_kept] = np.nan
         if len(kept):
             self._pieces.append(piece)
 
@@ -47,10 +47,10 @@ class Checkpoints:
         if not latest:
             return {}
         if not pieces or pieces[-1]["round"][-1] != latest["round"][-1]:
-            pieces = [*pieces, {name: values[-1:] for name, values in latest.items()}]
+            pieces = [*pieces, {n: v.take([-1], _axis_of_rounds(v)) for n, v in latest.items()}]
         if len(pieces) == 1 and pieces[0].keys() == latest.keys():
             return {name: pieces[0][name] for name in latest}
-        return {name: _joined(pieces, name, values.shape[1:]) for name, values in latest.items()}
+        return {name: _joined(pieces, name, values) for name, values in latest.items()}
 
 
 def _positions(rounds: np.ndarray, checkpoints: np.ndarray) -> np.ndarray:
@@ -58,7 +58,13 @@ def _positions(rounds: np.ndarray, checkpoints: np.ndarray) -> np.ndarray:
     return rounds.searchsorted(checkpoints[first:last])
 
 
-def _joined(pieces: list[Columns], name: str, shape: tuple[int, ...]) -> np.ndarray:
-    return np.concatenate(
-        [p[name] if name in p else np.full((len(p["round"]), *shape), np.nan) for p in pieces]
-    )
+def _axis_of_rounds(values: np.ndarray) -> int:
+    return min(values.ndim - 1, 1)
+
+
+def _joined(pieces: list[Columns], name: str, like: np.ndarray) -> np.ndarray:
+    def unknown(piece: Columns) -> np.ndarray:
+        return np.full((len(like), len(piece["round"]), *like.shape[2:]), np.nan)
+
+    parts = [piece[name] if name in piece else unknown(piece) for piece in pieces]
+    return np.concatenate(parts, _axis_of_rounds(like))

@@ -1,6 +1,6 @@
 """The hypotheses of a claim that the referee checks for it."""
 
-from bench_core.contracts.claims import Claim, usual_claim
+from bench_core.contracts.claims import Claim
 from bench_core.errors import FoulPlay
 from bench_core.game.base import Block, Game
 from bench_core.game.ledger import LossRange
@@ -18,17 +18,18 @@ _SEES_EARLIER_DRAWS = (
 class Hypotheses:
     """Whether one claim applies to one game, as far as it has been played."""
 
-    def __init__(self, game: Game, claim: Claim) -> None:
-        self._game, self._claim = game, claim
+    def __init__(self, game: Game, claim: Claim, usual: Claim) -> None:
+        """`usual` is what the learner's own attributes declare."""
+        self._game, self.claim = game, claim
         self.own_range: LossRange | None = None
         """The game checks the learner's usual range. This is for a claim that declares another."""
-        if claim.loss_range != usual_claim(game.twin).loss_range:
+        if claim.loss_range != usual.loss_range:
             self.own_range = LossRange(claim.loss_range)
 
     @property
     def known_failure(self) -> str | None:
         """Why it cannot apply, if that is known before round 1."""
-        game, claim = self._game, self._claim
+        game, claim = self._game, self.claim
         allows_delay = claim.handles_delay
         if game.match.make_twin:  # another's theorem does not say that this learner expects one
             allows_delay = allows_delay and game.learner.handles_delay
@@ -43,10 +44,10 @@ class Hypotheses:
     @property
     def rules_out_measuring(self) -> bool:
         """A costly claim that cannot apply is not even measured."""
-        return bool((self._claim.reads or self._claim.largest_game) and self.known_failure)
+        return bool((self.claim.reads or self.claim.largest_game) and self.known_failure)
 
     def observe(self, block: Block) -> None:
-        if self.own_range and self._claim.loss_range:
+        if self.own_range and self.claim.loss_range:
             if "losses" not in block.trace:
                 raise FoulPlay("a claim declares a `loss_range`, and this game has no `losses`")
             self.own_range.observe(block.trace.losses, int(block.trace.rounds[0]) - 1)
@@ -59,8 +60,8 @@ class Hypotheses:
 
     @property
     def _sees_draws(self) -> str | None:
-        if not (self._claim.is_chance and self._game.exposes_draws):
+        if not (self.claim.is_chance and self._game.exposes_draws):
             return None
         if self._game.shows_present_move:
             return _SEES_DRAWS
-        return None if self._claim.against_adaptive else _SEES_EARLIER_DRAWS
+        return None if self.claim.against_adaptive else _SEES_EARLIER_DRAWS

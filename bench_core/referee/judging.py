@@ -1,76 +1,78 @@
-"""Playing a game through, and checking it against the learner's claims."""
+"""Playing a batch of games through, and checking them against the learner's claims."""
 
 import math
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
-from enum import Enum
-from functools import partial
-from itertools import chain
+from itertools import chain, islice, zip_longest
 from typing import Any
 
-import numpy as np
-
-from bench_core.contracts.claims import Claim, claims_of, line_of, usual_claim
 from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay, NotMeasured, WideBracket, warn
-from bench_core.game.base import Block, Game
-from bench_core.game.delay import outstanding, total_outstanding
+from bench_core.game.base import Block, Columns, Game
 from bench_core.records import changed
-from bench_core.referee import repeats
+from bench_core.referee import remembered, repeats
 from bench_core.referee.audit import Audit
 from bench_core.referee.checkpoints import Checkpoints
+from bench_core.referee.entries import Entry, NoClaim
 from bench_core.referee.formulas import NeedsWholeGame
-from bench_core.referee.hypotheses import Hypotheses
 from bench_core.referee.known_limits import Knowledge, limits_of_results
 from bench_core.referee.measuring import records_of
 from bench_core.referee.outcome import Outcome, Ruling
 from bench_core.referee.rulings import with_rulings
+from bench_core.referee.stacking import (
+    Each,
+    agreed,
+    agreed_array,
+    by_name,
+    require_alone,
+    rows_of,
+    stacked,
+    tables_of,
+)
 from bench_core.referee.statistics import is_wide
 from bench_core.referee.whole_game import TooLargeToHold, in_one_piece
 
-
-class NoClaim(Enum):
-    """In place of the name of the one claim to judge."""
-
-    PLAY = "judge none"
-    MEASURE = "judge none, but measure the learner's `bounded_quantity`"
+NewGame = Callable[[frozenset[str]], Game]
+"""Builds a game, given the names to measure from round 1."""
 
 
 def referee(
-    new_game: Callable[[frozenset[str]], Game],
+    new_games: Sequence[NewGame],
     wanted: frozenset[str] = frozenset(),
     record: bool = False,
     only: str | NoClaim | None = None,
-) -> tuple[Game, Outcome]:
-    """Play a game and judge every claim, or `only` one. With `record`, its moves are kept too.
+    kind: Any = None,
+) -> list[tuple[Game, Outcome]]:
+    """Play some games and judge every claim, or `only` one. With `record`, moves are kept too.
 
     A claim is evaluated on the whole game, unless it declares that blocks will do, or the game is
-    too large to hold. `new_game` is given the names to measure from round 1, and is called again
-    if a claim turns out to need another.
+    too large to hold. A single game is played again if a claim turns out to need another name,
+    and later games of that `kind` then have it at once. Several games may raise `Apart`.
     """
-    names, too_large = set(wanted), None
+    names, too_large, moves = set(wanted), None, remembered.moves_read(kind, only)
     while True:
-        game = new_game(frozenset(names))
-        if not hasattr(game, "twin"):
-            place = line_of(type(game).__init__)
-            raise FoulPlay(f"the game's constructor ({place}) must call `super().__init__(match)`")
-        game.match.luck.begin_play()
-        claims = _Claims(game, only)
-        is_whole = record or not (too_large or claims.may_stream)
-        blocks: Iterable[Block] = map(claims.check_hypotheses, _completed(game, names))
+        entries, streams = [], []
         try:
-            if is_whole:
-                blocks = [_whole(game, claims, iter(blocks), names)]
-            audits = claims.audits(game.twin, is_whole)
-            outcome, trace = _judged(game, audits, blocks, names, was_cut=bool(too_large))
+            for new_game in new_games:
+                entries.append(entry := Entry(new_game(frozenset(names | moves)), only, {*names}))
+                is_whole = record or not (too_large or entry.may_stream)
+                # A short game ends before the next is built, as it would if they were apart.
+                begun = [*islice(blocks := entry.blocks(), 1)]
+                streams.append(_whole(entry, begun, blocks) if is_whole else chain(begun, blocks))
+            agreed([(each.claims, each.applying, each.may_stream) for each in entries])
+            audits = _audits(entries, [each.game.twin for each in entries], is_whole)
+            outcome, traces = _judged(entries, audits, streams, was_cut=bool(too_large))
         except NotMeasured as late:
-            names.add(late.args[0])
+            require_alone(new_games)
+            names |= {*entry.names, *late.args}
+            moves |= {*late.args} & {*entry.game.moves}
         except TooLargeToHold as error:
+            require_alone(new_games)
             if record:
                 raise
-            too_large = error
+            names, too_large = names | entry.names, error
         except NeedsWholeGame as need:
             if too_large:
                 raise FoulPlay(f"the theorem {need}, so {too_large}. Shorten the game") from need
@@ -78,146 +80,129 @@ def referee(
                 raise need.__cause__ from None
             raise FoulPlay(f"it declares `blockwise_bound`, but its theorem {need}") from need
         else:
-            kept = [name for name in (*game.moves, "comparator") if record and name in trace]
-            return game, changed(outcome, history={name: trace.read(name) for name in kept})
+            kept = [n for n in (*entry.game.moves, "comparator") if record and n in traces[0]]
+            histories = [{name: trace.read(name) for name in kept} for trace in traces]
+            games = [each.game for each in entries]
+            return list(zip(games, _of_each_game(outcome, histories), strict=True))
 
 
-class _Claims:
-    """The claims that are judged on one game."""
-
-    def __init__(self, game: Game, only: str | NoClaim | None) -> None:
-        self._game = game
-        claims = [each for each in claims_of(game.twin) if only in (None, each.name)]
-        if only is NoClaim.MEASURE:
-            claims = [Claim("", usual_claim(game.twin).quantity)]
-        self._claims = [(claim, Hypotheses(game, claim)) for claim in claims]
-        self.applying = [claim for claim, its in self._claims if not its.rules_out_measuring]
-        reads = {name for claim in self.applying for name in claim.reads}
-        self._recorder = game.record_attributes(reads) if reads else None
-
-    @property
-    def may_stream(self) -> bool:
-        """A claim that is kept to small games is written for the whole of one."""
-        is_declared = self._game.twin.blockwise_bound
-        return all(is_declared and not (c.reads or c.largest_game) for c in self.applying)
-
-    def check_hypotheses(self, block: Block) -> Block:
-        for _, hypotheses in self._claims:
-            hypotheses.observe(block)
-        return block
-
-    def audits(self, twin: Any, is_whole: bool) -> list[Audit]:
-        return [Audit(self._game, twin, *each, self._recorder, is_whole) for each in self._claims]
+def _audits(entries: Sequence[Entry], twins: Sequence[Any], is_whole: bool) -> list[Audit]:
+    return [Audit(entries, twins, place, is_whole) for place in range(len(entries[0].claims))]
 
 
-def _completed(game: Game, names: set[str]) -> Iterator[Block]:
-    """The game's blocks, with what every trace has. Whatever is read is added to `names`."""
-    delay = game.problem.delay
-    for place, (trace, reported, judged) in enumerate(game.blocks()):
-        if not place and (mistake := _mistake_in(trace, reported)):
-            raise FoulPlay(f"the game's `blocks` ({line_of(type(game).blocks)}) yields {mistake}")
-        rounds = trace.rounds
-        trace._lazy["outstanding"] = partial(outstanding, rounds, delay)
-        trace._lazy["total_outstanding"] = partial(total_outstanding, rounds, delay)
-        yield Block(trace._noting(names), reported, judged)
-
-
-def _mistake_in(trace: Any, reported: Mapping[str, Any]) -> str | None:
-    if not (isinstance(trace, Trace) and "rounds" in trace):
-        return "a block whose first part is not a `Trace` with `rounds`"
-    for name, curve in reported.items():
-        if not isinstance(curve, np.ndarray) or len(np.atleast_1d(curve)) != len(trace.rounds):
-            return f"a curve '{name}' that is not an array with an entry for each round"
-    return None
-
-
-def _whole(game: Game, claims: _Claims, blocks: Iterator[Block], names: set[str]) -> Block:
+def _whole(entry: Entry, begun: list[Block], rest: Iterator[Block]) -> Iterator[Block]:
     """The game as one block, which holds what the theorem reads of the first."""
-    begun = [next(blocks)]
-    if len(begun[0].trace.rounds) >= game.horizon:
-        if (second := next(blocks, None)) is None:
-            return begun[0]
-        begun.append(second)
+    game, names = entry.game, entry.names
+    if len(begun[0].trace.read("rounds")) >= game.horizon:
+        begun += islice(rest, 1)
+        if len(begun) == 1:
+            return iter(begun)
     # This rehearsal only finds the names to hold. One that it misses costs a replay.
-    for audit in claims.audits(game.new_twin(), is_whole=True):
+    for audit in _audits([entry], [game.new_twin()], is_whole=True):
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
-            audit.observe(begun[0])
-    names |= {"rounds", "absolute_loss", "uncertainty", *(c.quantity for c in claims.applying)}
-    return in_one_piece(chain(begun, blocks), set(names), game.horizon)
+            audit.observe(begun[:1])
+    names |= {"rounds", "absolute_loss", "uncertainty", *(c.quantity for c in entry.applying)}
+    return iter([in_one_piece(chain(begun, rest), set(names), game.horizon)])
 
 
 def _judged(
-    game: Game, audits: list[Audit], blocks: Iterable[Block], names: set[str], was_cut: bool
-) -> tuple[Outcome, Trace]:
-    """`was_cut` says that the claims get blocks although they did not declare that they may."""
-    rounds = game.checkpoints()
+    entries: list[Entry], audits: list[Audit], streams: list[Iterator[Block]], was_cut: bool
+) -> tuple[Outcome, list[Trace]]:
+    """The outcome of them all, whose columns are `Each` and whose curves have a row for each.
+
+    `was_cut` says that the claims get blocks although they did not declare that they may.
+    """
+    games = [each.game for each in entries]
+    rounds = agreed_array([game.checkpoints() for game in games])
     checkpoints, of_claims = Checkpoints(rounds), [Checkpoints(rounds) for _ in audits]
-    for block in blocks:
-        rows = slice(None) if block.judged is None else block.judged
+    for blocks in zip_longest(*streams):
+        _require_alike(blocks)
         for audit, kept in zip(audits, of_claims, strict=True):
-            kept.keep(audit.observe(block))
-        asked = [name for name in game.on_demand if name in names and name in block.trace]
-        shown = {**block.reported, **{name: block.trace.read(name) for name in asked}}
-        checkpoints.keep({n: v[rows] for n, v in {"round": block.trace.rounds, **shown}.items()})
-    curve, rulings = checkpoints.curve(), []
-    if audits and not game.match.make_twin:
-        played = game.learner_as_played()
+            kept.keep(audit.observe(blocks))
+        checkpoints.keep(shown := _shown(entries, blocks))
+    curve, traces = checkpoints.curve(), [block.trace for block in blocks]
+    if audits and not games[0].match.make_twin:
+        played = [game.learner_as_played() for game in games]
         for audit in audits:
             audit.check_reading(played)
-    curve |= (guides := game.guides(curve["round"].copy()))
-    totals, knowledge = game.totals(), Knowledge(game)
+    curve |= (guides := by_name([game.guides(curve["round"].copy()) for game in games], stacked))
+    totals, knowledge, rulings = by_name([g.totals() for g in games], Each), Knowledge(games), []
     for audit, kept in zip(audits, of_claims, strict=True):
         audit.finish(own := kept.curve() or {"round": curve["round"]}, knowledge)
         if columns := audit.columns():
-            columns |= repeats.with_assumption(columns) if was_cut else {}
-            rulings.append(Ruling(_plain(columns), repeats.as_tables(own)))
+            columns |= _with_assumption(columns) if was_cut else {}
+            rulings.append(Ruling(columns, repeats.as_tables(own)))
+    results = {n: Each(curve[n][:, -1].tolist()) for n in (*shown, *guides) if n != "round"}
     row = {
         "status": "ok",
-        "dimension": game.dimension,
+        "dimension": Each(game.dimension for game in games),
         "rounds": int(curve["round"][-1]),
-        "seconds": game.stopwatch.seconds,
-        "compiled": game.is_compiled,
-        "adaptive": game.is_adaptive,
-        **{name: curve[name][-1] for name in (*shown, *guides)},
+        "seconds": Each(game.stopwatch.seconds for game in games),
+        "compiled": Each(game.is_compiled for game in games),
+        "adaptive": games[0].is_adaptive,
+        **results,
         **totals,
         "is_deterministic": knowledge.is_deterministic,
     }
-    _check_totals(game, row)
-    row |= limits_of_results(game, block.trace, row, knowledge)
-    if unseen := game.match.luck.unseen:
+    _check_totals(games[0], row)
+    row |= limits_of_results(games[0], traces, results | totals, knowledge)
+    if unseen := games[0].match.luck.unseen:
         row["own_randomness"] = next(iter(unseen.values()))
-    outcome = with_rulings(Outcome(_plain(row), {"curves": curve}), rulings)
-    return outcome, audits[0].last_trace if audits else block.trace
+    outcome = with_rulings(Outcome(row, {"curves": curve}), rulings)
+    return outcome, audits[0].last_traces if audits else traces
+
+
+def _require_alike(blocks: Sequence[Block]) -> None:
+    if len(blocks) > 1:
+        agreed([block and block.trace._names() for block in blocks])
+        agreed_array([block.trace.read("rounds") for block in blocks])
+
+
+def _shown(entries: list[Entry], blocks: Sequence[Block]) -> Columns:
+    """The judged rounds of a block, and the games' own curves at them."""
+    judged, trace = agreed_array([block.judged for block in blocks]), blocks[0].trace
+    shown = by_name([block.reported for block in blocks], stacked)
+    for name in entries[0].game.on_demand:
+        if agreed([name in each.names for each in entries]) and name in trace:
+            shown[name] = stacked([block.trace.read(name) for block in blocks])
+    shown = {"round": trace.read("rounds"), **shown}
+    return shown if judged is None else {name: v[..., judged] for name, v in shown.items()}
+
+
+def _with_assumption(columns: dict[str, Any]) -> dict[str, Any]:
+    """Only a single game is ever cut."""
+    return repeats.with_assumption(rows_of(columns, 1)[0])
+
+
+def _of_each_game(outcome: Outcome, histories: list[Columns]) -> Iterator[Outcome]:
+    count = len(histories)
+    rows, tables = rows_of(outcome.row, count), tables_of(outcome.tables, count)
+    rulings = [
+        list(map(Ruling, rows_of(each.columns, count), tables_of(each.tables, count)))
+        for each in outcome.rulings
+    ]
+    for row, its_tables, history, *own in zip(rows, tables, histories, *rulings, strict=True):
+        yield changed(outcome, row=row, tables=its_tables, history=history, rulings=tuple(own))
 
 
 def _check_totals(game: Game, row: dict[str, Any]) -> None:
     """Warn of a misspelt objective, or a bracket that shows in the digits. Refuse an overflow."""
-    for name, quantity in records_of(game).items():
-        if name not in row and not quantity.is_objective:
-            continue
-        if name not in row:  # some games have none, so only a typo warns
-            for near in get_close_matches(name, row.keys() - records_of(game).keys(), 1, 0.8):
+    records = records_of(game)
+    for name, quantity in records.items():
+        if name not in row and quantity.is_objective:  # some games have none, so only a typo warns
+            for near in get_close_matches(name, row.keys() - records.keys(), 1, 0.8):
                 warn(f"{type(game).__name__} reports '{near}', where its objective is '{name}'.")
-        if not (quantity.bracketed_by or quantity.comparator) or (value := row.get(name)) is None:
+        if name not in row or not (quantity.bracketed_by or quantity.comparator):
             continue
-        width = None if quantity.may_be_lower else row.get(quantity.bracketed_by or "")
-        totals = [abs(row[total]) for total in quantity.difference_of if row.get(total)]
-        if is_wide(width, value, totals[0] if totals else 0.0):
-            warn(
-                f"The best point was not found exactly, so the {name} may be larger than its "
-                f"column says, by as much as `{quantity.bracketed_by}`.",
-                WideBracket,
-            )
-        if quantity.comparator and math.isinf(max(totals, default=0.0)):
-            raise FoulPlay(f"the {name} is too large for a float. Scale the data down")
-
-
-def _plain(columns: dict[str, Any]) -> dict[str, Any]:
-    """Python's own types, with None for a number that is not finite."""
-    plain = dict(columns)
-    for name, value in columns.items():
-        if isinstance(value, (float, np.floating)):
-            plain[name] = float(value) if math.isfinite(value) else None
-        elif isinstance(value, np.generic):
-            plain[name] = value.item()
-    return plain
+        widths = None if quantity.may_be_lower else row.get(quantity.bracketed_by or "")
+        sums = [row[total] for total in quantity.difference_of if total in row]
+        for place, value in enumerate(row[name]):
+            totals = [abs(each[place]) for each in sums if each[place]]
+            if widths and is_wide(widths[place], value, totals[0] if totals else 0.0):
+                warn(
+                    f"The best point was not found exactly, so the {name} may be larger than its "
+                    f"column says, by as much as `{quantity.bracketed_by}`.",
+                    WideBracket,
+                )
+            if value is not None and quantity.comparator and math.inf in totals:
+                raise FoulPlay(f"the {name} is too large for a float. Scale the data down")

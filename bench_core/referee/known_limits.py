@@ -17,6 +17,7 @@ from bench_core.game.base import Columns, Game
 from bench_core.referee import remembered
 from bench_core.referee.measuring import records_of
 from bench_core.referee.rounding import OF_OWN_SIZE
+from bench_core.referee.stacking import Each, agreed, by_name, stacked, stacked_or_none
 from bench_core.text import listed
 
 Side = Literal["least", "most"]
@@ -24,9 +25,9 @@ SIDES: tuple[Side, Side] = ("least", "most")
 _SIGNS = {"least": -1, "most": 1}
 
 
-def has_fixed_sequence(game: Game) -> bool:
+def has_fixed_sequence(games: Sequence[Game]) -> bool:
     """Whether every repeat meets this same sequence, whatever the learner does."""
-    return not (game.is_adaptive or game.match.luck.may_vary("sequence", "order"))
+    return not agreed([g.is_adaptive or g.match.luck.may_vary("sequence", "order") for g in games])
 
 
 def declared_limits(quantity: Quantity, side: Side) -> list[Limit]:
@@ -51,14 +52,16 @@ def value_of(limit: Limit, trace: Trace, side: Side) -> np.ndarray | None:
 
 
 class Knowledge:
-    """What is the same in every repeat of a finished game."""
+    """What is the same in every repeat of some finished games."""
 
-    def __init__(self, game: Game) -> None:
-        self._records = records_of(game)
-        self.is_deterministic = not game.match.luck.may_vary("sequence", "order", "learner", "move")
+    def __init__(self, games: Sequence[Game]) -> None:
+        self._records = records_of(games[0])
+        self.is_deterministic = not agreed(
+            [game.match.luck.may_vary("sequence", "order", "learner", "move") for game in games]
+        )
         """Nobody can have drawn a random number, so every repeat is this same game."""
         self.has_fixed_sequence = (
-            not game.is_adaptive if self.is_deterministic else has_fixed_sequence(game)
+            not games[0].is_adaptive if self.is_deterministic else has_fixed_sequence(games)
         )
         self._known = {"problem", "sequence"} if self.has_fixed_sequence else {"problem"}
 
@@ -82,44 +85,58 @@ def _curves_of(limits: Sequence[Limit], kind: str, side: Side, trace: Trace) -> 
     return curves
 
 
-def declared_curves(quantity: Quantity, side: Side, trace: Trace) -> _Curves:
+def _together(each: list[_Curves]) -> _Curves:
+    """With a row for each game, or with one row for them all."""
+    if all(curves is each[0] for curves in each):
+        each = each[:1]
+    return {
+        key: (stacked_or_none([c[key][0] for c in each]), agreed([c[key][1] for c in each]))
+        for key in each[0]
+    }
+
+
+def declared_curves(quantity: Quantity, side: Side, traces: Sequence[Trace]) -> _Curves:
     """The limits that the setting declares on one side of a quantity."""
-
-    def curves(noting: Trace) -> _Curves:
-        return _curves_of(declared_limits(quantity, side), "declared", side, noting)
-
-    return remembered.of_trace(curves, trace, quantity, side)
+    if not (limits := declared_limits(quantity, side)):
+        return {}
+    curves = partial(_curves_of, limits, "declared", side)
+    return _together(remembered.of_traces(curves, traces, quantity, side))
 
 
 class ClaimLimits:
-    """The limits of one claim's quantity on one side, measured as its game goes on."""
+    """The limits of one claim's quantity on one side, measured as its games go on."""
 
-    def __init__(self, game: Game, name: str, quantity: Quantity, side: Side, own: Any) -> None:
+    def __init__(
+        self, games: Sequence[Game], name: str, quantity: Quantity, side: Side, own: Any
+    ) -> None:
         """`own` is the limit that the claim declares, if any."""
-        self._game, self._name, self._quantity, self.side = game, name, quantity, side
-        self._own = [] if own is None else [own]
+        self._games, self._name, self._quantity, self.side = games, name, quantity, side
+        self._own = own
         self._names_read: dict[str, set[str]] = {}
         self.why_missing: str | None = None
 
-    def measure(self, trace: Trace, values: np.ndarray, rows: Any) -> Columns:
+    def measure(self, traces: Sequence[Trace], values: np.ndarray, rows: Any) -> Columns:
         """A curve for each limit at these rows. `values` are the quantity's there."""
         side, found = self.side, {}
-        if values.ndim == 2:
-            values = values.min(axis=1) if side == "least" else values.max(axis=1)
-        own = _curves_of(self._own, "own", side, trace)
-        for key, (curve, names) in (declared_curves(self._quantity, side, trace) | own).items():
+        if values.ndim == 3:
+            values = values.min(axis=2) if side == "least" else values.max(axis=2)
+        limits = declared_curves(self._quantity, side, traces)
+        if self._own is not None:
+            limits |= _together([_curves_of([self._own], "own", side, each) for each in traces])
+        for key, (curve, names) in limits.items():
             self._names_read.setdefault(key, set()).update(names)
             if curve is not None:
-                found[key] = curve[rows]
+                found[key] = curve[:, rows]
         name = self._quantity.avoidable_by if side == "least" else None
-        if name and name in trace and has_fixed_sequence(self._game):
-            found[f"{side} on this sequence"] = values - trace.read(name)[rows]
+        if name and name in traces[0] and has_fixed_sequence(self._games):
+            avoidable = stacked([trace.read(name) for trace in traces])
+            found[f"{side} on this sequence"] = values - avoidable[:, rows]
         return found | {f"{side} measured": values}
 
     def take_tightest(
         self, curve: Columns, bound_reads: set[str], knowledge: Knowledge
     ) -> np.ndarray:
-        """Takes the limits out of a finished game's curve, and returns the tightest that counts.
+        """Takes the limits out of finished games' curves, and returns the tightest that counts.
 
         It is infinite if none does, or if the bound itself can differ in a rare game.
         """
@@ -128,7 +145,7 @@ class ClaimLimits:
         reached = sign * found.pop(f"{side} measured") - curve["bound_tolerance"]
         if "uncertainty" in curve:
             reached -= curve["uncertainty"]
-        tightest = np.full(len(reached), np.inf)
+        tightest = np.full(reached.shape, np.inf)
         if unknown := knowledge.unknown(bound_reads):
             names = listed([f"`{name}`" for name in unknown])
             self.why_missing = (
@@ -137,12 +154,13 @@ class ClaimLimits:
             )
             return sign * tightest
         for key, limit in found.items():
-            # One that is lost by the end, as a broken promise is, or that this game passed,
-            # was never a limit.
-            if np.isfinite(limit[-1]) and not knowledge.unknown(self._names_read.get(key, ())):
+            if not knowledge.unknown(self._names_read.get(key, ())):
+                # One that is lost by the end, as a broken promise is, or that this game passed,
+                # was never a limit.
                 signed = sign * limit
-                tightest = tightest if (signed < reached).any() else np.fmin(tightest, signed)
-        if np.isinf(tightest).any():
+                counts = np.isfinite(limit[:, -1:]) & ~(signed < reached).any(1, keepdims=True)
+                np.fmin(tightest, signed, out=tightest, where=counts)
+        if agreed(list(np.isinf(tightest).max(axis=1))):
             self.why_missing = self._how_to_declare()
         return sign * tightest
 
@@ -152,12 +170,12 @@ class ClaimLimits:
         reads = {name for names in self._names_read.values() for name in names}
         is_declared = declared_limits(self._quantity, self.side)
         if "promised_range" in reads:
-            has_rewards = hasattr(self._game.sequence, "reward_range")
+            has_rewards = hasattr(self._games[0].sequence, "reward_range")
             key = "reward_range" if has_rewards else "loss_range"
             ways.insert(0, f"give the sequence a `{key}`")
         elif "loss_spread" in reads:
             ways.insert(0, "give the sequence a `lipschitz` and a bounded domain")
-        elif not is_declared and self._name in self._game.match.quantities:
+        elif not is_declared and self._name in self._games[0].match.quantities:
             ways.insert(0, f"give its `Quantity` a `{'lower' if low else 'trivial'}_limit`")
         return (
             f"no {'lower' if low else 'upper'} limit on `{self._name}` is known beforehand. "
@@ -166,24 +184,26 @@ class ClaimLimits:
 
 
 def limits_of_results(
-    game: Game, trace: Trace, row: Mapping[str, Any], knowledge: Knowledge
-) -> dict[str, float]:
+    game: Game, traces: Sequence[Trace], row: Mapping[str, Any], knowledge: Knowledge
+) -> dict[str, Each]:
     """Columns such as `least_regret` and `most_regret`, within which learners are compared.
 
-    `trace` is of the game's last block.
+    `game` is the first of the batch, and `traces` are of the last block.
     """
     if knowledge.is_deterministic or game.quantity_label:
         return {}
-    quantities, found = game.match.quantities, dict[str, float]()
+    quantities, found = game.match.quantities, list[dict[str, float]]()
     work_out = partial(_last_limits, quantities, knowledge)
     key = type(game), knowledge.has_fixed_sequence
-    for (name, side), ends in remembered.of_trace(work_out, trace, quantities, *key).items():
-        if (value := row.get(name)) is not None:
-            sign = _SIGNS[side]
-            kept = [end for end in ends if end >= sign * value - OF_OWN_SIZE * abs(value)]
-            if kept:
-                found[f"{side}_{name}"] = sign * min(kept)
-    return found
+    for place, limits in enumerate(remembered.of_traces(work_out, traces, quantities, *key)):
+        found.append(own := {})
+        for (name, side), ends in limits.items():
+            if name in row and (value := row[name][place]) is not None:
+                sign = _SIGNS[side]
+                reached = sign * value - OF_OWN_SIZE * abs(value)
+                if kept := [end for end in ends if end >= reached]:
+                    own[f"{side}_{name}"] = sign * min(kept)
+    return by_name(found, Each)
 
 
 def _last_limits(

@@ -1,6 +1,7 @@
 """The values of the quantity that a theorem limits, and how exactly they are known."""
 
 import inspect
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import reduce
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from bench_core.errors import FoulPlay
 from bench_core.game.base import Game
 from bench_core.referee.formulas import Formula
 from bench_core.referee.rounding import OF_OWN_SIZE, rounding_of_totals
+from bench_core.referee.stacking import agreed, of_each, stacked, stacked_or_none
 
 _WIDTH = "uncertainty"
 """A trace may give the width of any bracket under this name."""
@@ -28,7 +30,7 @@ def records_of(game: Game) -> dict[str, Quantity]:
 
 
 class Measurement(NamedTuple):
-    """Each has an entry for each round of a block."""
+    """Each has an entry for each game, and for each round of a block."""
 
     values: np.ndarray
     widths: np.ndarray | None
@@ -40,62 +42,77 @@ class Measurement(NamedTuple):
 class Measurer:
     """Measures one quantity: a name in the trace, or else the learner's method of that name."""
 
-    def __init__(self, game: Game, twin: Any, name: str, trace: Trace, is_whole: bool) -> None:
+    def __init__(
+        self, game: Game, twins: Sequence[Any], name: str, trace: Trace, is_whole: bool
+    ) -> None:
+        """`game` and `trace` are the first of the batch, and there is a twin for each game."""
         self.name, self._records = name, records_of(game)
-        self._usual = usual_quantity(twin.__class__)
-        method = _method_named(name, twin, trace)
-        self.method: Any = None if name in trace else method
-        self._namesake = method if name in trace else None
-        self._formula = Formula(method, is_whole)
+        self._usual = usual_quantity(twins[0].__class__)
+        methods = [_method_named(name, twin, trace) for twin in twins]
+        methods = [] if agreed([each is None for each in methods]) else methods
+        self.methods, self._namesakes = ([], methods) if name in trace else (methods, [])
+        self._formulas = [Formula(method, is_whole) for method in self.methods]
         self.computed = np.empty(0)
-        """What the method gave for the latest block."""
+        """What the methods gave for the latest block."""
         # A setting that declares nothing does not say what its bracket is of, so it may be of this.
         unknown = _EXACT if game.match.quantities else Quantity("", bracketed_by=_WIDTH)
-        self.quantity = _EXACT if self.method else self._records.get(name, unknown)
+        self.quantity = _EXACT if self.methods else self._records.get(name, unknown)
 
-    def measure(self, trace: Trace) -> Measurement:
-        if self.method:
-            return Measurement(*self._from_method(trace), np.zeros(len(trace.rounds)))
-        values, widths = trace.read(self.name), _widths(trace, self.quantity)
-        rounding = rounding_of_totals(self._totals_of(trace, self.name), trace.read("rounds"))
-        if self._namesake and not _agrees(self._namesake, trace, values, rounding):
-            raise FoulPlay(
-                f"a claim limits `{self.name}`, which is a name in the trace, and also a method of "
-                f"the learner ({line_of(self._namesake)}) with other values. Rename the method"
-            )
+    def measure(self, traces: Sequence[Trace]) -> Measurement:
+        if self.methods:
+            return self._from_methods(traces)
+        values = stacked([trace.read(self.name) for trace in traces])
+        widths = _widths(traces, self.quantity)
+        totals = self._totals_of(traces, self.name)
+        rounding = rounding_of_totals(totals, traces[0].read("rounds"), len(traces))
+        for game, namesake in enumerate(self._namesakes):
+            if not _agrees(namesake, traces[game], values[game], rounding[game]):
+                raise FoulPlay(
+                    f"a claim limits `{self.name}`, which is a name in the trace, and also a "
+                    f"method of the learner ({line_of(namesake)}) with other values. "
+                    "Rename the method"
+                )
         if widths is not None and self.quantity.may_be_lower:
             values = values - widths
         return Measurement(values, widths, rounding)
 
-    def _from_method(self, trace: Trace) -> tuple[np.ndarray, np.ndarray | None]:
+    def _from_methods(self, traces: Sequence[Trace]) -> Measurement:
         """A method that reads a bracketed value is evaluated at both ends of the bracket."""
-        values = self._formula(trace)
-        if values is None or values.ndim not in (1, 2) or len(values) != len(trace.rounds):
-            shape = None if values is None else values.shape
+        values = stacked_or_none(of_each(Formula.__call__, self._formulas, traces))
+        size = len(traces), len(traces[0].read("rounds"))
+        if values is None or values.ndim not in (2, 3) or values.shape[:2] != size:
+            shape = None if values is None else values.shape[1:]
             raise FoulPlay(f"`{self.name}` must return an entry for each round, not shape {shape}")
         self.computed, other_ends = values, {}
-        for name in self._formula.names_read:
+        for name in agreed([formula.names_read for formula in self._formulas]):
             quantity = self._records.get(name, _EXACT)
-            widths = _widths(trace, quantity)
-            if widths is not None and np.shape(trace.read(name)) == widths.shape:
-                other_ends[name] = trace.read(name) + (-widths if quantity.may_be_lower else widths)
+            if (widths := _widths(traces, quantity)) is not None:
+                ends = stacked([trace.read(name) for trace in traces])
+                if ends.shape == widths.shape:
+                    other_ends[name] = ends + (-widths if quantity.may_be_lower else widths)
         if not other_ends:
-            return values, None
-        others = np.asarray(self.method(trace.extended_by(other_ends)), dtype=float)
-        widths = np.abs(others - values).reshape(len(values), -1).max(axis=1)
-        return np.minimum(values, others), widths
+            return Measurement(values, None, np.zeros(size))
+
+        def at_other_ends(game: int) -> np.ndarray:
+            moved = traces[game].extended_by({n: ends[game] for n, ends in other_ends.items()})
+            return np.asarray(self.methods[game](moved), dtype=float)
+
+        others = stacked(of_each(at_other_ends, range(len(traces))))
+        widths = np.abs(others - values).reshape(*size, -1).max(axis=2)
+        return Measurement(np.minimum(values, others), widths, np.zeros(size))
 
     def scale_of(self, trace: Trace, name: str) -> np.ndarray | None:
         """The size of the totals that a name in the trace is a difference of, if it is one."""
-        sizes = [np.abs(total) for total in self._totals_of(trace, name)]
+        sizes = [np.abs(total[0]) for total in self._totals_of([trace], name)]
         return np.asarray(reduce(np.fmax, sizes)) if sizes else None
 
-    def _totals_of(self, trace: Trace, name: str) -> list[np.ndarray]:
+    def _totals_of(self, traces: Sequence[Trace], name: str) -> list[np.ndarray]:
         """The sizes of the losses count for the summed loss and the setting's usual quantity."""
         totals = [*self._records.get(name, _EXACT).difference_of]
         totals += ["absolute_loss"] if SUMMED_LOSS in totals or name == self._usual else []
-        found = (trace.read(total) for total in totals if total in trace)
-        return [each if np.ndim(each) else np.full(len(trace.rounds), each) for each in found]
+        found = (stacked([t.read(total) for t in traces]) for total in totals if total in traces[0])
+        rounds = len(traces[0].read("rounds"))
+        return [each if each.ndim > 1 else each[:, None].repeat(rounds, 1) for each in found]
 
 
 def _method_named(name: str, twin: Any, trace: Trace) -> Any:
@@ -125,6 +142,8 @@ def _takes_one_argument(method: Any) -> bool:
     return False
 
 
-def _widths(trace: Trace, quantity: Quantity) -> np.ndarray | None:
-    names = (quantity.bracketed_by, _WIDTH) if quantity.bracketed_by else ()
-    return next((trace.read(name) for name in names if name in trace), None)
+def _widths(traces: Sequence[Trace], quantity: Quantity) -> np.ndarray | None:
+    for name in (quantity.bracketed_by, _WIDTH) if quantity.bracketed_by else ():
+        if name in traces[0]:
+            return stacked_or_none([trace.read(name) for trace in traces])
+    return None

@@ -56,12 +56,9 @@ def rate_reason(constant: float) -> str:
     return f"one game cannot refute a rate: {needed}. `bench worst-case` tests whether that grows"
 
 
-class Scan(NamedTuple):
-    """A block's measurements beside their limits. A position of -1 means that there is none."""
+class Finding(NamedTuple):
+    """What a block of one game shows. A position of -1 means that there is none."""
 
-    measured: np.ndarray
-    bound: np.ndarray
-    """Both are those of the expert nearest its bound, in each round."""
     largest_ratio: float
     peak: int
     first_invalid: int
@@ -70,23 +67,47 @@ class Scan(NamedTuple):
     checked_rounds: int
 
 
+class Scan(NamedTuple):
+    """A block's measurements beside their limits, with a row for each game."""
+
+    measured: np.ndarray
+    bound: np.ndarray
+    """Both are those of the expert nearest its bound, in each round."""
+    findings: list[Finding]
+
+
 def scan(
     values: np.ndarray, limits: np.ndarray, rounding: np.ndarray, widths: np.ndarray | None
 ) -> Scan:
     """`rounding` is what each round is forgiven, and `widths` how much larger its values may be."""
-    values, limits = _as_matrix(values), _as_matrix(limits)
-    nearest = np.empty((2, len(values) if values.shape[1] > 1 else 0))
-    bracket = as_floats(() if widths is None else widths)
-    found = _scan(values, limits, as_floats(rounding), bracket, nearest)
-    measured, bound = nearest if nearest.size else (values[:, 0], limits[:, 0])
-    return Scan(measured, bound, *found)
-
-
-def _as_matrix(values: np.ndarray) -> np.ndarray:
-    return as_floats(values).reshape(len(values), -1)
+    games, rounds = values.shape[:2]
+    values, limits = (as_floats(each).reshape(games, rounds, -1) for each in (values, limits))
+    nearest = np.empty((games, 2, rounds if values.shape[2] > 1 else 0))
+    bracket = as_floats(np.empty((games, 0)) if widths is None else widths)
+    largest, places = np.empty(games), np.empty((games, 5), np.int64)
+    _scan_games(values, limits, as_floats(rounding), bracket, nearest, largest, places)
+    findings = list(map(Finding, largest.tolist(), *places.T.tolist()))
+    if nearest.size:
+        return Scan(nearest[:, 0], nearest[:, 1], findings)
+    return Scan(values[..., 0], limits[..., 0], findings)
 
 
 @accelerated
+def _scan_games(
+    values: np.ndarray,
+    limits: np.ndarray,
+    rounding: np.ndarray,
+    widths: np.ndarray,
+    nearest_pairs: np.ndarray,
+    largest: np.ndarray,
+    places: np.ndarray,
+) -> None:
+    for n in range(len(values)):
+        largest[n], places[n, 0], places[n, 1], places[n, 2], places[n, 3], places[n, 4] = _scan(
+            values[n], limits[n], rounding[n], widths[n], nearest_pairs[n]
+        )
+
+
 def _scan(
     values: np.ndarray,
     limits: np.ndarray,

@@ -1,9 +1,9 @@
 """What the games of a batch have in common is worked out for the first, and kept for the rest."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from bench_core.errors import NotMeasured
 
 Result = TypeVar("Result")
 _MOST_KEPT, _MOST_VALUES = 64, 2**14
-_batch: ContextVar[dict[Hashable, tuple[Any, dict[str, Any], Any]]] = ContextVar("batch")
+_batch: ContextVar[dict[Hashable, Any]] = ContextVar("batch")
 
 
 @contextmanager
@@ -25,25 +25,38 @@ def as_one_batch() -> Iterator[None]:
         _batch.reset(token)
 
 
-def of_trace(function: Callable[[Trace], Result], trace: Trace, owner: Any, *key: Any) -> Result:
-    """`function(trace)`, which is called again only if a name that it read has another value.
+def moves_read(*key: Hashable) -> set[str]:
+    """The moves that claims have read in earlier games of this kind, for the caller to add to."""
+    moves: set[str] = _batch.get({}).setdefault(key, set())
+    return moves
 
-    `owner` and `key` stand for all else that the result depends on. The result is shared, so it
-    must not be changed.
+
+def of_traces(
+    function: Callable[[Trace], Result], traces: Sequence[Trace], owner: Any, *key: Any
+) -> list[Result]:
+    """`function` of each trace. It is called again only if a name that it read has another value.
+
+    The traces have the same rounds and names. `owner` and `key` stand for all else that the result
+    depends on. A result is shared, so it must not be changed.
     """
-    kept, rounds = _batch.get(None), trace.read("rounds")
+    kept, rounds = _batch.get(None), traces[0].read("rounds")
     if kept is None or not 0 < len(rounds) <= _MOST_VALUES:
-        return function(trace)
-    key = id(owner), *key, rounds[0], len(rounds), trace._names()
-    if key in kept and _still_has(trace, kept[key][1]):
-        return cast(Result, kept[key][2])
-    names: set[str] = set()
-    result = function(trace._noting(names))
-    if (inputs := _copied(trace, names)) is not None:
-        if len(kept) >= _MOST_KEPT:
-            del kept[next(iter(kept))]
-        kept[key] = owner, inputs, result  # holding `owner` keeps its id its own
-    return result
+        return list(map(function, traces))
+    key = id(owner), *key, rounds[0], len(rounds), traces[0]._names()
+    _, inputs, result = kept.get(key, (None, None, None))
+    results: list[Result] = []
+    for trace in traces:
+        if inputs is None or not _still_has(trace, inputs):
+            names: set[str] = set()
+            result = function(trace._noting(names))
+            inputs = _copied(trace, names)
+            if len(kept) >= _MOST_KEPT:
+                del kept[next(iter(kept))]
+            kept[key] = owner, inputs, result  # holding `owner` keeps its id its own
+        results.append(result)
+        if inputs and "rounds" in inputs:
+            inputs = {name: value for name, value in inputs.items() if name != "rounds"}
+    return results
 
 
 def _copied(trace: Trace, names: set[str]) -> dict[str, Any] | None:
@@ -60,13 +73,13 @@ def _is_plain(value: Any) -> bool:
     if isinstance(value, np.ndarray):
         return 0 < value.size <= _MOST_VALUES
     if isinstance(value, tuple):
-        return all(isinstance(each, float | int) for each in value)
-    return isinstance(value, float | int | str | None)
+        return all(isinstance(each, (float, int)) for each in value)
+    return value is None or isinstance(value, (float, int, str))
 
 
 def _still_has(trace: Trace, inputs: dict[str, Any]) -> bool:
     try:
-        return all(is_same(trace.read(name), old) for name, old in inputs.items())
+        return all(map(is_same, map(trace.read, inputs), inputs.values()))
     except (Exception, NotMeasured):
         return False
 
@@ -76,4 +89,4 @@ def is_same(new: Any, old: Any) -> bool:
     if isinstance(old, np.ndarray):
         is_alike = type(new) is np.ndarray and (new.shape, new.dtype) == (old.shape, old.dtype)
         return is_alike and old.dtype != object and new.tobytes() == old.tobytes()
-    return _is_plain(old) and type(new) is type(old) and bool(new == old)
+    return type(new) is type(old) and _is_plain(old) and bool(new == old)

@@ -1,6 +1,6 @@
 """Verdicts that need all the repeats of a pair."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -37,9 +37,9 @@ def with_assumption(verdict: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def as_tables(curve: dict[str, np.ndarray]) -> dict[str, dict[str, np.ndarray]]:
-    """Curves with a column per expert are flattened into a table that only the verdict reads."""
-    wide = {name: values.ravel() for name, values in curve.items() if values.ndim == 2}
-    plain = {name: values for name, values in curve.items() if values.ndim == 1}
+    """A batch's curves. Those with a column per expert are flattened, for the verdict alone."""
+    wide = {name: v.reshape(len(v), -1) for name, v in curve.items() if v.ndim == 3}
+    plain = {name: values for name, values in curve.items() if values.ndim < 3}
     return {"curves": plain} | ({EACH: wide} if wide else {})
 
 
@@ -89,7 +89,7 @@ def _is_trivial_throughout(curve: Mapping[str, np.ndarray]) -> bool:
 
 
 def doubling(
-    play: Callable[[int], Outcome], false_alarms: float | None = None
+    play: Callable[[range], Iterable[Outcome]], false_alarms: float | None = None
 ) -> Iterator[tuple[list[Outcome], dict[str, Any]]]:
     """Play 30 repeats that judge one claim, and then twice as many each time.
 
@@ -98,7 +98,7 @@ def doubling(
     outcomes: list[Outcome] = []
     while True:
         total = max(_FIRST_REPEATS, 2 * len(outcomes))
-        outcomes = [*outcomes, *map(play, range(len(outcomes), total))]
+        outcomes = [*outcomes, *play(range(len(outcomes), total))]
         judged = [r for each in outcomes for r in each.rulings if needs_repeats(r.columns)]
         exempt = sum(each.status == "ok" for each in outcomes) - len(judged)
         if not judged:

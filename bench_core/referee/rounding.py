@@ -32,9 +32,9 @@ def precision_after(rounds: float) -> float:
     return min((_FEWEST_STEPS + rounds) * 2.0**-52, OF_OWN_SIZE)
 
 
-def rounding_of_totals(totals: Sequence[np.ndarray], rounds: np.ndarray) -> np.ndarray:
-    """For each round, what rounding can have lost of the largest of some running sums."""
-    rounding, rounds = np.zeros(len(rounds)), as_floats(rounds)
+def rounding_of_totals(totals: Sequence[np.ndarray], rounds: np.ndarray, games: int) -> np.ndarray:
+    """For each game and round, what rounding can have lost of the largest of some running sums."""
+    rounding, rounds = np.zeros((games, len(rounds))), as_floats(rounds)
     for total in totals:
         _cover(rounding, as_floats(total), rounds)
     return rounding
@@ -42,9 +42,10 @@ def rounding_of_totals(totals: Sequence[np.ndarray], rounds: np.ndarray) -> np.n
 
 @accelerated
 def _cover(rounding: np.ndarray, total: np.ndarray, rounds: np.ndarray) -> None:
-    for t in range(len(rounds)):
-        lost = abs(total[t]) * precision_after(rounds[t])
-        rounding[t] = lost if lost > rounding[t] else rounding[t]
+    for game in range(len(rounding)):
+        for t in range(len(rounds)):
+            lost = abs(total[game, t]) * precision_after(rounds[t])
+            rounding[game, t] = lost if lost > rounding[game, t] else rounding[game, t]
 
 
 def rounding_of_formulas(

@@ -54,7 +54,7 @@ def _at_checkpoints(ruling: Ruling, rounds: np.ndarray) -> Ruling:
         return ruling
     places = np.minimum(np.searchsorted(curve["round"], rounds), len(curve["round"]) - 1)
     is_judged = curve["round"][places] == rounds
-    moved = {name: np.where(is_judged, values[places], np.nan) for name, values in curve.items()}
+    moved = {name: np.where(is_judged, v[..., places], np.nan) for name, v in curve.items()}
     return ruling._replace(tables={**ruling.tables, "curves": moved | {"round": rounds}})
 
 

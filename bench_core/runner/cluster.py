@@ -190,7 +190,8 @@ def _execute_there(name: str, run: Run, expected: list[Versions]) -> Outcome:
     shipped: _ShippedFiles = worker.plugins[name]
     here = _relocated(run, shipped.place)
     where = f"the worker {worker.address} on {socket.gethostname()}"
-    ((outcome, _),) = play_in(shipped.pool, [here], partial(_execute_if_same, expected, where))
+    task = partial(map, partial(_execute_if_same, expected, where))
+    ((outcome, _),) = play_in(shipped.pool, [here], task)
     return outcome
 
 

@@ -1,6 +1,6 @@
 """numba differs from Python in small, silent ways, so a plugin's Python has the last word."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +8,11 @@ import numpy as np
 from bench_core.compiler.trust import is_trusted
 from bench_core.errors import FoulPlay, RunsInterpreted, warn
 from bench_core.referee.outcome import Outcome
+from bench_core.referee.stacking import require_alone
 from bench_core.suite.runs import Run
 
-Play = Callable[[Run, bool], Outcome]
-"""Plays a run, compiled or not."""
+Play = Callable[[Sequence[Run], bool], list[Outcome]]
+"""Plays some runs, compiled or not."""
 
 _TRIAL_ROUNDS = 200
 _AGREEMENT = 1e-6
@@ -29,25 +30,28 @@ def guarded(run: Run) -> list[str]:
     return [run.learner.cls.__name__, *asking] if run.tries_compiling else asking
 
 
-def play_guarded(run: Run, play: Play, with_trial: bool) -> Outcome:
+def play_guarded(runs: Sequence[Run], play: Play, with_trial: bool) -> list[Outcome]:
     """Compiled, unless a short trial or the replay of a fault differs from the Python."""
+    run = runs[0]
     if with_trial and (found := _remembered_trial(run, play)):
         _warn(run, found)
-        return play(run, False)
+        return play(runs, False)
     try:
-        outcome = play(run, True)
+        outcomes = play(runs, True)
     except FoulPlay as foul:
-        outcome = play(run, False)  # if it fails too, it names the line
+        require_alone(runs)
+        outcomes = play(runs, False)  # if it fails too, it names the line
         _warn(run, f"only its compiled code fails, in {foul}")
-        return outcome
-    if not (outcome.compiled and any(_violations(outcome))):
-        return outcome
-    replayed = play(run, False)
+        return outcomes
+    if not any(each.compiled and any(_violations(each)) for each in outcomes):
+        return outcomes
+    require_alone(runs)
+    (outcome,), (replayed,) = outcomes, play(runs, False)
     if _violations(replayed) == _violations(outcome):
-        return replace(outcome, row={**outcome.row, "reason": replayed.reason})
+        return [replace(outcome, row={**outcome.row, "reason": replayed.reason})]
     first = min(filter(None, _violations(outcome)))
     _warn(run, f"only its compiled code violates the bound in round {first}. {_CAUSES}")
-    return replayed
+    return [replayed]
 
 
 def _violations(outcome: Outcome) -> list[int | None]:
@@ -96,7 +100,7 @@ def _remembered_trial(run: Run, play: Play) -> str | None:
 def _short_trial(trial: Run, play: Play) -> str | None:
     def played(compiled: bool) -> Outcome | BaseException:
         try:
-            return play(trial, compiled)
+            return play([trial], compiled)[0]
         except (Exception, SystemExit) as error:
             return error
 

@@ -1,26 +1,36 @@
-"""Playing a batch of a suite's runs in a pool, each apart from the runs before it."""
+"""Playing some of a suite's runs in a pool, each apart from the runs before it."""
 
 import gc
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from bench_core import clock
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.remembered import as_one_batch
 from bench_core.runner import shared_state
-from bench_core.runner.one_run import execute, unfinished
+from bench_core.runner.batching import Batching
+from bench_core.runner.one_run import unfinished
 from bench_core.runner.pool import Lost, Pool
 from bench_core.store.packed import packed, received
 from bench_core.suite.runs import Run
 
+Task = Callable[[Sequence[Run]], Iterable[Outcome]]
+_batchings: dict[tuple[Any, ...], Batching] = defaultdict(Batching)
+
+
+def execute_repeats(runs: Sequence[Run]) -> Iterable[Outcome]:
+    return _batchings[runs[0].pair].outcomes(runs)
+
 
 def play_in(
-    pool: Pool, runs: Sequence[Run], task: Callable[[Run], Outcome] = execute
+    pool: Pool, runs: Sequence[Run], task: Task = execute_repeats
 ) -> Iterator[tuple[Outcome, float]]:
-    """Each run's outcome and seconds. `task` stands in for `execute` in the child.
+    """Each run's outcome and seconds. `task` is called in the child, with the runs of each pair.
 
-    The batch goes there and back as one message. If the child is lost, each run is played again
+    The runs go there and back as one message. If the child is lost, each run is played again
     by itself, so a crash costs only the run that causes it.
     """
     results = pool.call(partial(_play, task, runs))
@@ -33,12 +43,15 @@ def play_in(
             yield from play_in(pool, [run], task)
 
 
-def _play(task: Callable[[Run], Outcome], runs: Sequence[Run]) -> list[tuple[str, bytes, float]]:
+def _play(task: Task, runs: Sequence[Run]) -> list[tuple[str, bytes, float]]:
     shared_state.isolate_runs()
-    results = []
+    pairs, results = defaultdict(list), dict[str, tuple[str, bytes, float]]()
+    for run in runs:
+        pairs[run.pair].append(run)
     with as_one_batch():
-        for run in runs:
-            started = clock.now()
-            results.append((*packed(task(run)), clock.now() - started))
+        for repeats in pairs.values():
+            started, stored = clock.now(), list(map(packed, task(repeats)))
+            seconds = (clock.now() - started) / len(repeats)
+            results |= {run.id: (*each, seconds) for run, each in zip(repeats, stored, strict=True)}
     gc.collect(0)  # the collector counts objects, not bytes, and a dead game may hold large arrays
-    return results
+    return [results[run.id] for run in runs]

@@ -1,10 +1,11 @@
-"""One run, from its specs to its outcome. It depends on nothing but them and the seed."""
+"""From runs' specs to their outcomes. A run depends on nothing but its specs and its seed."""
 
 import warnings
 import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,11 +21,12 @@ from bench_core.errors import (
     warn,
 )
 from bench_core.game.base import Game, Match
-from bench_core.game.luck import Luck, Role
+from bench_core.game.luck import Luck, Role, global_state
 from bench_core.limits import DEFAULT_HORIZON
 from bench_core.records import changed
 from bench_core.referee.judging import referee
 from bench_core.referee.outcome import COLUMNS, OWN_TABLES, Outcome
+from bench_core.referee.stacking import Apart, require_alone
 from bench_core.registry import pairing
 from bench_core.registry.specs import THEOREM, Spec, built
 from bench_core.runner import compiled_guard, shared_state
@@ -51,34 +53,50 @@ def match_for(
     run: Run, allow_compiling: bool = True, measured: frozenset[str] = frozenset()
 ) -> Match:
     """The run's players, with a newly built sequence."""
-    for key in run.learner.options.keys() & run.sequence.options.keys():
-        if run.learner.options[key] != run.sequence.options[key]:
-            both = f"{run.learner.name} and {run.sequence.name} both set '{key}'"
-            warn(f"{both}, and the learner's value is used.")
-    if isinstance(run.sequence.target, str | type):
-        clock.begin_loading()
-    found = pairing.pairing_of(run.learner.cls, run.sequence.cls)
-    luck = _luck_of(run, found.load() if found else None)
-    options = built(run.sequence.options | _without_theorem(run.learner).options)
-    match = Match(
-        learner_class=run.learner.cls,
-        make_learner=partial(_asking_to_compile, run) if run.tries_compiling else run.learner.build,
-        make_twin=run.learner.theorem.build if run.learner.theorem else None,
-        learner_rng=lambda: luck.watch("learner", generator(run, "learner", run.learner)),
-        sequence=build_sequence(run, luck),
-        rng=luck.watch("order", generator(run, "order", run.sequence)),
-        horizon=run.horizon,
-        repeat=run.repeat,
-        checkpoints=run.checkpoints,
-        options=options,
-        allow_compiling=allow_compiling,
-        measured=measured,
-        is_drawn=run.is_drawn and not run.repeat,
-        quantities=found.setting.records if found else {},
-        luck=luck,
-    )
-    clock.begin_game(match.rounds)
-    return match
+    return _Matchmaker([run], allow_compiling).match(run, measured)
+
+
+class _Matchmaker:
+    """Builds the players of a batch, and works out once what its runs have in common."""
+
+    def __init__(self, runs: Sequence[Run], allow_compiling: bool) -> None:
+        learner, sequence = runs[0].learner, runs[0].sequence
+        for key in learner.options.keys() & sequence.options.keys():
+            if learner.options[key] != sequence.options[key]:
+                both = f"{learner.name} and {sequence.name} both set '{key}'"
+                warn(f"{both}, and the learner's value is used.")
+        found = pairing.pairing_of(learner.cls, sequence.cls)
+        self._quantities = found.setting.records if found else {}
+        self._options = sequence.options | _without_theorem(learner).options
+        self._allow_compiling = allow_compiling
+        unseen, has_fixed_seed = _own_dice(runs[0], found.load() if found else None)
+        if unseen:
+            require_alone(runs)
+        self._new_luck = partial(Luck, unseen, has_fixed_seed, watches_globals=len(runs) == 1)
+
+    def match(self, run: Run, measured: frozenset[str]) -> Match:
+        if isinstance(run.sequence.target, str | type):
+            clock.begin_loading()
+        luck, learner = self._new_luck(), run.learner
+        match = Match(
+            learner_class=learner.cls,
+            make_learner=partial(_asking_to_compile, run) if run.tries_compiling else learner.build,
+            make_twin=learner.theorem.build if learner.theorem else None,
+            learner_rng=lambda: luck.watch("learner", generator(run, "learner", learner)),
+            sequence=build_sequence(run, luck),
+            rng=luck.watch("order", generator(run, "order", run.sequence)),
+            horizon=run.horizon,
+            repeat=run.repeat,
+            checkpoints=run.checkpoints,
+            options=built(self._options),
+            allow_compiling=self._allow_compiling,
+            measured=measured,
+            is_drawn=run.is_drawn and not run.repeat,
+            quantities=self._quantities,
+            luck=luck,
+        )
+        clock.begin_game(match.rounds)
+        return match
 
 
 def _without_theorem(learner: Spec) -> Spec:
@@ -88,12 +106,13 @@ def _without_theorem(learner: Spec) -> Spec:
     return replace(learner, options={k: v for k, v in learner.options.items() if k != THEOREM})
 
 
-def _luck_of(run: Run, game: type | None) -> Luck:
+def _own_dice(run: Run, game: type | None) -> tuple[dict[Role, str], bool]:
+    """Who can reach chance that is not watched, and whether the learner gives that a fixed seed."""
     learner = list(map(_randomness_of, _without_theorem(run.learner).parts()))
     others = [*map(_randomness_of, run.sequence.parts()), *([own_randomness(game)] if game else [])]
     by_role: dict[Role, list[OwnRandomness]] = {"learner": learner, "sequence": others}
     unseen = {role: e.source for role, found in by_role.items() for e in found if e.source}
-    return Luck(unseen, any(each.has_fixed_seed for each in learner))
+    return unseen, any(each.has_fixed_seed for each in learner)
 
 
 def _randomness_of(part: Spec) -> OwnRandomness:
@@ -119,26 +138,50 @@ def unfinished(run: Run, status: str, reason: str) -> Outcome:
     return Outcome(run.identity() | {"status": status, "reason": reason})
 
 
-def execute(run: Run, allow_compiling: bool = True, with_trial: bool = True) -> Outcome:
+class Playing(NamedTuple):
+    """How some runs are played."""
+
+    allow_compiling: bool = True
+    with_trial: bool = True
+    """Whether a plugin's compiled code is first compared with its Python, in a short game."""
+    before_each: Callable[[Run], object] = id
+    """Called before a run's game is built."""
+
+
+def execute(run: Run, allow_compiling: bool = True) -> Outcome:
     """Play a run and judge it. A plugin's fault gives a failed outcome, and is never raised."""
+    return execute_together([run], Playing(allow_compiling))[0]
+
+
+def execute_together(runs: Sequence[Run], playing: Playing) -> list[Outcome]:
+    """Runs that differ only in their seeds or their tables. Each gets what it would get alone.
+
+    Several raise `Apart` unless that is sure, so a fault or a warning always has a single run.
+    """
     kinds: dict[type, str] = {}
+    run, play = runs[0], partial(_execute, playing.before_each)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", BenchWarning)
         try:
-            if allow_compiling and compiled_guard.guarded(run):
-                outcome = compiled_guard.play_guarded(run, _execute, with_trial)
+            if playing.allow_compiling and compiled_guard.guarded(run):
+                outcomes = compiled_guard.play_guarded(runs, play, playing.with_trial)
             else:
-                outcome = _execute(run, allow_compiling)
+                outcomes = play(runs, playing.allow_compiling)
         except CannotPlay as reason:
-            outcome = unfinished(run, "skipped", str(reason))
+            require_alone(runs)
+            outcomes = [unfinished(run, "skipped", str(reason))]
         except (Exception, SystemExit) as error:
-            outcome = unfinished(run, "failed", describe(error))
+            require_alone(runs)
+            outcomes = [unfinished(run, "failed", describe(error))]
             causes = error, error.__cause__
             kinds |= {
-                kind: outcome.reason
+                kind: outcomes[0].reason
                 for kind in (ArithmeticError, OverflowError)
                 if any(isinstance(each, kind) for each in causes)
             }
+    if not (caught or kinds):
+        return outcomes
+    require_alone(runs)
     messages = (
         str(each.message) if issubclass(each.category, BenchWarning)
         else f"{run.learner.name} on {run.sequence.name}: {each.category.__name__}: {each.message}"
@@ -147,26 +190,40 @@ def execute(run: Run, allow_compiling: bool = True, with_trial: bool = True) -> 
     kinds |= {
         e.category: str(e.message) for e in caught if e.category in (RunsInterpreted, WideBracket)
     }
-    return changed(outcome, warnings=tuple(dict.fromkeys(messages)), kinds_raised=kinds)
+    return [changed(outcomes[0], warnings=tuple(dict.fromkeys(messages)), kinds_raised=kinds)]
 
 
-def _execute(run: Run, allow_compiling: bool) -> Outcome:
-    found = pairing.pairing_of(run.learner.cls, run.sequence.cls)
+def _execute(
+    before_each: Callable[[Run], object], runs: Sequence[Run], allow_compiling: bool
+) -> list[Outcome]:
+    first = runs[0]
+    found = pairing.pairing_of(first.learner.cls, first.sequence.cls)
     if found is None:
-        raise CannotPlay(pairing.why_not(run.learner.cls, run.sequence.cls))
-    game_class = found.load()
+        raise CannotPlay(pairing.why_not(first.learner.cls, first.sequence.cls))
+    game_class, matchmaker = found.load(), _Matchmaker(runs, allow_compiling)
 
-    def new_game(measured: frozenset[str]) -> Game:
-        game: Game = game_class(match_for(run, allow_compiling, measured))
+    def new_game(run: Run, measured: frozenset[str]) -> Game:
+        before_each(run)
+        game: Game = game_class(matchmaker.match(run, measured))
         return game
 
-    with shared_state.restored(run):
-        wanted = run.measured | {*game_class.moves} if run.records else run.measured
-        game, outcome = referee(new_game, wanted, run.records, run.claim)
-    row = run.identity() | {"setting": found.setting.name, **outcome.row}
+    wanted = first.measured | {*game_class.moves} if first.records else first.measured
+    kind = game_class, (first.learner.theorem or first.learner).cls
+    with shared_state.restored(runs):
+        dice = global_state() if len(runs) > 1 else None
+        new_games = [partial(new_game, run) for run in runs]
+        played = referee(new_games, wanted, first.records, first.claim, kind)
+        if dice and dice != global_state():
+            raise Apart
+    return [_completed(run, found.setting.name, *e) for run, e in zip(runs, played, strict=True)]
+
+
+def _completed(run: Run, setting: str, game: Game, outcome: Outcome) -> Outcome:
+    """With the run's identity, and with what its game leaves for the report."""
+    row = run.identity() | {"setting": setting, **outcome.row}
     if isinstance(read_as := game.sequence.read_as, str):
         row.setdefault("read_as", read_as)
-    row |= {name: value for name, value in game.notes().items() if name not in COLUMNS | row}
+    row |= {n: value for n, value in game.notes().items() if n not in COLUMNS and n not in row}
     if taken := (tables := game.tables()).keys() & OWN_TABLES:
         raise FoulPlay(f"the game leaves a table named '{min(taken)}', which the results need")
     return changed(outcome, row=row, tables={**outcome.tables, **tables})

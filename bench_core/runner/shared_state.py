@@ -9,7 +9,7 @@ import operator
 import pickle
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 
 from bench_core.errors import warn
+from bench_core.referee.stacking import require_alone
 from bench_core.suite.runs import Run, code_of, game_code_of
 
 _is_worker = False
@@ -31,15 +32,18 @@ def isolate_runs() -> None:
 
 
 @contextmanager
-def restored(run: Run) -> Iterator[None]:
+def restored(runs: Sequence[Run]) -> Iterator[None]:
     """Afterwards, the plugins' classes and modules hold what they did when first imported."""
     if not _is_worker:
         yield
         return
+    run = runs[0]
     classes = tuple(part.cls for spec in (run.learner, run.sequence) for part in spec.parts())
     if classes not in _snapshots or _snapshots[classes].modules_loaded != len(sys.modules):
         sources = filter(None, (code_of(run.learner), code_of(run.sequence), game_code_of(run)))
         _snapshots[classes] = _Snapshot({file for each in sources for file in each.files}, classes)
+    if _snapshots[classes].generators:
+        require_alone(runs)
     random.seed(run.id)
     np.random.seed(int(run.id[:8], 16))  # noqa: NPY002
     _snapshots[classes].seed_generators(int(run.id, 16))
@@ -71,13 +75,13 @@ class _Snapshot:
                 and value.__module__ in own
                 and value not in self._owners
             ]
-        self._generators: dict[int, Any] = {}
+        self.generators: dict[int, Any] = {}
         self._remember()
         self._values = self._copied({key: getattr(*key) for key in self._pickles})
 
     def seed_generators(self, seed: int) -> None:
         """Restoring a generator would give every repeat the same luck, so each run seeds it."""
-        for place, generator in enumerate(self._generators.values()):
+        for place, generator in enumerate(self.generators.values()):
             if isinstance(generator, np.random.Generator):
                 generator.bit_generator.state = type(generator.bit_generator)([seed, place]).state
             else:
@@ -85,12 +89,12 @@ class _Snapshot:
 
     def _pickled(self, value: Any) -> bytes:
         """Any generator in the value is noted, and its state left out."""
-        _GeneratorFinder(file := io.BytesIO(), self._generators).dump(value)
+        _GeneratorFinder(file := io.BytesIO(), self.generators).dump(value)
         return file.getvalue()
 
     def _copied(self, values: dict[Any, Any]) -> dict[Any, Any]:
         """One copy of all the values, so that two names for one object still share it."""
-        copies = copy.deepcopy(list(values.values()), dict(self._generators))
+        copies = copy.deepcopy(list(values.values()), dict(self.generators))
         return dict(zip(values, copies, strict=True))
 
     def _remember(self) -> None:

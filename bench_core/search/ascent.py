@@ -7,10 +7,10 @@ from functools import cache
 
 from bench_core.search import sparring
 from bench_core.search.axes import Axis
-from bench_core.search.climbing import written
 from bench_core.search.families import Candidate
 from bench_core.search.growth import A_RISE, STEP
 from bench_core.search.judge import COMMON_SEEDS, Judge
+from bench_core.search.proposing import written
 from bench_core.search.series import Rung, Series
 from bench_core.search.trials import Trial
 

@@ -128,6 +128,9 @@ class _EqualJudge(Judge):
     def price(self, family: Family, width: int, horizon: int) -> float:
         return 1.0 + horizon
 
+    def at_once(self, candidate: Candidate) -> int:
+        return 1
+
     def __call__(self, candidate: Candidate, repeats: range | None = None) -> Trial:
         work, sequence = self.work, specify("sequences", candidate.entry())
         if self.rival:

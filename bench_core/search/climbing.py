@@ -1,26 +1,21 @@
 """The search proper: a local search at each size, with the budget shared among the sizes."""
 
-import math
-from collections.abc import Generator, Iterable, Iterator
-from dataclasses import replace
-from itertools import chain
+from collections.abc import Generator, Iterator, Sequence
+from itertools import chain, islice
 
 import numpy as np
 
-from bench_core.search import polishing, sparring
-from bench_core.search.costs import GAME
-from bench_core.search.draws import log_uniform, pick
-from bench_core.search.families import Candidate, Conditions, Family
+from bench_core.search import polishing
+from bench_core.search.draws import pick
+from bench_core.search.families import Conditions, Family
 from bench_core.search.judge import Judge
-from bench_core.search.moves import with_random_edit
-from bench_core.search.niches import Niche, SizeRange, Step
+from bench_core.search.niches import Niche, Step
 from bench_core.search.programs import Program
+from bench_core.search.proposing import Proposal, Proposer, distinct
 from bench_core.search.trials import Trial
 from bench_core.search.writing import Writer
 
-_CELLWISE = 400
-"""Up to this many cells, changing single ones is worth as much as changing the program."""
-_STARTS, _PATIENCE = 8, 30
+_PATIENCE = 30
 _SHORTEST_TEXTBOOK, _LONGEST_TEXTBOOK = 256, 4_000
 _POLISHING = 0.1
 """The most that polishing takes of the work."""
@@ -34,7 +29,7 @@ class Climb:
     ) -> None:
         """`sparring_limit` is the most work that writing one game's reactions may take."""
         self.judge, self.niches, self.rng = judge, niches, rng
-        self._sparring_limit, self._polished = sparring_limit, 0.0
+        self._proposer, self._polished = Proposer(judge, niches, rng, sparring_limit), 0.0
         for niche in niches:
             niche.steps = self._steps(niche)
             # Large games wait until the small ones have found something to try on them.
@@ -95,7 +90,7 @@ class Climb:
         rng = self.rng
         while True:
             tried = []
-            for step in self._starts(niche):
+            for step in self._in_batches(self._proposer.starts(niche)):
                 tried.append(step)
                 niche.note(step)
                 yield step.trial
@@ -118,13 +113,21 @@ class Climb:
         return best
 
     def _climbed(self, niche: Niche, current: Step) -> Iterator[Trial]:
-        stalled, onwards = 0, None
+        """The longer that no neighbour has gained, the more of them are tried at once."""
+        stalled, idle, onwards, propose = 0, 0, None, self._proposer
         while stalled < _PATIENCE:
-            step = self._further(niche, current, onwards) or self._neighbour(niche, current)
-            niche.note(step)
-            yield step.trial
+            if further := propose.further(niche, current, onwards):
+                steps = self._judged([further])
+            else:
+                count = min(idle, _PATIENCE - stalled, self.judge.at_once(current.trial.candidate))
+                steps = self._judged([propose.neighbour(niche, current) for _ in range(count or 1)])
+            for step in steps:
+                niche.note(step)
+                yield step.trial
+            step = max(steps, key=lambda each: each.trial.score)
             gain = step.trial.score - current.trial.score
-            stalled = 0 if gain > 2e-3 * abs(current.trial.score) else stalled + 1
+            stalled = 0 if gain > 2e-3 * abs(current.trial.score) else stalled + len(steps)
+            idle = 0 if gain > 0 else idle + len(steps)
             onwards = current.program if gain > 0 else None
             current = step if gain >= 0 else current
         if self._is_worth_polishing(niche, current.trial):
@@ -162,11 +165,11 @@ class Climb:
             family.search.population,
         )
         horizon = min(_LONGEST_TEXTBOOK, max((each.horizons[1] for each in own), default=1))
-        games = len(_distinct(writer.textbook(horizon, population), 2))
+        games = len(distinct(writer.textbook(horizon, population), 2))
         while horizon > _SHORTEST_TEXTBOOK and games * self.judge.price(family, 2, horizon) > work:
             horizon = horizon * 3 // 4
         for niche in (n for n in own if n.horizons[0] <= horizon <= n.horizons[1]):
-            for program in _distinct(writer.textbook(horizon, population), 2):
+            for program in distinct(writer.textbook(horizon, population), 2):
                 niche.note(step := self.played(niche, program, niche.conditions[0], 2, horizon))
                 yield step.trial
         if population == 1 and own:
@@ -176,161 +179,17 @@ class Climb:
                 niche.note(step := self.played(niche, program, niche.conditions[0], *size))
                 yield step.trial
 
-    def _openings(self, niche: Niche, size: SizeRange) -> list[Program]:
-        writer, rows = self._writer(niche, *size), self._rows(niche, size[1])
-        if niche.family.search.population:  # with so few rows, many openings are one game
-            return _distinct(writer.openings(rows), size[0])
-        return [
-            *(writer.reversals(rows) if niche.is_long_and_narrow else ()),
-            *writer.openings(rows),
-        ]
-
-    def _starts(self, niche: Niche) -> Iterator[Step]:
-        """Other niches' best programs, the openings and random programs.
-
-        The first episode and half of the others keep to conditions drawn by lot, often near the
-        plainest, or those that flatter the first games would be the only ones ever climbed.
-        """
-        rng, is_first, plainest = self.rng, not niche.is_begun, niche.conditions[0]
-        niche.is_begun = True
-        kin = (each.best_program for each in self.niches if each.family is niche.family)
-        others = [step for step in kin if step and step.trial.score > -math.inf]
-        drawn = self._varied(niche, pick(rng, niche.conditions))
-        drawn = pick(rng, [drawn, plainest if is_first else drawn, self._varied(niche, plainest)])
-        is_by_lot = not others or is_first or rng.random() < 0.5
-        conditions = drawn if is_by_lot else self._promising(others).trial.candidate.conditions
-        size = self._size(niche, largest=is_first or rng.random() < 0.2)
-        openings = self._openings(niche, size)
-        if is_first and conditions != plainest:  # the textbook game is never left to the lot
-            first = next(self._writer(niche, *size).openings(self._rows(niche, size[1])))
-            yield self.played(niche, first, plainest, *size)
-        for place in range(_STARTS + len(openings) * is_first):
-            if others and place % 3 == 0:
-                source = self._promising(others)
-                assert source.program
-                program = source.program.resized(self._rows(niche, size[1]), pick(rng, [0, 0.5, 1]))
-                theirs = source.trial.candidate.conditions
-                is_kept = is_by_lot and not (is_first and place % 2)
-                yield self.played(niche, program, conditions if is_kept else theirs, *size)
-            elif openings and (is_first or place == 1):
-                opening = openings.pop(0 if is_first else rng.integers(len(openings)))
-                yield self.played(niche, opening, conditions, *size)
-            else:
-                other = self._size(niche, largest=rng.random() < 0.2)
-                writer, rows = self._writer(niche, *other), self._rows(niche, other[1])
-                is_plain = niche.is_long_and_narrow and rng.random() < 0.4
-                program = writer.plain_program(rows) if is_plain else writer.program(rows)
-                yield self.played(niche, program, conditions, *other)
-
-    def _promising(self, others: list[Step]) -> Step:
-        return max((others[i] for i in self.rng.integers(len(others), size=3)), key=_worth)
-
-    def _further(self, niche: Niche, step: Step, earlier: Program | None) -> Step | None:
-        """A change that helped is made again, which spares a large game many small steps."""
-        program = step.program.beyond(earlier) if step.program and earlier else None
-        return self._at_its_length(niche, program, step.trial.candidate) if program else None
-
-    def _at_its_length(self, niche: Niche, program: Program, like: Candidate) -> Step:
-        is_drawn = niche.family.search.population
-        size = niche.fitted(self.judge, like.width, like.horizon if is_drawn else program.rounds)
-        program = program.resized(len(like.table) if is_drawn else size[1], 1)
-        return self.played(niche, program, like.conditions, *size)
-
-    def _neighbour(self, niche: Niche, step: Step) -> Step:
-        rng, candidate, program = self.rng, step.trial.candidate, step.program
-        conditions, width, horizon = candidate.conditions, candidate.width, candidate.horizon
-        population, move = niche.family.search.population, rng.random()
-        if move < 0.15 and (varied := self._varied(niche, conditions)) != conditions:
-            if program:
-                return self.played(niche, program, varied, width, horizon)
-            return Step(self.judge(replace(candidate, conditions=varied)), None)
-        cellwise = 0.3 if candidate.table.size <= _CELLWISE and horizon <= 32 else 0.03
-        if not program or rng.random() < cellwise:
-            changed = with_random_edit(
-                candidate, (1, population) if population else niche.horizons, rng
-            )
-            if population and move < 0.3:
-                changed = replace(changed, horizon=self._size_near(niche, width, horizon)[1])
-            return Step(self.judge(changed), None)
-        writer = self._writer(niche, width, horizon)
-        if move < 0.27 and (size := self._size_near(niche, width, horizon)) != (width, horizon):
-            program = program if population else program.resized(size[1], pick(rng, [0, 0.5, 1]))
-            return self.played(niche, program, conditions, *size)
-        if move > 0.85 and not population:
-            return self._at_its_length(niche, writer.stretched(program), candidate)
-        return self.played(niche, writer.rewritten(program), conditions, width, horizon)
-
     def played(
         self, niche: Niche, program: Program, conditions: Conditions, width: int, horizon: int
     ) -> Step:
-        size, conditions = (width, horizon), {**conditions, **niche.held}
-        game = written(self.judge, niche.family, program, conditions, *size, self._sparring_limit)
-        return Step(self.judge(game), program)
+        return self._judged([self._proposer.game(niche, program, conditions, width, horizon)])[0]
 
-    def _writer(self, niche: Niche, width: int, horizon: int) -> Writer:
-        """A reaction to one seed's draws says nothing of the next, so games of chance get none."""
-        search, reactions = niche.family.search, []
-        if search.sparring and not any(n.best and n.best.trial.repeats > 1 for n in self.niches):
-            reactions = [*search.sparring.reactions, sparring.GREEDY]
-            if width * horizon <= _CELLWISE / 4:
-                reactions.append(sparring.LOOK_AHEAD)
-        return Writer(self.rng, search.extra_columns, reactions)
+    def _judged(self, proposals: Sequence[Proposal]) -> list[Step]:
+        trials = self.judge.each_of([each.candidate for each in proposals])
+        return list(map(Step, trials, (each.program for each in proposals)))
 
-    def _rows(self, niche: Niche, horizon: int) -> int:
-        population = niche.family.search.population
-        return log_uniform(self.rng, min(2, population), population) if population else horizon
-
-    def _size(self, niche: Niche, largest: bool) -> SizeRange:
-        if largest:
-            return niche.fitted(self.judge, niche.widths[1], niche.horizons[1])
-        width = log_uniform(self.rng, *niche.widths)
-        width = pick(self.rng, [width, 1 << (width - 1).bit_length()])
-        return niche.fitted(self.judge, width, log_uniform(self.rng, *niche.horizons))
-
-    def _size_near(self, niche: Niche, width: int, horizon: int) -> SizeRange:
-        factor, step = self.rng.lognormal(0, 0.5), pick(self.rng, [-1, 1])
-        if self.rng.random() < 0.4:
-            return niche.fitted(self.judge, round(width * factor) + step, horizon)
-        return niche.fitted(self.judge, width, round(horizon * factor) + step)
-
-    def _varied(self, niche: Niche, conditions: Conditions) -> Conditions:
-        """With one condition as it is in another game to which the theorem applied."""
-        other = pick(self.rng, niche.conditions)
-        differing = [
-            name for name in conditions if other.get(name, conditions[name]) != conditions[name]
-        ]
-        differing = [name for name in differing if name not in niche.held]
-        name = pick(self.rng, differing) if differing else None
-        return {**conditions, name: other[name]} if name else conditions
-
-
-def written(
-    judge: Judge,
-    family: Family,
-    program: Program,
-    conditions: Conditions,
-    width: int,
-    horizon: int,
-    sparring_limit: float = math.inf,
-) -> Candidate:
-    """A program's game. Its reactions are left out if they would take more work than the limit."""
-    candidate = Candidate(family, conditions, _table(program, width), horizon)
-    work = sparring.price(program) * judge.costs[family].of_round(width).interpreted
-    if 0 < work <= sparring_limit and (learner := judge.learner_for(candidate)):
-        judge.work += work + GAME / 2
-        return sparring.reacted(candidate, program, learner, judge.seed)
-    return candidate
-
-
-def _table(program: Program, width: int) -> np.ndarray:
-    parts = [phase.rows(width) for phase in program.unrolled()]
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
-
-
-def _distinct(programs: Iterable[Program], width: int) -> list[Program]:
-    return [*{_table(each, width).tobytes(): each for each in programs}.values()]
-
-
-def _worth(step: Step) -> float:
-    """A large game that comes near the bound is a better lead than a tiny one that meets it."""
-    return step.trial.score * math.log(3 + step.trial.candidate.horizon) ** 0.5
+    def _in_batches(self, proposals: Iterator[Proposal]) -> Iterator[Step]:
+        """Games that do not depend on each other's results."""
+        for first in proposals:
+            others = islice(proposals, self.judge.at_once(first.candidate) - 1)
+            yield from self._judged([first, *others])

@@ -70,7 +70,7 @@ class Confirmer:
         share = 1 if is_last else 1 / (self._attempts * (self._attempts + 1))
         level = self._false_alarms * share / 2 / _MOST_DOUBLINGS
         sequence, seed = as_replayed(candidate), (judge.seed + self._attempts) % 2**32
-        start, play = judge.work, partial(judge.play, candidate, sequence, seed=seed)
+        start, play = judge.work, partial(judge.play_repeats, candidate, sequence, seed=seed)
         for outcomes, verdict in islice(doubling(play, level), _MOST_DOUBLINGS):
             trial = judge.scored(candidate, outcomes)
             if trial.ends_search or not all(needs_repeats(each.row) for each in outcomes):

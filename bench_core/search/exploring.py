@@ -9,15 +9,16 @@ import numpy as np
 
 from bench_core.contracts.claims import usual_quantity
 from bench_core.errors import warn
-from bench_core.referee.judging import NoClaim
+from bench_core.referee.entries import NoClaim
 from bench_core.search import axes, extremes, polishing, starting
 from bench_core.search.ascent import Ascent
-from bench_core.search.climbing import Climb, written
+from bench_core.search.climbing import Climb
 from bench_core.search.costs import Costs
 from bench_core.search.draws import pick
 from bench_core.search.families import Candidate, Conditions, Family
 from bench_core.search.judge import Judge
 from bench_core.search.niches import Niche, Step, niches_for
+from bench_core.search.proposing import written
 from bench_core.search.request import Lane
 from bench_core.search.series import Rung, Series, grown_from, textbook_series
 from bench_core.search.surveying import Survey, Usable
@@ -227,8 +228,10 @@ class Explorer:
         self.judge.budget = self.request.budget
         every = product(grid, repeat=shape[0] * shape[1])
         first = min(lane.place, len(grid) ** math.prod(shape) - 1)  # every lane reports some game
-        for cells in islice(every, first, None, lane.count):
-            yield self.judge(Candidate(family, family.plainest, np.reshape(cells, shape), shape[0]))
+        tables = (np.reshape(cells, shape) for cells in islice(every, first, None, lane.count))
+        games = (Candidate(family, family.plainest, table, shape[0]) for table in tables)
+        for game in games:
+            yield from self.judge.each_of([game, *islice(games, self.judge.at_once(game) - 1)])
             if self.judge.spent >= 2:
                 self.grid = None
                 return

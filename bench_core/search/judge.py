@@ -1,23 +1,25 @@
 """Playing a candidate exactly as a suite would, and counting what that costs."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bench_core import clock
 from bench_core.contracts.learners import Learner
 from bench_core.errors import CannotPlay, RunsInterpreted, WideBracket, warn
-from bench_core.referee.judging import NoClaim
+from bench_core.referee.entries import NoClaim
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.repeats import needs_repeats
 from bench_core.referee.verdicts import Verdict
 from bench_core.registry.specifying import specify, with_parameters
 from bench_core.registry.specs import Spec
-from bench_core.runner.one_run import execute, game_for, unfinished
+from bench_core.runner.batching import Batching
+from bench_core.runner.one_run import Playing, game_for, unfinished
 from bench_core.runner.single import single_run
 from bench_core.search import last_game
 from bench_core.search.costs import GAME, Costs
@@ -35,6 +37,13 @@ SLOW_IN_PYTHON = 20_000
 """Rounds."""
 _CROSS_CHECKED = 10
 """The first candidates are also played interpreted. If one differs, so are all the rest."""
+_MOST_AT_ONCE = 32
+
+
+class _Game(NamedTuple):
+    candidate: Candidate
+    sequence: Spec
+    repeat: int
 
 
 @dataclass(frozen=True)
@@ -79,7 +88,7 @@ class Judge:
         self._variants: dict[str, Spec | None] = {}
         self.on_progress: Callable[[float], None] = lambda share: None
         self._may_compile, self._has_warned = True, False
-        self._started = clock.now()
+        self._started, self._batching = clock.now(), Batching()
 
     @property
     def seconds(self) -> float:
@@ -125,11 +134,40 @@ class Judge:
         sequence = specify("sequences", candidate.entry())
         if self.rival:
             return self._beside_rival(candidate, sequence, repeats or COMMON_SEEDS)
-        outcomes = [first := self.play(candidate, sequence, repeats[0] if repeats else 0)]
-        if needs_repeats(first.row):
-            repeats = repeats or self._repeats_for(candidate, first)
-            outcomes += [self.play(candidate, sequence, repeat) for repeat in repeats[1:]]
-        return self.scored(candidate, outcomes)
+        first = self.play(candidate, sequence, repeats[0] if repeats else 0)
+        return self._with_repeats(candidate, sequence, first, repeats)
+
+    def at_once(self, candidate: Candidate) -> int:
+        """How many games like this one to hand to `each_of`. Only small ones gain by it."""
+        if self.rival or self.games < _CROSS_CHECKED:
+            return 1
+        fixed, price = (
+            self.price(candidate.family, candidate.width, t) for t in (0, candidate.horizon)
+        )
+        left = (1 - self.spent) * self.budget.as_work / price
+        return max(int(min(_MOST_AT_ONCE, left / 4)), 1) if price < 2 * fixed else 1
+
+    def each_of(self, candidates: Sequence[Candidate]) -> list[Trial]:
+        """Their trials. Those that differ only in their cells are played as a batch."""
+        if len(candidates) == 1:
+            return [self(candidates[0])]
+        alike, trials = defaultdict(list), {}
+        for each in candidates:
+            game = _Game(each, specify("sequences", each.entry()), 0)
+            kind = each.family, repr(each.conditions), each.table.shape, each.horizon
+            alike[kind, game.sequence.cls].append(game)
+        for games in alike.values():
+            for (candidate, sequence, _), first in zip(games, self._play(games), strict=True):
+                trials[candidate] = self._with_repeats(candidate, sequence, first, None)
+        return [trials[each] for each in candidates]
+
+    def _with_repeats(
+        self, candidate: Candidate, sequence: Spec, first: Outcome, repeats: range | None
+    ) -> Trial:
+        if not needs_repeats(first.row):
+            return self.scored(candidate, [first])
+        others = (repeats or self._repeats_for(candidate, first))[1:]
+        return self.scored(candidate, [first, *self.play_repeats(candidate, sequence, others)])
 
     def _repeats_for(self, candidate: Candidate, first: Outcome) -> range:
         """Seeds that never change would never show a rare misfortune, such as a bad first draw.
@@ -154,35 +192,57 @@ class Judge:
         affordable = int(1e6 / self.price(game.family, game.width, game.horizon))
         return self(game, FRESH_SEEDS[: max(affordable, len(COMMON_SEEDS))])
 
-    def play(
-        self,
-        candidate: Candidate,
-        sequence: Spec,
-        repeat: int,
-        in_python: bool = False,
-        **changes: Any,
-    ) -> Outcome:
+    def play(self, candidate: Candidate, sequence: Spec, repeat: int, **changes: Any) -> Outcome:
+        """`changes` are to the `Run`; or `in_python`."""
+        return self._play([_Game(candidate, sequence, repeat)], **changes)[0]
+
+    def play_repeats(
+        self, candidate: Candidate, sequence: Spec, repeats: range, **changes: Any
+    ) -> list[Outcome]:
+        games = [_Game(candidate, sequence, repeat) for repeat in repeats]
+        return self._play(games, **changes) if games else []
+
+    def _play(self, games: list[_Game], in_python: bool = False, **changes: Any) -> list[Outcome]:
+        candidate, may_compile = games[0].candidate, self._may_compile and not in_python
         learner = self.learner_for(candidate)
-        size = candidate.horizon, self.seed, repeat
-        run = Run(learner or self.learner, sequence, *size, is_drawn=False)
-        if not learner:
-            self.games, self.work = self.games + 1, self.work + GAME / 4
-            return unfinished(run, "skipped", "it refuses these parameters")
         usual: dict[str, Any] = {
+            "learner": learner or self.learner,
+            "horizon": candidate.horizon,
+            "seed": self.seed,
+            "is_drawn": False,
             "checkpoints": CHECKPOINTS,
             "claim": self.claim or NoClaim.PLAY,
-            "tries_compiling": self.tries_compiling and self._may_compile and not in_python,
+            "tries_compiling": self.tries_compiling and may_compile,
         }
-        run = replace(run, **usual | changes)
-        candidate.save_for_crash_report(run.seed, repeat)
-        may_compile = self._may_compile and not in_python
-        outcome = execute(run, may_compile, with_trial=self.games < _CROSS_CHECKED)
-        if outcome.status == "ok" and not in_python and "learner" not in changes:
-            self._may_compile = self.is_compiled = bool(outcome.compiled)
-        quiet = {outcome.kinds_raised.get(WideBracket)}
-        for message in () if candidate.far_values else outcome.warnings:
-            is_unasked = run.tries_compiling and RunsInterpreted in outcome.kinds_raised
-            if not (self._has_warned or message in quiet or is_unasked):
+        runs = [Run(**usual | changes, sequence=g.sequence, repeat=g.repeat) for g in games]
+        if not learner:
+            self.games, self.work = self.games + len(runs), self.work + len(runs) * GAME / 4
+            return [unfinished(run, "skipped", "it refuses these parameters") for run in runs]
+        candidates = {id(run): game.candidate for run, game in zip(runs, games, strict=True)}
+        options = Playing(
+            may_compile,
+            with_trial=self.games < _CROSS_CHECKED,
+            before_each=lambda run: candidates.get(id(run), candidate).save_for_crash_report(
+                run.seed, run.repeat
+            ),
+        )
+        cells = candidate.horizon * candidate.table.shape[1]
+        outcomes = list(self._batching.outcomes(runs, options, cells))
+        for outcome in outcomes:
+            if outcome.status == "ok" and not in_python and "learner" not in changes:
+                self._may_compile = self.is_compiled = bool(outcome.compiled)
+            self._count(candidate, outcome, runs[0].tries_compiling)
+        self.on_progress(self.spent)
+        if last_game.current:
+            last_game.current.progress = self.spent, self.games
+        return outcomes
+
+    def _count(self, candidate: Candidate, outcome: Outcome, tried_compiling: bool) -> None:
+        """Charge for a game, and pass on the first warning that concerns the user."""
+        for message in outcome.warnings if outcome.warnings and not candidate.far_values else ():
+            is_unasked = tried_compiling and RunsInterpreted in outcome.kinds_raised
+            is_quiet = is_unasked or message == outcome.kinds_raised.get(WideBracket)
+            if not (self._has_warned or is_quiet):
                 self._has_warned = True
                 warn(message)
         self.games += 1
@@ -190,10 +250,6 @@ class Judge:
         if outcome.compiled and outcome.first_violation and candidate.horizon > SLOW_IN_PYTHON:
             each = self.costs[candidate.family].of_round(candidate.width)
             self.work += candidate.horizon * each.interpreted  # the guard has played it again
-        self.on_progress(self.spent)
-        if last_game.current:
-            last_game.current.progress = self.spent, self.games
-        return outcome
 
     def _beside_rival(self, candidate: Candidate, sequence: Spec, repeats: range) -> Trial:
         view, excesses = candidate.family.setting.view, []

@@ -74,19 +74,19 @@ def _nudge_cell(at: _Site) -> None:
 
 
 _Edit = Callable[[_Site], np.ndarray | None]
-_COARSE: dict[_Edit, int] = {
-    _flip_column: 1,
-    _redraw_rows: 1,
-    _single_out_one: 1,
-    _insert_row: 1,
-    _repeat_rows: 1,
-    _delete_rows: 1,
-    _permute_from_here: 1,
-    _flip_rows: 1,
-    _redraw_cell: 1,
-}
-"""Each edit with its weight. A table of zeros and ones gets only these."""
-_ALL = _COARSE | {_nudge_rows: 2, _shift_column: 1, _nudge_cell: 3}
+_COARSE: list[_Edit] = [
+    _flip_column,
+    _redraw_rows,
+    _single_out_one,
+    _insert_row,
+    _repeat_rows,
+    _delete_rows,
+    _permute_from_here,
+    _flip_rows,
+    _redraw_cell,
+]
+"""A table of zeros and ones gets only these edits."""
+_ALL = [*_COARSE, *[_nudge_rows] * 2, _shift_column, *[_nudge_cell] * 3]
 
 
 def with_random_edit(
@@ -104,9 +104,8 @@ def with_random_edit(
     column = int(rng.integers(columns))
     if columns > width and rng.random() < 0.3:
         column = int(rng.integers(width, columns))
-    edits = _COARSE if candidate.family.search.is_binary else _ALL
-    edit = pick(rng, [each for each, weight in edits.items() for _ in range(weight)])
+    edit = pick(rng, _COARSE if candidate.family.search.is_binary else _ALL)
     if (other := edit(_Site(table, width, span, column, rng))) is not None:
         table = other
-    fitted = np.arange(np.clip(len(table), *rows)).clip(max=len(table) - 1)
-    return candidate.with_table(table[fitted])
+    length = min(max(len(table), rows[0]), rows[1])
+    return candidate.with_table(table.take(np.arange(length), axis=0, mode="clip"))

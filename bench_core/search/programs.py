@@ -5,9 +5,13 @@ A program means the same at any size, so what works on a small game can be tried
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
+
+from bench_core.records import changed
 
 GROUPS = 4
 """A motif has a column for the first expert, the second, the other even ones and the odd ones."""
@@ -32,10 +36,7 @@ class Phase:
 
     def rows(self, width: int) -> np.ndarray:
         steps, column = self._steps(), np.arange(width)
-        groups = np.where(column < self.groups, column, self.groups - 2 + column % 2).clip(min=0)
-        motif = self.motif[
-            :, np.concatenate([groups, range(self.groups, self.motif.shape[1])]).astype(int)
-        ]
+        motif = self.motif.take(_columns(width, self.groups, self.motif.shape[1]), axis=1)
         rows = motif.take(steps % len(motif), axis=0)
         if self.pattern in _MARKS:
             marked = _MARKS[self.pattern](steps[:, None], column, width)
@@ -59,6 +60,14 @@ class Phase:
         if self.growth == 1:
             return time // self.hold
         return (np.log1p(time * (self.growth - 1) / self.hold) / np.log(self.growth)).astype(int)
+
+
+@lru_cache(maxsize=64)
+def _columns(width: int, groups: int, in_motif: int) -> np.ndarray:
+    """For each column of a table, the motif's column that it follows."""
+    column = np.arange(width)
+    own = np.where(column < groups, column, groups - 2 + column % 2).clip(min=0)
+    return np.concatenate([own, range(groups, in_motif)]).astype(int)
 
 
 _MARKS: dict[str, Callable[[np.ndarray, np.ndarray, int], Any]] = {
@@ -97,33 +106,33 @@ class Program:
     def resized(self, rounds: int, exponent: float) -> "Program":
         """The longest phase takes up the slack. The others grow as this power of the whole."""
         factor = (rounds / self.rounds) ** exponent
-        lengths = np.array([max(round(phase.rounds * factor), 1) for phase in self.phases])
-        longest = np.argmax([phase.rounds for phase in self.phases])
-        lengths[longest] = max(rounds - lengths.sum() + lengths[longest], 0)
-        lengths = np.diff(lengths.cumsum().clip(0, rounds), prepend=0)
+        old = [phase.rounds for phase in self.phases]
+        lengths, longest = [max(round(each * factor), 1) for each in old], old.index(max(old))
+        lengths[longest] = max(rounds - sum(lengths) + lengths[longest], 0)
+        ends = [min(end, rounds) for end in accumulate(lengths, initial=0)]
         phases = (
-            replace(
+            changed(
                 phase,
-                rounds=int(length),
+                rounds=int(stop - start),
                 hold=max(round(phase.hold * factor), 1) if phase.hold > 1 else 1,
                 burst=max(round(phase.burst * factor), 1) if phase.burst > 1 else 1,
             )
-            for phase, length in zip(self.phases, lengths, strict=True)
-            if length
+            for phase, (start, stop) in zip(self.phases, pairwise(ends), strict=True)
+            if stop > start
         )
-        return replace(self, phases=tuple(phases))
+        return changed(self, phases=tuple(phases))
 
     def narrowed(self, factor: float) -> "Program":
         """With the gaps between the groups of each row multiplied by this."""
 
-        def changed(phase: Phase) -> Phase:
+        def closer(phase: Phase) -> Phase:
             motif = phase.motif.copy()
             groups = motif[:, : phase.groups]
             middle = (groups.max(axis=1, keepdims=True) + groups.min(axis=1, keepdims=True)) / 2
             groups[:] = (middle + factor * (groups - middle)).clip(0, 1)
             return replace(phase, motif=motif)
 
-        return self if factor == 1 else replace(self, phases=tuple(map(changed, self.phases)))
+        return self if factor == 1 else replace(self, phases=tuple(map(closer, self.phases)))
 
     def beyond(self, earlier: "Program") -> "Program | None":
         """As far again in the direction that led here; None if the two differ in structure."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from bench_core.contracts.search import Search
 from bench_core.errors import InputError
-from bench_core.referee.judging import NoClaim
+from bench_core.referee.entries import NoClaim
 from bench_core.registry import pairing
 from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import build_sequence, execute

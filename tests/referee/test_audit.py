@@ -120,8 +120,8 @@ def test_the_compiled_ratio_is_the_one_that_the_report_and_the_search_use():
     rng = np.random.default_rng(0)
     for measured, bound in 10.0 ** rng.uniform(-10, -8, (200, 2, 1)):
         expected = ratios(measured, bound, np.full(1, 1e-9))[0]
-        found = scan(measured, bound, np.full(1, 1e-9), np.zeros(1)).largest_ratio
-        assert found == (-np.inf if np.isnan(expected) else expected)
+        (found,) = scan(measured[None], bound[None], np.full((1, 1), 1e-9), None).findings
+        assert found.largest_ratio == (-np.inf if np.isnan(expected) else expected)
 
 
 class MeanRegret(OnlineGradientDescent):

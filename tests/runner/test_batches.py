@@ -2,14 +2,17 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 
-from bench_core import NotApplicable, claim, play
+from bench_core import ExpertsLearner, NotApplicable, claim, play
+from bench_core.game.blocks import blocks_of_at_most
 from bench_core.referee.remembered import as_one_batch
+from bench_core.runner.batching import Batching
 from bench_core.runner.in_child import play_in
-from bench_core.runner.one_run import execute
+from bench_core.runner.one_run import Playing, execute, execute_together
 from bench_core.runner.pool import Pool
 from bench_core.runner.single import single_run
 from bench_core.seeding import generator_for
@@ -19,6 +22,112 @@ from bench_plugins.learners.experts.hedge import Hedge
 
 def timeless(outcome):
     return packed(replace(outcome, row={**outcome.row, "seconds": 0}))
+
+
+def together(learner, sequence):
+    """Some repeats as a batch, and each by itself."""
+    runs = [single_run(learner, sequence, 30, repeat=n) for n in range(8)]
+    with as_one_batch():
+        batch = list(Batching().outcomes(runs, Playing(allow_compiling=False), cells=1))
+    return batch, [execute(run, allow_compiling=False) for run in runs]
+
+
+PAIRS = [
+    ("hedge", "iid-losses"),
+    ("squint", "iid-losses"),
+    ("exp3", "bernoulli-arms"),
+    ("exp3-ix", "bernoulli-arms"),
+    ("ogd", "noisy-linear"),
+    ("perceptron", "separable"),
+]
+
+
+@pytest.mark.parametrize("block", [16, 2**14])
+@pytest.mark.parametrize(("learner", "sequence"), PAIRS)
+def test_repeats_are_judged_as_one_and_get_what_they_get_alone(learner, sequence, block):
+    runs = [single_run(learner, sequence, 30, repeat=n) for n in range(3)]
+    with as_one_batch(), blocks_of_at_most(block):
+        alone = [execute(run, allow_compiling=False) for run in runs]
+        batch = execute_together(runs, Playing(allow_compiling=False))
+    assert [*map(timeless, batch)] == [*map(timeless, alone)]
+    assert len({each.curve["regret"].tobytes() for each in batch}) == 3
+
+
+class Lucky(ExpertsLearner):
+    """Its heirs do something else in about half of the repeats."""
+
+    def __init__(self, problem):
+        self.is_odd = problem.rng.random() < 0.5
+
+    def predict(self):
+        return np.full(10, 0.1)
+
+    def update(self, losses):
+        pass
+
+
+class SometimesFalse(Lucky):
+    def bound(self, trace):
+        return -1.0 if self.is_odd else 100.0
+
+
+class SometimesSilent(Lucky):
+    def bound(self, trace):
+        if self.is_odd:
+            raise NotApplicable("it is odd")
+        return 100.0
+
+
+class SometimesFails(Lucky):
+    def predict(self):
+        return np.full(10, np.nan if self.is_odd else 0.1)
+
+
+class SometimesWarns(Lucky):
+    def update(self, losses):
+        self.logarithms = np.log(losses + (not self.is_odd))
+
+
+class SometimesAsks(Lucky):
+    def bound(self, trace):
+        return 100 + (trace.interval_regret if self.is_odd else trace.rounds)
+
+
+@pytest.mark.parametrize(
+    "learner", [SometimesFalse, SometimesSilent, SometimesFails, SometimesWarns, SometimesAsks]
+)
+def test_games_that_differ_in_more_than_their_numbers_are_played_apart(learner):
+    batch, alone = together(learner, "iid-losses")
+    assert [*map(timeless, batch)] == [*map(timeless, alone)]
+    assert len({(e.status, e.verdict, e.warnings, len(e.row)) for e in batch}) == 2
+
+
+def test_a_draw_from_a_global_generator_is_seen_in_a_batch():
+    class Careless(Hedge):
+        def update(self, losses):
+            self.total += losses + np.random.random(2)  # noqa: NPY002
+
+    batch, _ = together(Careless, "leader-trap")
+    assert not any(each.is_deterministic for each in batch)
+    assert all(each.is_deterministic for each in together(Hedge, "leader-trap")[0])
+
+
+def test_moves_that_a_claim_reads_cost_one_replay_for_the_whole_batch():
+    built = []
+
+    class ReadsPlays(Hedge):
+        def __init__(self, problem):
+            super().__init__(problem)
+            built.append(self)
+
+        def bound(self, trace):
+            return 100 + trace.plays[:, 0]
+
+    runs = [single_run(ReadsPlays, "iid-losses", 30, repeat=n) for n in range(10)]
+    with as_one_batch():
+        outcomes = list(Batching().outcomes(runs, Playing(allow_compiling=False)))
+    assert {each.verdict for each in outcomes} == {"holds"}
+    assert len(built) == 2 * (10 + 1)  # a learner and a twin for each game
 
 
 def test_a_batch_shares_only_the_limits_that_are_the_same():
@@ -37,7 +146,7 @@ def test_a_crash_in_a_batch_costs_only_its_own_run():
 
     runs = [single_run("hedge", "iid-losses", 10, repeat=n) for n in range(4)]
     with Pool() as pool:
-        outcomes = [outcome for outcome, _ in play_in(pool, runs, crashing)]
+        outcomes = [outcome for outcome, _ in play_in(pool, runs, partial(map, crashing))]
     assert [each.status for each in outcomes] == ["ok", "ok", "failed", "ok"]
     assert timeless(outcomes[3]) == timeless(execute(runs[3], allow_compiling=False))
 
