@@ -7,7 +7,7 @@ from bench_core.referee.stacking import Apart
 from bench_core.runner.one_run import Playing, execute_together
 from bench_core.suite.runs import Run
 
-_MOST_CELLS, _MOST_GAMES = 2**19, 64
+_MOST_CELLS, _MOST_GAMES = 2**20, 64
 """A batch holds its games until they are judged. A game has rounds × dimension cells."""
 _PLAYED_FOR_EACH_WASTED = 20
 _AS_USUAL = Playing()

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg, optimize, sparse
+from threadpoolctl import ThreadpoolController
 
 from bench_core import Kernel
 from bench_core.game import fingerprint, remembered
@@ -29,6 +30,8 @@ _THINNEST_FROM_GRAM = 1e-7
 _NEGLIGIBLE = 1e-4
 """Of the squared radius, in an example's mean squared length."""
 _ADDED_AT_ONCE = 200
+_ONE_THREAD = ThreadpoolController().wrap(limits=1)
+"""numpy and scipy each have threads, which wait for each other when their calls alternate."""
 
 
 class Separator(NamedTuple):
@@ -49,6 +52,7 @@ class Separators:
         self._features, self._labels, self._kernel = features, labels, kernel
         self._choices = bias, passes
 
+    @_ONE_THREAD
     def best(self, insist_on_margin: bool = True) -> Separator:
         """The widest separator if there is one and it is wanted, or else the least hinge bound's.
 
@@ -155,7 +159,7 @@ def _widest_by_pivoting(signed: np.ndarray) -> np.ndarray:
         for _ in range(50):
             try:
                 rows = signed[support]
-                factor = linalg.cho_factor(rows @ rows.T, check_finite=False)
+                factor = linalg.cho_factor((rows @ rows.T).T, overwrite_a=True, check_finite=False)
             except linalg.LinAlgError:
                 break
             weights = np.zeros(count)
@@ -202,18 +206,20 @@ def _widest(signed: np.ndarray) -> np.ndarray:
     return np.asarray(direction)
 
 
+def _gram_of_columns(signed: Any) -> Any:
+    return signed.gram() if isinstance(signed, ScaledRows) else signed.T @ signed
+
+
 def _whitening(signed: Any) -> np.ndarray:
     """A matrix W for which Wᵀ (XᵀX + I) W = I, where X has these rows."""
-    gram = signed.gram() if isinstance(signed, ScaledRows) else signed.T @ signed
+    gram = _gram_of_columns(signed)
     factor = linalg.cholesky(gram + np.identity(len(gram)), check_finite=False)
     return np.asarray(linalg.lapack.dtrtri(factor, overwrite_c=True)[0])
 
 
 def _any_separator(signed: np.ndarray) -> np.ndarray:
     """Features of very different sizes hide a thin margin in rounding; whitening uncovers it."""
-    values, vectors = np.linalg.eigh(
-        signed.gram() if isinstance(signed, ScaledRows) else signed.T @ signed
-    )
+    values, vectors = np.linalg.eigh(_gram_of_columns(signed))
     change = vectors / np.sqrt(np.maximum(values, 0) + 1e-14 * len(signed))
     return np.asarray(change @ _widest(signed @ change))
 

@@ -52,5 +52,5 @@ def low_rank_features(kernel: Kernel, examples: Any, rank: int) -> tuple[np.ndar
 def _all_features(gram: np.ndarray, negligible: float) -> np.ndarray:
     from scipy.linalg import lapack
 
-    factor, pivots, rank, _ = lapack.dpstrf(gram, tol=negligible, lower=True)
-    return np.asarray(np.tril(factor)[np.argsort(pivots), : max(rank, 1)])
+    factor, pivots, rank, _ = lapack.dpstrf(gram.T, tol=negligible)
+    return np.asarray(np.tril(factor.T[:, : max(rank, 1)])[np.argsort(pivots)])
