@@ -3,6 +3,7 @@
 import numpy as np
 
 NINES = [-99.0, *(sign * (10.0**digits - 1) for digits in range(3, 10) for sign in (1, -1))]
+FILL_IN = "fill it in or remove its row"
 _FEWEST_OTHERS = 10
 
 
@@ -23,6 +24,7 @@ def far_run_of_nines(values: np.ndarray) -> tuple[int, int] | None:
     return None
 
 
-def if_a_gap(code: str) -> str:
+def if_a_gap(code: str, may_be_missing: bool = True) -> str:
+    remedy = f"set `gaps` to {code}" if may_be_missing else FILL_IN
     if_real = 'If it is real, set `gaps` to "none".'
-    return f"If that number stands for a gap, set `gaps` to {code}. {if_real}"
+    return f"If that number stands for a gap, {remedy}. {if_real}"

@@ -11,7 +11,7 @@ import pyarrow as pa
 from bench_core.contracts.layout import Layout
 from bench_core.errors import InputError, suggestion, warn
 from bench_core.readers.dates import calendar_dates, readings
-from bench_core.readers.gaps import far_run_of_nines, if_a_gap
+from bench_core.readers.gaps import FILL_IN, far_run_of_nines, if_a_gap
 from bench_core.readers.index import Role, is_plainly_a_label, is_remarks, roles_of
 from bench_core.readers.labels import classes_of, matching_cells, positive_cells
 from bench_core.readers.numbers import MISSING, looks_like_number, read_numbers
@@ -82,7 +82,7 @@ class Table:
             code = f"{values[cell]:.0f}"
             raise InputError(
                 f"{self.cell(names[cell[1]], cell[0])}: {code} is unlike the others. "
-                + if_a_gap(code)
+                + if_a_gap(code, allow_missing)
             )
         if (codes := self.layout.get("gaps", "none")) != "none":
             values = np.where(np.isin(values, codes), np.nan, values)
@@ -92,7 +92,8 @@ class Table:
             )
         if not allow_missing and np.isnan(values).any():
             row, column = np.argwhere(np.isnan(values))[0]
-            raise InputError(f"{self.cell(names[column], row)}: the value is missing.")
+            place = self.cell(names[column], row)
+            raise InputError(f"{place}: the value is missing. {FILL_IN.capitalize()}.")
         return values
 
     def labels(

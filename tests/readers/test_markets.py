@@ -123,11 +123,15 @@ def test_the_published_wealths_on_the_dow_jones(reference_data):
     assert np.exp(gradient.log_wealth) == pytest.approx(0.810030, abs=1e-6)
 
 
-def test_a_split_is_remarked_on(market):
+def test_a_split_stops_until_it_is_called_real_or_ignored(market):
     split = PRICES.assign(elm=PRICES.elm * np.where(np.arange(61) < 30, 1, 0.5))
     factor = RELATIVES[29, 1] / 2
-    assert f"elm moves by a factor of {factor:.3g} on the date of row 32" in market(split).read_as
-    assert "factor" not in market(PRICES).read_as
+    with pytest.raises(InputError, match=f"row 32, column 'elm'.* factor of {factor:.3g}.*`jumps`"):
+        market(split)
+    for jumps, move in {"real": factor, "ignore": 1.0}.items():
+        moves = RELATIVES.copy()
+        moves[29, 1] = move
+        assert market(split, jumps=jumps).wealth == pytest.approx(moves.mean(axis=1).prod())
 
 
 def test_a_worthless_asset_can_be_played_as_advised(market):

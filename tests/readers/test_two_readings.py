@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bench_core import InputError, combine, play, read_table
+from bench_core import InputError, RecordedScores, combine, play, read_table
 
 RNG = np.random.default_rng(0)
 LOAD = 100 + RNG.normal(0, 3, 60)
@@ -40,6 +40,8 @@ def with_cell(column, rows, value):
     ("column", "words"),
     [
         ({"copy": CLEAN.load.round(3)}, "'copy' is a copy of the outcome"),
+        ({"later": CLEAN.load + np.resize([0, 0.1, -0.1], 60)}, "'later' is off by 0.0667 on"),
+        ({"Load (final)": (2 * CLEAN.load + CLEAN.gam) / 3}, "is nearest to the outcome and named"),
         ({"flag": 7}, "'flag' is always 7"),
         ({"noise": RNG.normal(0, 1, 60)}, "'noise' is typically off by"),
         ({"gam_error": CLEAN.gam}, "'gam_error' is named like a forecast's error"),
@@ -54,6 +56,31 @@ def test_no_forecaster_is_added_or_dropped_on_a_guess(column, words):
         combined(table)
     assert combined(table, index=[*column]) == combined(CLEAN)
     assert combined(table, columns=["gam", "arima", *column]) != combined(CLEAN)
+
+
+def test_a_good_forecast_that_says_so_in_its_name_needs_no_key():
+    table = CLEAN.assign(load_forecast=(2 * CLEAN.load + CLEAN.gam) / 3)
+    assert combined(table) == combined(table, columns=["gam", "arima", "load_forecast"])
+
+
+def test_a_copy_of_the_outcome_is_no_model_of_a_long_table():
+    long = CLEAN.assign(seen=CLEAN.load).melt(["date", "load"], var_name="model")
+    with pytest.raises(InputError, match=r"the model 'seen' is a copy of the outcome.*`columns`"):
+        combined(long, model="model", value="value")
+    assert combined(long, model="model", value="value", columns=["gam", "arima"]) == combined(CLEAN)
+
+
+def test_a_score_that_stands_for_a_gap_is_skipped_as_advised(save):
+    scores = [*range(1, 21)]
+    text = "score\n" + "\n".join(map(str, [*scores[:9], -999, *scores[9:]]))
+    table = {"use": "score-table", "path": save(text)}
+    with pytest.raises(InputError, match="set `gaps` to -999"):
+        play("aci", table)
+    found = play("aci", table | {"gaps": -999}, compiled=False)
+    assert "1 row with no score left out" in found.read_as
+    assert found.loss == play("aci", RecordedScores(scores), compiled=False).loss
+    with pytest.raises(InputError, match="stands for a gap, fill it in or remove its row"):
+        play("hedge", table | {"use": "loss-table"})
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import pytest
 
 from bench_core import (
     BanditLearner,
-    BenchWarning,
     ContextualLearner,
     InputError,
     RecordedRewards,
@@ -93,10 +92,10 @@ def test_a_reward_range_scales_what_learners_see_and_not_the_results(tmp_path):
         play("kl-ucb", table | {"reward_range": [10, 50]})
 
 
-def test_rivers_beta_prior_warns_of_other_rewards_and_its_advice_works():
+def test_rivers_beta_prior_refuses_other_rewards_and_its_advice_works():
     thompson = {"use": "river-bandit", "model": "river.bandit.ThompsonSampling"}
-    with pytest.warns(BenchWarning, match="Beta prior"):
-        play(thompson, RecordedRewards(REWARDS))
-    assert not play(thompson, RecordedRewards(REWARDS.round())).warnings
+    refused = play(thompson, RecordedRewards(REWARDS))
+    assert refused.status == "failed" and "Beta prior" in refused.reason
+    assert play(thompson, RecordedRewards(REWARDS.round())).status == "ok"
     advised = play(thompson | {"reward_obj": "river.proba.Gaussian"}, RecordedRewards(REWARDS))
     assert advised.status == "ok" and not advised.warnings

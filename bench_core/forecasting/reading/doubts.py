@@ -1,5 +1,6 @@
 """Stopping where a table of forecasts could mean two things, and saying which rows are left out."""
 
+import re
 import unicodedata
 from itertools import compress
 
@@ -17,26 +18,57 @@ from bench_core.text import counted, listed
 _SAMPLE_ROWS = 2000
 _FEWEST_COPIED = 4
 """In fewer rows, a forecaster may well be right every time."""
+_FAR_NEARER = 10
+_OF_OUTCOMES = {"actual", "actuals", "observed", "truth", "revised"}
+_OF_FORECASTS = re.compile(r"forecast|pred|fc|hat|model|plan|budget|estimate", re.IGNORECASE)
 
 
-def check_columns(panel: ForecastPanel) -> None:
-    """A column of flags or errors ruins the plain mean, and so flatters every rule."""
+def check_columns(panel: ForecastPanel, outcome: str, are_models: bool) -> None:
+    """A column of flags or errors ruins the plain mean, and so flatters every rule.
+
+    `are_models` says that the forecasters are those of a long table, which only may be a copy.
+    """
     table, rows = panel.table, np.flatnonzero(~np.isnan(panel.outcomes))
     rows = rows[:: len(rows) // _SAMPLE_ROWS + 1]
     outcomes = panel.outcomes[rows]
-    errors = pd.DataFrame(np.abs(panel.forecasts[rows] - outcomes[:, None]))
-    typical, largest, counts = errors.median(), errors.max(), errors.count()
+    errors = pd.DataFrame(np.abs(panel.forecasts[rows] - outcomes[:, None]), columns=panel.experts)
+    typical, judged = errors.median(), errors.loc[:, errors.count() >= _FEWEST_COPIED]
+    if copy := _copy_of_outcome(judged, outcome, outcomes.std()):
+        if are_models:
+            raise InputError(
+                f"{table.file}: the model '{copy[0]}' is {copy[1]}. List the models to combine in "
+                "`columns`, with it if it is a forecast, and else without."
+            )
+        raise in_doubt(table, [copy[0]], copy[1])
+    if are_models:
+        return
     limit = max(10 * typical.min(), np.median(np.abs(outcomes)) / 2)
-    for place, (name, values) in enumerate(zip(panel.experts, panel.forecasts.T, strict=True)):
-        if counts[place] >= _FEWEST_COPIED and largest[place] < 1e-3 * outcomes.std():
-            raise in_doubt(table, [name], "a copy of the outcome")
+    for name, values in zip(panel.experts, panel.forecasts.T, strict=True):
         if len(values) > 2 and (values == values[0]).all():
             raise in_doubt(table, [name], f"always {values[0]:g}, as a key may be")
     for name in compress(panel.experts, (typical > limit) & (typical.min() > 0)):
-        error = typical[panel.experts.index(name)]
+        error = typical[name]
         as_fold = "" if panel.cutoff_column else fold_advice(table, name, panel.series, panel.dates)
         why = f"typically off by {error:.3g}, where the best is off by {typical.min():.3g}"
         raise in_doubt(table, [name], why, as_fold)
+
+
+def _copy_of_outcome(errors: pd.DataFrame, outcome: str, spread: float) -> tuple[str, str] | None:
+    """The best forecaster, and why, if it may be the outcome again: rounded, or revised later."""
+    if errors.empty:
+        return None
+    means = errors.mean().sort_values()
+    name = str(means.index[0])
+    if errors[name].max() < 1e-3 * spread:
+        return name, "a copy of the outcome"
+    if len(means) > 1 and means.iloc[0] < min(means.iloc[1], spread) / _FAR_NEARER:
+        how = f"off by {means.iloc[0]:.3g} on average, where the next is off by {means.iloc[1]:.3g}"
+        return name, f"{how}, as a revised outcome would be"
+    words = [{*re.findall(r"[^\W_]+", each.casefold())} for each in (outcome, *means.index)]
+    is_namesake = [words[0] <= each or bool(each & _OF_OUTCOMES) for each in words[1:]]
+    if is_namesake[0] and not (all(is_namesake) or _OF_FORECASTS.search(name)):
+        return name, "nearest to the outcome and named like it, as a revised outcome would be"
+    return None
 
 
 def warn_of_newcomers(panel: ForecastPanel) -> None:

@@ -104,8 +104,8 @@ def read_panel(
         sharing.check_series(panel)
     doubts.check_spellings(table, [*keys.series, *filter(None, [keys.model])])
     are_stated = wanted or table.has_stated_columns
-    if not (keys.model or are_stated):
-        doubts.check_columns(panel)
+    if not are_stated:
+        doubts.check_columns(panel, outcome, are_models=bool(keys.model))
     if "gaps" not in table.layout:
         gaps.check_for_codes(panel, are_quantiles=bool(keys.quantile or levels))
     if not (keys.quantile or keys.model or are_stated):

@@ -3,7 +3,7 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
-from bench_core import BanditLearner, CannotPlay, InputError, Problem, warn
+from bench_core import BanditLearner, CannotPlay, InputError, Problem
 from bench_plugins.learners.classification.adapting import require_accepted, with_seed
 
 
@@ -45,8 +45,7 @@ class RiverBandit(BanditLearner):
 
     def update(self, arm: int, reward: float) -> None:
         if self.counts_wins and reward not in (0, 1):
-            self.counts_wins = False  # once is enough
-            warn(
+            raise InputError(
                 "river-bandit's Beta prior takes any reward but 0 as a win, and these are not all "
                 '0 or 1. Set `reward_obj` to "river.proba.Gaussian".'
             )

@@ -12,6 +12,9 @@ from bench_plugins.sequences.convex.quotes import Quotes, quotes_of
 
 _MOST_GROWTH = 1.5
 """No asset grows or shrinks by this factor in the average round."""
+_LEAST_JUMP, _LARGEST_JUMP = 1.8, 10_000
+"""The factors that a split, or a price in the wrong unit, may have."""
+_FEWEST_MOVES = 20
 
 
 class PriceTable(RecordedPrices):
@@ -22,7 +25,8 @@ class PriceTable(RecordedPrices):
 
     With `relatives`, each cell is a price over the one before. `fee` is the share of each trade
     that is lost. `missing` says to "skip" a date with a gap, or to "carry" the last price over it.
-    In a long table, `asset` names the column that says which asset a row is for.
+    In a long table, `asset` names the column that says which asset a row is for. `jumps` says
+    whether a move far beyond an asset's others is "real", or to "ignore" it, as for a split.
     """
 
     def __init__(
@@ -33,6 +37,7 @@ class PriceTable(RecordedPrices):
         fee: Annotated[float, Ge(0), Lt(0.5)] = 0.0,
         missing: Literal["skip", "carry"] | None = None,
         asset: str | None = None,
+        jumps: Literal["real", "ignore"] | None = None,
         **layout: Unpack[Layout],
     ) -> None:
         quotes = quotes_of(bench_core.read_table(path, **layout), asset)
@@ -46,10 +51,14 @@ class PriceTable(RecordedPrices):
                 "prices, set `relatives = false`."
             )
         _require_no_total(quotes, values)
-        RecordedRelatives.__init__(self, values if relatives else values[1:] / values[:-1])
+        moves = values if relatives else values[1:] / values[:-1]
+        is_kept = ~np.isnan(quotes.values).any(axis=1) | (missing != "skip")
+        is_jump = _lone_jumps(moves) & (jumps == "ignore" or not (jumps or relatives))
+        if is_jump.any() and jumps is None:
+            raise _jump_in_doubt(quotes, moves, is_jump, np.flatnonzero(is_kept)[-len(moves) :])
+        RecordedRelatives.__init__(self, np.where(is_jump, 1.0, moves))
         self.fee = fee
         if (dates := quotes.table.dates()) is not None:
-            is_kept = ~np.isnan(quotes.values).any(axis=1) if missing == "skip" else slice(None)
             self.dates = dates[is_kept][-len(self.relatives) :]
         what = f"{counted(len(values), 'date')} of {'price relatives' if relatives else 'prices'}"
         what += f" for {counted(self.dimension, 'asset')} ({listed(quotes.assets)})"
@@ -59,8 +68,8 @@ class PriceTable(RecordedPrices):
             what += f"; {listed(ended)} held as cash after the last price"
         if missing == "carry" and (late := quotes.listed_late):
             what += f"; {listed(late)} held as cash before the first price"
-        if jump := _lone_jump(quotes, bool(relatives)):
-            what += f"; {jump}"
+        if is_jump.any():
+            what += f"; {counted(int(is_jump.sum()), 'jump')} played as no change"
         self.read_as = quotes.table.read_as(what, *quotes.columns)
 
 
@@ -96,20 +105,24 @@ def _require_no_total(quotes: Quotes, values: np.ndarray) -> None:
         )
 
 
-def _lone_jump(quotes: Quotes, are_relatives: bool) -> str | None:
-    """A remark on a move far beyond an asset's others. It is played as it is written."""
-    moves = pd.DataFrame(np.log(quotes.values))
-    moves = moves if are_relatives else moves.ffill().diff().where(moves.notna())
-    sizes = moves.abs()
-    if not (is_large := sizes > np.log(1.8)).any(axis=None):
-        return None
-    usual = sizes.quantile(0.9)
-    is_lone = is_large & (sizes > 10 * usual) & (usual > 0) & (moves.count() >= 20)
-    if not (found := np.argwhere(is_lone.to_numpy())).size:
-        return None
-    row, column = found[0]
-    factor = np.exp(moves.to_numpy()[row, column])
-    return (
-        f"{quotes.assets[column]} moves by a factor of {factor:.3g} on the date of row "
-        f"{quotes.table.row_numbers[row]}, so check for a split or a wrong price"
+def _lone_jumps(moves: np.ndarray) -> np.ndarray:
+    """Which moves are far beyond their asset's others."""
+    sizes = np.abs(np.log(moves))
+    is_large = (sizes > np.log(_LEAST_JUMP)) & (sizes < np.log(_LARGEST_JUMP))
+    if len(moves) < _FEWEST_MOVES or not is_large.any():
+        return np.zeros(moves.shape, bool)
+    usual = pd.DataFrame(np.where(sizes > 0, sizes, np.nan)).quantile(0.9).to_numpy()
+    return np.asarray(is_large & (sizes > 10 * usual))
+
+
+def _jump_in_doubt(
+    quotes: Quotes, moves: np.ndarray, is_jump: np.ndarray, rows: np.ndarray
+) -> InputError:
+    """`rows` are those of the quotes at which the moves end."""
+    move, column = np.argwhere(is_jump)[0]
+    return InputError(
+        f"{quotes.place(rows[move], column)}: the price moves by a factor of "
+        f"{moves[move, column]:.3g}, far more than on other dates. If such moves are real, set "
+        '`jumps` to "real". If they are splits or wrong prices, use adjusted prices, or set it to '
+        '"ignore", which plays each as no change.'
     )
