@@ -21,11 +21,16 @@ from bench_core.text import label, words
 
 _START, _FIELD = "\x1e", "\x1f"
 
-# asv cuts a long title off in its grid, and heads a graph's own page with the bare name.
-_WHOLE_TITLES = """
+# asv cuts a long title off in its grid, and heads a graph's own page with the bare name. It also
+# fits an axis to the values, so that an unchanged one lies on the frame, under equal labels.
+_MENDS = """
 <style>
 .benchmark-text { white-space: normal; height: 36px }
 .benchmark-container { height: 136px }
+@media (min-width: 768px) {
+  .navbar-nav { float: none; display: flex; white-space: nowrap }
+  #title { display: flex; align-items: center; padding: 0 15px; white-space: normal }
+}
 </style>
 <script>
 addEventListener("DOMContentLoaded", () => {
@@ -35,6 +40,15 @@ addEventListener("DOMContentLoaded", () => {
     if (title && title !== heading.textContent) heading.textContent = title;
   }).observe(heading, { childList: true });
 });
+
+function leaveRoom(plot, options) {
+  for (const axis of options.yaxes.filter((each) => each.max != null && !each.transform)) {
+    const room = Math.max(axis.max - axis.min, Math.abs(axis.max)) / 20 || 1;
+    axis.min -= axis.min > 0 ? Math.min(room, axis.min) : room;
+    axis.max += room;
+  }
+}
+window.jQuery?.plot.plugins.push({ init: (plot) => plot.hooks.processOptions.push(leaveRoom) });
 </script>
 """
 
@@ -49,12 +63,12 @@ class Additions(OutputPublisher):  # type: ignore[misc]
         with warnings.catch_warnings(action="ignore"):
             name_the_workloads(benchmarks)
         index = Path(conf.html_dir, "index.html")
-        index.write_text(with_whole_titles(index.read_text("utf-8")), "utf-8")
+        index.write_text(made_readable(index.read_text("utf-8")), "utf-8")
 
 
-def with_whole_titles(page: str) -> str:
-    """asv's page, changed so that a benchmark's title is shown whole, and above its graph."""
-    return page.replace("</head>", f"{_WHOLE_TITLES}</head>")
+def made_readable(page: str) -> str:
+    """asv's page, changed so that a graph has its whole title, and room around its values."""
+    return page.replace("</head>", f"{_MENDS}</head>")
 
 
 def name_the_workloads(benchmarks: dict[str, dict[str, Any]]) -> None:

@@ -7,7 +7,7 @@ from importlib.resources import files
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from bench_core.dashboard.publishing import commit_page, name_the_workloads, with_whole_titles
+from bench_core.dashboard.publishing import commit_page, made_readable, name_the_workloads
 from tests.support import ROOT
 
 
@@ -44,8 +44,11 @@ def test_a_graph_s_own_page_is_headed_by_its_title():
     offline = re.sub("<script src.*|<link .*", "", (files("asv") / "www/index.html").read_text())
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_content(with_whole_titles(offline))
+        page.set_content(made_readable(offline))
         page.evaluate("$ = {asv: {main_json: {benchmarks: {a: {pretty_name: 'a on data'}}}}}")
         for name, shown in (("a", "a on data"), ("All benchmarks", "All benchmarks")):
             page.evaluate("name => document.getElementById('title').textContent = name", name)
             expect(page.locator("#title")).to_have_text(shown)
+        widen = "axis => { leaveRoom(null, {yaxes: [axis]}); return [axis.min, axis.max] }"
+        assert page.evaluate(widen, {"min": 80, "max": 80}) == [76, 84]
+        assert page.evaluate(widen, {"min": 0, "max": 0}) == [-1, 1]
