@@ -95,7 +95,7 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
     if panel.level is not None:
         axes.axhline(panel.level, color=GREY, lw=0.8)
     kinds = {mark.kind for mark in panel.marks}
-    if kinds == {"points"}:
+    if panel.marks and panel.marks[-1].kind == "points" and kinds <= {"points", "line"}:
         axes.margins(0.12)
     axes.set_title(_wrapped(panel.title, 44), fontsize=9)
     _set_axis(axes, "x", panel.x, most_ticks=21 if "bars" in kinds else 6)

@@ -153,7 +153,7 @@ def _rungs(ladder: Ladder) -> list[str]:
 
 def _beside(found: "WorstCase", rival: str) -> str:
     assert found.excess is not None
-    amount = f"{abs(found.excess):.6g} in {words(found.ranked_by or '')}"
+    amount = f"{number(abs(found.excess))} in {words(found.ranked_by or '')}"
     if repeats := found.suite_keys.get("repeats"):
         amount += f", on average over {repeats:,} repeats"
     if found.excess > 0:
