@@ -21,6 +21,7 @@ from numba.extending import overload, overload_method
 from bench_core import clock
 from bench_core.compiler.alignment import Spacer, address_of
 from bench_core.compiler.build import INLINED, cached_sources, register
+from bench_core.compiler.inheritance import without_super
 from bench_core.compiler.recorder import Recorder
 from bench_core.compiler.references import loaded_digest
 from bench_core.compiler.state import GENERATOR_WORDS, Field, State
@@ -201,10 +202,11 @@ def _is_plain(cls: type) -> bool:
 def methods_of(cls: type) -> dict[str, FunctionType]:
     members = inspect.getmembers_static(cls, lambda member: isinstance(member, FunctionType))
     return {
-        name: method
+        alias: plain
         for name, method in members
         if not name.startswith("__")
         and not any(hasattr(vars(base).get(name), "is_interpreted") for base in cls.__mro__)
+        for alias, plain in without_super(name, method, cls).items()
     }
 
 

@@ -75,6 +75,17 @@ class Ascent:
                     left.remove(series)
         self.followed = [e for e in seeds if len(e.trials) > 2 and self._is_rising(e)]
 
+    def overtime(self, seeds: Sequence[Series], work: float) -> Iterator[Trial]:
+        """For an explicit bound: the series that is nearest to it goes on while it gains."""
+        end, climbed = self.judge.work + work, [each for each in seeds if each.trials]
+        series = max(climbed, key=lambda each: self._promise(each, 1), default=None)
+        while series and self._is_rising(series) and self._promise(series, 2) > 1:
+            above = max(series.trials) + 1
+            is_top = above == len(self.rungs_of(series.family))
+            if is_top or self.judge.work + self.price(series, above) > end:
+                return
+            yield self.played(series, above)
+
     def _is_fresh(self, series: Series, place: int, seen: set[str]) -> bool:
         """Many tables of one row stand for the same arms."""
         if series.family.search.population != 1:
@@ -115,8 +126,6 @@ class Ascent:
         if series.constant <= 0:
             return 0.0
         slope = min(max(series.slope, 0), 1)
-        if not self._is_rate and len(self.repeats(series)) == _DRAWN_REPEATS:
-            slope = min(2 * slope, 1)  # the cost of exploring hides a lock-in's in short games
         expected = series.constant * STEP ** (slope * steps)
         if not self._is_rate:
             return float(expected)
@@ -132,7 +141,8 @@ class Ascent:
             return COMMON_SEEDS
         # Each series has its own, so that one lucky set of seeds cannot hide every lock-in.
         first = self._first_repeats.setdefault(series, _DRAWN_REPEATS * len(self._first_repeats))
-        return range(first, first + (_FEW_REPEATS if series.is_steady else _DRAWN_REPEATS))
+        needs_many = self._is_rate and not series.is_steady
+        return range(first, first + (_DRAWN_REPEATS if needs_many else _FEW_REPEATS))
 
     def price(self, series: Series, place: int) -> float:
         """Infinite for a game that is too large to hold."""

@@ -7,7 +7,6 @@ series counts only once it has passed every shorter game, long after the learner
 import math
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -149,8 +148,8 @@ class Examiner:
         price = sum(judge.price(each.family, each.width, each.horizon) for each in games.values())
         while repeats == fewest or judge.work + price * repeats / 2 <= end:
             for place, played in outcomes.items():
-                play = partial(judge.play, games[place], specs[place], seed=seed)
-                played += map(play, range(len(played), repeats))
+                more = range(len(played), repeats)
+                played += judge.play_repeats(games[place], specs[place], more, seed=seed)
             series.trials = {n: judge.scored(games[n], outcomes[n]) for n in games}
             for place, trial in series.trials.items():
                 self._ascent.note(series, place, trial)

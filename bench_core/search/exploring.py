@@ -13,16 +13,19 @@ from bench_core.referee.entries import NoClaim
 from bench_core.search import axes, extremes, polishing, starting
 from bench_core.search.ascent import Ascent
 from bench_core.search.climbing import Climb
+from bench_core.search.confirming import Confirmer
 from bench_core.search.costs import Costs
 from bench_core.search.draws import pick
 from bench_core.search.families import Candidate, Conditions, Family
 from bench_core.search.judge import Judge
+from bench_core.search.lock_ins import SHORT, confirmed_lock_in
 from bench_core.search.niches import Niche, Step, niches_for
-from bench_core.search.proposing import written
+from bench_core.search.proposing import distinct, written
 from bench_core.search.request import Lane
 from bench_core.search.series import Rung, Series, grown_from, textbook_series
 from bench_core.search.surveying import Survey, Usable
 from bench_core.search.trials import Trial
+from bench_core.search.writing import Writer
 
 _EXHAUSTIVE_PER_SECOND = 600
 """A grid is searched whole if it has at most this many sequences for each second of budget."""
@@ -32,6 +35,9 @@ _ON_TEXTBOOKS = 0.08
 """The share of a search's effort that goes to the textbook games."""
 _LENGTHENING = {"long": 0.5, "all": 0.25, "wide": 0.1, "extremes": 0.4, "start": 0.5}
 """The work on longer games, as a share of each lane's budget."""
+_FAR_WIDTHS, _FAR_HORIZON, _ON_FAR_OPENINGS = (2, 128), 32, 0.25
+_OVERTIME = 0.4
+"""The share of a search's effort for a game that is about to break the bound when work runs out."""
 _FEWEST_ROUNDS, _LONGEST = 16, 4**10
 
 
@@ -49,7 +55,7 @@ class Explorer:
         self._far: dict[Family, list[Conditions]] = {}
         self._starts: list[Series] = []
 
-    def trials(self) -> Iterator[Trial]:
+    def trials(self, confirmer: Confirmer) -> Iterator[Trial]:
         """All the lane's games, until its budget is spent."""
         if not self.applicable:
             yield from (survey := Survey(self.request, self.judge))
@@ -67,6 +73,9 @@ class Explorer:
         if not self.usable:
             return
         is_lengthened = self.lane.applicable and self.applicable.applies and not self.horizon
+        is_chance = is_lengthened and self.applicable.is_chance
+        if is_chance and self.lane.part == "long" and not self._is_limited:
+            yield from self._locked_in(confirmer)
         share = _LENGTHENING.get(self.lane.part, 0.0) if is_lengthened else 0.0
         games = self._without_end()
         yield from self._until(games, 1 - share if self._is_limited else 1)
@@ -100,6 +109,7 @@ class Explorer:
                 yield from self._go_to_extremes()
                 if not self.usable:
                     return
+                yield from self._until(self._openings_at_extremes(), _ON_FAR_OPENINGS)
             self.climb = self.new_climb(self.lane.part)
             if self.lane.part == "long" and not self.horizon:
                 work = _ON_TEXTBOOKS * self.request.effort / len(self.usable)
@@ -126,6 +136,19 @@ class Explorer:
             ]
             self.usable[family] = [*found, *mixed] or usual
         self.usable = {f: each for f, each in self.usable.items() if self._far[f]}
+
+    def _openings_at_extremes(self) -> Iterator[Trial]:
+        """Every opening at every far value, in short games: narrow ones first, and then wide."""
+        judge, horizon = self.judge, self.horizon or _FAR_HORIZON
+        for usual_width, (family, far) in product(_FAR_WIDTHS, self._far.items()):
+            widest = judge.costs[family].widest(judge.is_compiled)
+            width = family.width_for(self.width, min(usual_width, widest))
+            writer = Writer(self.rng(), family.search.extra_columns, ())
+            programs = distinct(writer.openings(family.search.population or horizon), width)
+            for conditions in far:
+                yield from judge.each_of(
+                    [written(judge, family, each, conditions, width, horizon) for each in programs]
+                )
 
     def own_series(self) -> list[Series]:
         """Those that grow from the user's sequence, if one was given."""
@@ -171,6 +194,24 @@ class Explorer:
             judge.budget = replace(judge.budget, work=judge.work + work)
         ascent = Ascent(judge, axes.horizons(_LONGEST), False, self.applicable.is_chance)
         yield from ascent.follow(seeds, work)
+        if not (self._is_limited or self.applicable.is_chance):
+            yield from ascent.overtime(seeds, _OVERTIME * self.request.effort)
+
+    def _locked_in(self, confirmer: Confirmer) -> Iterator[Trial]:
+        """A pair of i.i.d. actions whose mean breaks the bound through a rare misfortune, if any.
+
+        This work comes on top of the lane's.
+        """
+        judge, start, writer = self.judge, self.judge.work, Writer(self.rng(), 0, ())
+        games = [
+            written(judge, family, program, usual[0], family.width_for(self.width, 2), SHORT)
+            for family, usual in self.usable.items()
+            if family.search.population == 1
+            for program in writer.textbook(SHORT, 1)
+        ]
+        if games and (trial := confirmed_lock_in(judge, confirmer, games, self.request.effort)):
+            yield trial
+        judge.budget = replace(judge.budget, work=judge.budget.work + judge.work - start)
 
     def prepare(self) -> None:
         """Get ready for the games to which the survey found that the claim applies."""

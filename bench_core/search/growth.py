@@ -91,7 +91,8 @@ class Ladder:
         if self.needed_elsewhere is None or len(self.sizes) < 3 or min(self.constants[-3:]) <= 0:
             return False
         is_ahead = self.constants[-1] > STEP ** (2 * A_RISE) * self.needed_elsewhere
-        return bool(is_ahead and self._steps[-1] >= A_RISE and self._gains_keep_up(1, 0))
+        goes_on = self._steps[-1] >= A_RISE and (self._gains_keep_up(1, 0) or self._is_capped)
+        return bool(is_ahead and goes_on)
 
     @property
     def is_power(self) -> bool:
@@ -99,7 +100,14 @@ class Ladder:
         least = _A_POWER if self.along == "horizon" else _A_POWER_OF_SIZE
         before, last = self._steps
         is_steady = last >= min((0.85 if self.along == "horizon" else 0.6) * before, _NEARLY_LINEAR)
-        return bool(min(before, last) >= least and is_steady)
+        return bool(min(before, last) >= least and is_steady) or self._is_capped
+
+    @property
+    def _is_capped(self) -> bool:
+        """At one horizon, a steep rise with the size bends as the regret nears its largest."""
+        before, last = self._steps
+        is_long = self.along == "size" and len(self.sizes) > 4
+        return bool(is_long and before >= _STEEP_IN_SIZE and last >= _A_POWER_OF_SIZE)
 
     @property
     def is_logarithm(self) -> bool:

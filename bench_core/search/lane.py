@@ -12,8 +12,7 @@ from bench_core.search.breakdowns import Breakdown, breakdown_in, broken_nearby
 from bench_core.search.confirming import FALSE_ALARMS, Confirmer
 from bench_core.search.exploring import Explorer
 from bench_core.search.follow_up import smallest_witness, with_late_ratio
-from bench_core.search.growth import STEP
-from bench_core.search.judge import FRESH_SEEDS, Judge
+from bench_core.search.judge import Judge
 from bench_core.search.rates import RateSearch
 from bench_core.search.reporting import reported, rungs_of
 from bench_core.search.request import Lane
@@ -22,8 +21,6 @@ from bench_core.search.surveying import ApplicableGames
 from bench_core.search.trials import Trial
 
 _WORTH_COMPILING = 2e6
-_BY_A_LOCK_IN, _TO_SEE_A_LOCK_IN = 1.25, 120
-"""A mean ratio that suggests one, and the repeats in which one of a few in a hundred shows."""
 _MOST_LANES = 7
 """Of one claim. They share its chance of a false alarm."""
 
@@ -67,7 +64,9 @@ class _LaneSearch:
     def result(self) -> Found:
         is_on_ladders = self.lane.part in ("horizons", "sizes", "scales", "parameters")
         rates = RateSearch(self.explorer) if is_on_ladders else None
-        best, long_ratio = self._best_trial(iter(rates) if rates else self.explorer.trials())
+        best, long_ratio = self._best_trial(
+            iter(rates) if rates else self.explorer.trials(self.confirmer)
+        )
         tried = self.judge.games
         if best.is_fault:
             self.confirmer.repeat_in_python(best)
@@ -124,11 +123,6 @@ class _LaneSearch:
         """A game of chance that seems a record is screened, and confirmed if it still does."""
         if trial.ratio is None or max(trial.ratio, trial.score) <= min(record, 1):
             return replace(trial, ratio=trial.ratio and min(trial.ratio, record))
-        if trial.repeats > len(FRESH_SEEDS) and trial.is_suspect(_BY_A_LOCK_IN):
-            # A few more seeds may well have no lock-in. In a longer game each one counts for more.
-            game = trial.candidate
-            game = game.at_length(STEP * game.horizon) if trial.ratio < STEP else game
-            return self.confirmer.confirmed(game, self.request.effort / 2, fewest=_TO_SEE_A_LOCK_IN)
         trial = self.confirmer.screened(trial.candidate)
         if trial.is_suspect(min(record, 1.1)):
             trial = self.confirmer.confirmed(trial.candidate, self.request.effort / 3)

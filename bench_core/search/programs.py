@@ -122,14 +122,18 @@ class Program:
         )
         return changed(self, phases=tuple(phases))
 
-    def narrowed(self, factor: float) -> "Program":
-        """With the gaps between the groups of each row multiplied by this."""
+    def narrowed(self, factor: float, towards: float | None = None) -> "Program":
+        """With the gaps between the groups of each row multiplied by this.
+
+        They close on the middle of the row, unless another value is given.
+        """
 
         def closer(phase: Phase) -> Phase:
             motif = phase.motif.copy()
             groups = motif[:, : phase.groups]
             middle = (groups.max(axis=1, keepdims=True) + groups.min(axis=1, keepdims=True)) / 2
-            groups[:] = (middle + factor * (groups - middle)).clip(0, 1)
+            centre = middle if towards is None else towards
+            groups[:] = (centre + factor * (groups - centre)).clip(0, 1)
             return replace(phase, motif=motif)
 
         return self if factor == 1 else replace(self, phases=tuple(map(closer, self.phases)))

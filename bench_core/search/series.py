@@ -40,6 +40,8 @@ class Series:
     """The program was written for this width and horizon."""
     stretch: float = 1.0
     narrowing: float = 0.0
+    towards: float | None = None
+    """The value that its gaps narrow to, if not their middle."""
     shortest: int = 0
     """It is not played in fewer rounds."""
     found_as: Trial | None = None
@@ -49,7 +51,9 @@ class Series:
     def program_at(self, rung: Rung) -> Program:
         rows = self.program.rounds if self.family.search.population else rung.horizon
         longer = rung.horizon / self.horizon * self.width / (rung.width or self.width)
-        return self.program.resized(rows, self.stretch).narrowed(longer**-self.narrowing)
+        return self.program.resized(rows, self.stretch).narrowed(
+            longer**-self.narrowing, self.towards
+        )
 
     def in_every_way(self) -> Iterator["Series"]:
         """Each series that grows from the same game."""
@@ -118,6 +122,8 @@ def textbook_series(
         pairs, ties = writer.textbook(horizon, 1), writer.near_ties(horizon)
         near = [series(each, narrowing=0.5) for each in ties[1 :: 4 if is_brief else 2]]
         near += [] if is_brief else [series(ties[2], narrowing=each) for each in (1 / 4, 1 / 3)]
+        for end in () if is_brief else (0.0, 1.0):  # where the variance shrinks with the gap
+            near.append(series(openings[0].narrowed(0.2, end), narrowing=0.5, towards=end))
         return [series(openings[0]), *map(series, pairs[: 2 if is_brief else None]), *near]
     if search.population:
         return [*map(series, openings[:3] if is_brief else writer.textbook(0, search.population))]

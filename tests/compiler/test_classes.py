@@ -1,13 +1,16 @@
 """A compiled class does what its Python does, or runs interpreted and says why."""
 
 import inspect
+import linecache
 import math
+import runpy
 
 import numpy as np
 import psutil
 import pytest
 
 from bench_core import BenchWarning, ExpertsLearner, RecordedLosses, play, run_suite
+from bench_core.compiler.inheritance import without_super
 from bench_plugins.learners.experts.hedge import Hedge
 
 LOSSES = RecordedLosses(np.random.default_rng(0).random((30, 2)))
@@ -205,3 +208,49 @@ def test_where_the_arrays_lie_changes_no_bit(experts):
         )
         assert near.compiled
         assert near.curve["loss"].tolist() == far.curve["loss"].tolist()
+
+
+class Follows(Base):
+    def update(self, losses):
+        self.last += losses
+        self.weights[:] = np.exp(-self.last) / np.exp(-self.last).sum()
+
+
+class Halves(Follows):
+    def update(self, losses):
+        super().update(losses / 2)
+
+    def predict(self):
+        return 0.9 * super().predict() + 0.05
+
+
+class Squares(Follows):
+    def update(self, losses):
+        super().update(losses**2)
+
+
+class HalvesThenSquares(Halves, Squares):
+    def update(self, losses):
+        super().update(1 - losses)
+
+
+@pytest.mark.parametrize(
+    ("learner", "seen"),
+    [(Halves, lambda x: x / 2), (HalvesThenSquares, lambda x: (1 - x) ** 2 / 4)],
+)
+def test_a_method_that_calls_super_compiles(learner, seen):
+    totals = seen(LOSSES.losses).cumsum(axis=0) - seen(LOSSES.losses)
+    weights = 0.9 * np.exp(-totals) / np.exp(-totals).sum(axis=1, keepdims=True) + 0.05
+    outcome = play(learner, LOSSES)
+    assert outcome.compiled
+    assert outcome.loss == pytest.approx((weights * LOSSES.losses).sum())
+
+
+def test_a_method_whose_file_was_edited_is_not_rewritten_from_it(tmp_path):
+    source = "class A:\n def f(self): return 1\nclass B(A):\n def f(self): return super().f() + 1\n"
+    (file := tmp_path / "edited.py").write_text(source)
+    cls = runpy.run_path(str(file))["B"]
+    assert len(without_super("f", cls.f, cls)) == 2
+    file.write_text(source.replace("+ 1", "+ 22"))
+    linecache.checkcache()
+    assert without_super("f", cls.f, cls) == {"f": cls.f}

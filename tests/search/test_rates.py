@@ -187,3 +187,13 @@ def test_a_sequence_of_the_users_is_followed_up_the_ladder(is_given, monkeypatch
     if is_given:
         np.testing.assert_array_equal(found.sequence.drop_duplicates(), losses[:3])
         assert len(found.sequence) >= 16_384
+
+
+@pytest.mark.parametrize(
+    ("constants", "verdict"),
+    [([0.4, 1.8, 6.6, 18, 27], "doubtful"), ([0.4, 1.8, 6.6, 10, 11], "not-refuted")],
+)
+def test_a_rise_with_the_size_may_bend_as_the_regret_nears_its_most(constants, verdict):
+    sizes = [2, 8, 32, 128, 512]
+    found = Ladder("size", sizes, constants, [100.0] * 5, [0.0] * 5, needed_elsewhere=6.6)
+    assert found.verdict == verdict

@@ -30,8 +30,7 @@ _THINNEST_FROM_GRAM = 1e-7
 _NEGLIGIBLE = 1e-4
 """Of the squared radius, in an example's mean squared length."""
 _ADDED_AT_ONCE = 200
-_ONE_THREAD = ThreadpoolController().wrap(limits=1)
-"""numpy and scipy each have threads, which wait for each other when their calls alternate."""
+_THREADS = ThreadpoolController()
 
 
 class Separator(NamedTuple):
@@ -52,12 +51,16 @@ class Separators:
         self._features, self._labels, self._kernel = features, labels, kernel
         self._choices = bias, passes
 
-    @_ONE_THREAD
     def best(self, insist_on_margin: bool = True) -> Separator:
         """The widest separator if there is one and it is wanted, or else the least hinge bound's.
 
         Raises NotApplicable if the kernel is not positive semi-definite on these examples.
         """
+        # numpy and scipy each have threads, which wait for each other when their calls alternate.
+        with _THREADS.limit(limits=1):
+            return self._best(insist_on_margin)
+
+    def _best(self, insist_on_margin: bool) -> Separator:
         features, labels, choices = self._features, self._labels, (*self._choices, insist_on_margin)
         if self._kernel is None:
             key = fingerprint("separator", features, labels, choices)

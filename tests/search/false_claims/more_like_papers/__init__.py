@@ -1,0 +1,1 @@
+"""Thirty more false claims of the kinds in `like_papers`."""
