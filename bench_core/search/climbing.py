@@ -1,11 +1,10 @@
 """The search proper: a local search at each size, with the budget shared among the sizes."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 import numpy as np
 
-from bench_core.search import polishing
 from bench_core.search.draws import pick
 from bench_core.search.families import Conditions, Family
 from bench_core.search.judge import Judge
@@ -17,8 +16,6 @@ from bench_core.search.writing import Writer
 
 _PATIENCE = 30
 _SHORTEST_TEXTBOOK, _LONGEST_TEXTBOOK = 256, 4_000
-_POLISHING = 0.1
-"""The most that polishing takes of the work."""
 
 
 class Climb:
@@ -29,7 +26,7 @@ class Climb:
     ) -> None:
         """`sparring_limit` is the most work that writing one game's reactions may take."""
         self.judge, self.niches, self.rng = judge, niches, rng
-        self._proposer, self._polished = Proposer(judge, niches, rng, sparring_limit), 0.0
+        self._proposer = Proposer(judge, niches, rng, sparring_limit)
         for niche in niches:
             niche.steps = self._steps(niche)
             # Large games wait until the small ones have found something to try on them.
@@ -81,8 +78,7 @@ class Climb:
         """A niche that is near the bound, or still gains, gets more work. None is starved."""
         known = [step.trial for step in (niche.best, niche.lead) if step and step.trial.ratio]
         ratio = max((trial.score for trial in known), default=0.5)
-        # A bound that is tight at one far value says nothing of how it fares at another.
-        nearness = 1.0 if niche.held else 0.25 + min(max(ratio, 0), 1) ** 2
+        nearness = 0.25 + min(max(ratio, 0), 1) ** 2
         return (3 * niche.spent - 2 * niche.spent_at_gain) / nearness / niche.weight
 
     def _steps(self, niche: Niche) -> Iterator[Trial]:
@@ -96,31 +92,14 @@ class Climb:
                 yield step.trial
             resumed = pick(rng, [None, None, None, niche.best, niche.best_program])
             start = resumed or max(tried, key=lambda s: s.trial.score)
-            if niche.swept and start.program and rng.random() < 0.5:
-                start = yield from self._swept(niche, start)
             yield from self._climbed(niche, start)
-
-    def _swept(self, niche: Niche, best: Step) -> Generator[Trial, None, Step]:
-        """The same program under the best value of each condition in turn."""
-        program, size = best.program, (best.trial.candidate.width, best.trial.candidate.horizon)
-        assert program
-        for name in self.rng.permutation([n for n in niche.swept if n not in niche.held]).tolist():
-            conditions = best.trial.candidate.conditions
-            for value in (each for each in niche.swept[name] if each != conditions[name]):
-                niche.note(step := self.played(niche, program, {**conditions, name: value}, *size))
-                best = step if step.trial.score > best.trial.score else best
-                yield step.trial
-        return best
 
     def _climbed(self, niche: Niche, current: Step) -> Iterator[Trial]:
         """The longer that no neighbour has gained, the more of them are tried at once."""
-        stalled, idle, onwards, propose = 0, 0, None, self._proposer
+        stalled, idle = 0, 0
         while stalled < _PATIENCE:
-            if further := propose.further(niche, current, onwards):
-                steps = self._judged([further])
-            else:
-                count = min(idle, _PATIENCE - stalled, self.judge.at_once(current.trial.candidate))
-                steps = self._judged([propose.neighbour(niche, current) for _ in range(count or 1)])
+            count = min(idle, _PATIENCE - stalled, self.judge.at_once(current.trial.candidate)) or 1
+            steps = self._judged([self._proposer.neighbour(niche, current) for _ in range(count)])
             for step in steps:
                 niche.note(step)
                 yield step.trial
@@ -128,31 +107,7 @@ class Climb:
             gain = step.trial.score - current.trial.score
             stalled = 0 if gain > 2e-3 * abs(current.trial.score) else stalled + len(steps)
             idle = 0 if gain > 0 else idle + len(steps)
-            onwards = current.program if gain > 0 else None
             current = step if gain >= 0 else current
-        if self._is_worth_polishing(niche, current.trial):
-            judge, start = self.judge, self.judge.work
-            end = start + _POLISHING * start - self._polished
-            best = polishing.polished(
-                current.trial, judge, lambda: judge.work < end and judge.spent < 1
-            )
-            self._polished += judge.work - start
-            niche.note(Step(best, None))
-            yield best
-
-    def _is_worth_polishing(self, niche: Niche, trial: Trial) -> bool:
-        """Polishing takes a game for each cell and step, so it is for a few promising games."""
-        search, cells = niche.family.search, trial.candidate.table.size
-        if search.is_binary or trial.repeats > 1 or cells > polishing.MOST_CELLS:
-            return False
-        is_met = abs(niche.score - 1) < 1e-6 and trial.ratio is not None
-        is_promising = trial.score >= 0.9 * niche.score > 0 and not is_met
-        spare = _POLISHING * self.judge.work - self._polished
-        return (
-            is_promising
-            and niche.weight == 1
-            and spare > 5 * cells * self.judge.price(niche.family, 1, 0)
-        )
 
     def textbook_games(self, family: Family, work: float) -> Iterator[Trial]:
         """The textbook games with two actions, under the plainest conditions.

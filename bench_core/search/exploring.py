@@ -237,8 +237,6 @@ class Explorer:
         most = self.request.effort / 25 if part == "long" else most
         limit = math.inf if self.width and self.horizon else most
         niches = niches_for(self.judge, self.usable, part, self.width, self.horizon, limit)
-        if part == "extremes":
-            niches = extremes.with_far_niches(niches, self._far, self.request.variation)
         return Climb(self.judge, niches, self.rng(), sparring_limit=most)
 
     def rng(self) -> np.random.Generator:

@@ -9,7 +9,7 @@ from bench_core.search.families import Conditions, Family
 from bench_core.search.judge import Judge
 from bench_core.search.trials import Trial
 
-MOST_CELLS = 100
+_MOST_CELLS = 100
 _MOST_STEPS = 40
 _WIDTH = 5
 """More dimensions have fewer false summits, and each costs a game for every round."""
@@ -19,7 +19,7 @@ class _Ended(Exception):
     pass
 
 
-def polished(start: Trial, judge: Judge, may_go_on: Callable[[], bool]) -> Trial:
+def _polished(start: Trial, judge: Judge, may_go_on: Callable[[], bool]) -> Trial:
     """The best game that the optimiser met, or the first that shows a fault."""
     from scipy.optimize import Bounds, minimize
 
@@ -59,9 +59,9 @@ def from_random_starts(
     conditions = {**conditions, **family.search.smoothest}
     while True:
         yield (start := judge(family.sample(conditions, width, size[1], int(rng.integers(2**31)))))
-        yield polished(start, judge, lambda: judge.spent < 1)
+        yield _polished(start, judge, lambda: judge.spent < 1)
 
 
 def suits(family: Family, width: int | None, horizon: int) -> bool:
     is_continuous = not (family.search.is_binary or family.search.population)
-    return is_continuous and horizon * family.columns(width or _WIDTH) <= MOST_CELLS
+    return is_continuous and horizon * family.columns(width or _WIDTH) <= _MOST_CELLS

@@ -137,23 +137,3 @@ class Program:
             return replace(phase, motif=motif)
 
         return self if factor == 1 else replace(self, phases=tuple(map(closer, self.phases)))
-
-    def beyond(self, earlier: "Program") -> "Program | None":
-        """As far again in the direction that led here; None if the two differ in structure."""
-        shapes = ([phase.motif.shape for phase in each.phases] for each in (self, earlier))
-        if next(shapes) != next(shapes):
-            return None
-        phases = (
-            replace(
-                now,
-                rounds=max(round(now.rounds**2 / then.rounds), 1),
-                motif=(now.motif + 1.5 * (now.motif - then.motif)).clip(0, 1),
-            )
-            for now, then in zip(self.phases, earlier.phases, strict=True)
-        )
-        further = replace(self, phases=tuple(phases))
-        is_new = any(
-            a.rounds != b.rounds or np.abs(a.motif - b.motif).max() > 1e-9
-            for a, b in zip(further.phases, self.phases, strict=True)
-        )
-        return further if is_new else None

@@ -40,7 +40,7 @@ class Proposer:
         self._sparring_limit = sparring_limit
 
     def _openings(self, niche: Niche, size: SizeRange) -> list[Program]:
-        writer, rows = self._writer(niche, *size), self._rows(niche, size[1])
+        writer, rows = self._writer(niche), self._rows(niche, size[1])
         if niche.family.search.population:  # with so few rows, many openings are one game
             return distinct(writer.openings(rows), size[0])
         return [
@@ -65,7 +65,7 @@ class Proposer:
         size = self._size(niche, largest=is_first or rng.random() < 0.2)
         openings = self._openings(niche, size)
         if is_first and conditions != plainest:  # the textbook game is never left to the lot
-            first = next(self._writer(niche, *size).openings(self._rows(niche, size[1])))
+            first = next(self._writer(niche).openings(self._rows(niche, size[1])))
             yield self.game(niche, first, plainest, *size)
         for place in range(_STARTS + len(openings) * is_first):
             if others and place % 3 == 0:
@@ -80,18 +80,13 @@ class Proposer:
                 yield self.game(niche, opening, conditions, *size)
             else:
                 other = self._size(niche, largest=rng.random() < 0.2)
-                writer, rows = self._writer(niche, *other), self._rows(niche, other[1])
+                writer, rows = self._writer(niche), self._rows(niche, other[1])
                 is_plain = niche.is_long_and_narrow and rng.random() < 0.4
                 program = writer.plain_program(rows) if is_plain else writer.program(rows)
                 yield self.game(niche, program, conditions, *other)
 
     def _promising(self, others: list[Step]) -> Step:
         return max((others[i] for i in self.rng.integers(len(others), size=3)), key=_worth)
-
-    def further(self, niche: Niche, step: Step, earlier: Program | None) -> Proposal | None:
-        """A change that helped is made again, which spares a large game many small steps."""
-        program = step.program.beyond(earlier) if step.program and earlier else None
-        return self._at_its_length(niche, program, step.trial.candidate) if program else None
 
     def _at_its_length(self, niche: Niche, program: Program, like: Candidate) -> Proposal:
         is_drawn = niche.family.search.population
@@ -115,7 +110,7 @@ class Proposer:
             if population and move < 0.3:
                 changed = replace(changed, horizon=self._size_near(niche, width, horizon)[1])
             return Proposal(changed, None)
-        writer = self._writer(niche, width, horizon)
+        writer = self._writer(niche)
         if move < 0.27 and (size := self._size_near(niche, width, horizon)) != (width, horizon):
             program = program if population else program.resized(size[1], pick(rng, [0, 0.5, 1]))
             return self.game(niche, program, conditions, *size)
@@ -126,17 +121,15 @@ class Proposer:
     def game(
         self, niche: Niche, program: Program, conditions: Conditions, width: int, horizon: int
     ) -> Proposal:
-        size, conditions = (width, horizon), {**conditions, **niche.held}
+        size = width, horizon
         game = written(self.judge, niche.family, program, conditions, *size, self._sparring_limit)
         return Proposal(game, program)
 
-    def _writer(self, niche: Niche, width: int, horizon: int) -> Writer:
+    def _writer(self, niche: Niche) -> Writer:
         """A reaction to one seed's draws says nothing of the next, so games of chance get none."""
         search, reactions = niche.family.search, []
         if search.sparring and not any(n.best and n.best.trial.repeats > 1 for n in self.niches):
             reactions = [*search.sparring.reactions, sparring.GREEDY]
-            if width * horizon <= _CELLWISE / 4:
-                reactions.append(sparring.LOOK_AHEAD)
         return Writer(self.rng, search.extra_columns, reactions)
 
     def _rows(self, niche: Niche, horizon: int) -> int:
@@ -162,7 +155,6 @@ class Proposer:
         differing = [
             name for name in conditions if other.get(name, conditions[name]) != conditions[name]
         ]
-        differing = [name for name in differing if name not in niche.held]
         name = pick(self.rng, differing) if differing else None
         return {**conditions, name: other[name]} if name else conditions
 

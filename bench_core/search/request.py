@@ -27,7 +27,7 @@ _FEW_GAMES = 4_000
 """A smaller budget is not worth dividing."""
 
 Part = Literal[
-    "first look", "all", "small", "long", "wide", "widest", "extremes", "start",
+    "first look", "all", "long", "wide", "widest", "extremes", "start",
     "horizons", "sizes", "scales", "parameters",
 ]  # fmt: skip
 """Which games a lane plays. Those of the second line are the ladders of a rate."""
@@ -36,9 +36,10 @@ _OF_RATES: dict[Part, float] = {"horizons": 0.5, "sizes": 0.3, "scales": 0.15, "
 _PARTS: dict[int, tuple[Part, ...]] = {
     1: ("all",),
     2: ("long", "all"),
-    4: ("long", "small", "wide", "widest"),
+    3: ("long", "wide", "widest"),
 }
-_FIRST_LOOK = 1 / 16
+_FIRST_LOOK, _USUAL_LANES = 1 / 16, 3 / 4
+"""Shares of the usual work. The lanes of extremes and of a user's sequence come on top."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ class Request:
     def lanes(self, claim: str | None, applicable: Any, jobs: int) -> list["Lane"]:
         """What follows a claim's first look. Only under a limit in seconds do `jobs` matter."""
         budget, share, claims = self.budget, 1 - _FIRST_LOOK, len(self.claims)
-        count = 2 if self.is_brief else 4
+        count = 2 if self.is_brief else 3
         if budget.work == math.inf:  # games and seconds are limits on the whole search
             share /= claims
             count = 1 if budget.games < _FEW_GAMES else count
@@ -127,7 +128,7 @@ class Request:
                 count = max(n for n in _PARTS if n <= max(jobs // claims, 1))
                 share *= min(jobs, count * claims)
         elif claim != self.claims[0]:
-            count, share = (1, share / 8) if applicable.is_costly else (count // 2, share / 2)
+            count, share = (1, share / 8) if applicable.is_costly else (count - 1, share / 2)
         if applicable.is_rate and (shares := self._shares_of_rate(applicable)):
             is_whole = budget.work < math.inf and not self.is_brief
             scale = 1 if is_whole else share / sum(shares.values())
@@ -139,14 +140,14 @@ class Request:
         further: list[Part] = ["extremes"] if applicable.has_extremes else []
         further += ["start"] if self.start else []
         is_on_top = budget.work < math.inf and not self.is_brief
-        each = share / (count if is_on_top else count + len(further) / 2)
+        each = share * _USUAL_LANES / count if is_on_top else share / (count + len(further) / 2)
         lanes = [
             Lane(self, claim, part, budget.times(each), applicable, place, count)
             for place, part in enumerate(usual)
         ]
         for place, part in enumerate(further, count):
             lane = Lane(self, claim, part, budget.times(each / (2 - is_on_top)), applicable, place)
-            lanes.insert(0 if part == "start" else 2, lane)
+            lanes.insert(0 if part == "start" else 1, lane)
         return lanes
 
     def _shares_of_rate(self, applicable: Any) -> dict[Part, float]:

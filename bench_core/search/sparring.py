@@ -1,20 +1,18 @@
 """Filling in the rows of a program that react to the learner, by playing a copy of it."""
 
-import copy
 from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 
-from bench_core.contracts.search import Sparring
 from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import game_for
 from bench_core.runner.single import single_run
 from bench_core.search.families import Candidate
 from bench_core.search.programs import Phase, Program
 
-GREEDY, LOOK_AHEAD = "greedy", "look ahead"
-_PRICES = {None: 1.0, GREEDY: 5.0, LOOK_AHEAD: 60.0}
+GREEDY = "greedy"
+_PRICES = {None: 1.0, GREEDY: 5.0}
 """What a round costs, in interpreted rounds."""
 _SETTINGS_REACTION = 3.0
 
@@ -39,9 +37,8 @@ def reacted(planned: Candidate, program: Program, learner: Spec, seed: int) -> C
             player[0] if isinstance(player, tuple) else player, game.problem, planned.conditions
         )
         for t, reaction in enumerate(reactions):
-            if reaction in (GREEDY, LOOK_AHEAD):
-                options = list(_options(table[t], planned.width))
-                table[t] = _best(partner, options, looks_ahead=reaction == LOOK_AHEAD)
+            if reaction == GREEDY:
+                table[t] = max(_options(table[t], planned.width), key=partner.gain)
             elif reaction:
                 table[t] = getattr(partner, reaction)(table[t])
             partner.play(table[t].copy())
@@ -63,12 +60,3 @@ def _options(row: np.ndarray, width: int) -> Iterator[np.ndarray]:
         yield np.concatenate([variant, extras])
         if len(extras):
             yield np.concatenate([variant, extras[:-1], 1 - extras[-1:]])
-
-
-def _best(partner: Sparring, options: list[np.ndarray], looks_ahead: bool) -> np.ndarray:
-    def with_best_reply(row: np.ndarray) -> float:
-        future = copy.deepcopy(partner, {id(partner.problem): partner.problem})
-        future.play(row)
-        return partner.gain(row) + max(map(future.gain, options))
-
-    return max(options, key=with_best_reply if looks_ahead else partner.gain)

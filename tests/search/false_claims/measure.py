@@ -1,6 +1,7 @@
 """Counts the claims that are caught: `python -m tests.search.false_claims.measure unseen [SEED]`.
 
-The other sets are `like_papers`, `tuning`, and `true`, of which none should be caught.
+The other sets are `held_out`, `like_papers`, `more_like_papers`, `tuning`, and `true`, of which
+none should be caught.
 """
 
 import sys

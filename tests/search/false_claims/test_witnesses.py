@@ -3,12 +3,14 @@ import pytest
 from tests.search.false_claims import claims
 from tests.support import some_slow
 
+SETS = ("tuning", "unseen", "like_papers", "more_like_papers", "held_out")
+
 
 @pytest.mark.parametrize(
     "claim",
     some_slow(
-        claims("tuning") + claims("unseen") + claims("like_papers"),
-        lambda c: "Tsallis" in c.__name__ or c.__module__.endswith("like_papers.long_and_rare"),
+        [claim for name in SETS for claim in claims(name)],
+        lambda c: "Tsallis" in c.__name__ or c.__module__.endswith(".long_and_rare"),
     ),
     ids=lambda claim: claim.__name__,
 )
