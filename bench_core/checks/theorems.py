@@ -16,7 +16,7 @@ from bench_core.errors import Fault, InputError, Irrelevant
 from bench_core.game.blocks import blocks_of_at_most
 from bench_core.referee.expectation import SEEMS_TRUE
 from bench_core.referee.outcome import Outcome
-from bench_core.referee.remembered import as_one_batch
+from bench_core.referee.remembered import remembering
 from bench_core.referee.repeats import doubling, needs_repeats
 from bench_core.referee.verdicts import Verdict
 from bench_core.registry.parameters import fields_of
@@ -181,7 +181,7 @@ def _sequences(learner: Spec) -> Iterator[Spec]:
 
 
 def _repeats(run: Run, repeats: range) -> list[Outcome]:
-    with as_one_batch():
+    with remembering():
         return list(Batching().outcomes([replace(run, repeat=each) for each in repeats]))
 
 

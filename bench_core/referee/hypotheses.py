@@ -7,7 +7,8 @@ from bench_core.game.ledger import LossRange
 
 _SEES_DRAWS = (
     "the learner draws its move and this adversary sees the draw, which a bound over the learner's "
-    "luck does not allow. Return the distribution, or play a sequence that is fixed beforehand"
+    "luck does not allow. Return the distribution, or play a sequence that is fixed beforehand or "
+    "that sets `is_one_round_behind`"
 )
 _SEES_EARLIER_DRAWS = (
     "the learner draws its moves and this adversary sees the earlier ones. If the theorem allows "

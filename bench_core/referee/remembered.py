@@ -1,4 +1,4 @@
-"""What the games of a batch have in common is worked out for the first, and kept for the rest."""
+"""What some games have in common is worked out for the first, and kept for the rest."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,22 +12,22 @@ from bench_core.errors import NotMeasured
 
 Result = TypeVar("Result")
 _MOST_KEPT, _MOST_VALUES = 64, 2**14
-_batch: ContextVar[dict[Hashable, Any]] = ContextVar("batch")
+_kept: ContextVar[dict[Hashable, Any]] = ContextVar("kept")
 
 
 @contextmanager
-def as_one_batch() -> Iterator[None]:
+def remembering() -> Iterator[None]:
     """Nothing is kept for longer, since a user may then change a global that a function reads."""
-    token = _batch.set({})
+    token = _kept.set({})
     try:
         yield
     finally:
-        _batch.reset(token)
+        _kept.reset(token)
 
 
 def moves_read(*key: Hashable) -> set[str]:
     """The moves that claims have read in earlier games of this kind, for the caller to add to."""
-    moves: set[str] = _batch.get({}).setdefault(key, set())
+    moves: set[str] = _kept.get({}).setdefault(key, set())
     return moves
 
 
@@ -39,7 +39,7 @@ def of_traces(
     The traces have the same rounds and names. `owner` and `key` stand for all else that the result
     depends on. A result is shared, so it must not be changed.
     """
-    kept, rounds = _batch.get(None), traces[0].read("rounds")
+    kept, rounds = _kept.get(None), traces[0].read("rounds")
     if kept is None or not 0 < len(rounds) <= _MOST_VALUES:
         return list(map(function, traces))
     key = id(owner), *key, rounds[0], len(rounds), traces[0]._names()

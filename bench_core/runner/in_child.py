@@ -9,7 +9,7 @@ from typing import Any
 
 from bench_core import clock
 from bench_core.referee.outcome import Outcome
-from bench_core.referee.remembered import as_one_batch
+from bench_core.referee.remembered import remembering
 from bench_core.runner import shared_state
 from bench_core.runner.batching import Batching
 from bench_core.runner.one_run import unfinished
@@ -48,7 +48,7 @@ def _play(task: Task, runs: Sequence[Run]) -> list[tuple[str, bytes, float]]:
     pairs, results = defaultdict(list), dict[str, tuple[str, bytes, float]]()
     for run in runs:
         pairs[run.pair].append(run)
-    with as_one_batch():
+    with remembering():
         for repeats in pairs.values():
             started, stored = clock.now(), list(map(packed, task(repeats)))
             seconds = (clock.now() - started) / len(repeats)

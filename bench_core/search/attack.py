@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from bench_core.referee.outcome import Outcome
-from bench_core.referee.remembered import as_one_batch
+from bench_core.referee.remembered import remembering
 from bench_core.registry import pairing
 from bench_core.registry.specifying import specify
 from bench_core.registry.specs import Spec
@@ -39,7 +39,7 @@ _REACTING = 1.5
 
 def worst_game(request: Request, attack: Attack) -> WorstCase | None:
     """None if the learner, or its rival, cannot play the setting's plainest games."""
-    with threadpool_limits(1), as_one_batch():
+    with threadpool_limits(1), remembering():
         judge = _EqualJudge(request)
         worst = _worst_trial(judge, _family(attack, request.learner), attack)
         if not worst:

@@ -9,7 +9,7 @@ import pytest
 
 from bench_core import ExpertsLearner, NotApplicable, claim, play
 from bench_core.game.blocks import blocks_of_at_most
-from bench_core.referee.remembered import as_one_batch
+from bench_core.referee.remembered import remembering
 from bench_core.runner.batching import Batching
 from bench_core.runner.in_child import play_in
 from bench_core.runner.one_run import Playing, execute, execute_together
@@ -27,7 +27,7 @@ def timeless(outcome):
 def together(learner, sequence):
     """Some repeats as a batch, and each by itself."""
     runs = [single_run(learner, sequence, 30, repeat=n) for n in range(8)]
-    with as_one_batch():
+    with remembering():
         batch = list(Batching().outcomes(runs, Playing(allow_compiling=False), cells=1))
     return batch, [execute(run, allow_compiling=False) for run in runs]
 
@@ -46,7 +46,7 @@ PAIRS = [
 @pytest.mark.parametrize(("learner", "sequence"), PAIRS)
 def test_repeats_are_judged_as_one_and_get_what_they_get_alone(learner, sequence, block):
     runs = [single_run(learner, sequence, 30, repeat=n) for n in range(3)]
-    with as_one_batch(), blocks_of_at_most(block):
+    with remembering(), blocks_of_at_most(block):
         alone = [execute(run, allow_compiling=False) for run in runs]
         batch = execute_together(runs, Playing(allow_compiling=False))
     assert [*map(timeless, batch)] == [*map(timeless, alone)]
@@ -124,7 +124,7 @@ def test_moves_that_a_claim_reads_cost_one_replay_for_the_whole_batch():
             return 100 + trace.plays[:, 0]
 
     runs = [single_run(ReadsPlays, "iid-losses", 30, repeat=n) for n in range(10)]
-    with as_one_batch():
+    with remembering():
         outcomes = list(Batching().outcomes(runs, Playing(allow_compiling=False)))
     assert {each.verdict for each in outcomes} == {"holds"}
     assert len(built) == 2 * (10 + 1)  # a learner and a twin for each game
@@ -135,7 +135,7 @@ def test_a_batch_shares_only_the_limits_that_are_the_same():
     sequences = [*({"use": "bernoulli-arms", **each} for each in arms), "iid-losses"]
     runs = [single_run("exp3", each, 30, repeat=n) for n in range(2) for each in sequences]
     alone = [*map(execute, runs)]
-    with as_one_batch():
+    with remembering():
         assert [timeless(execute(run)) for run in runs] == [*map(timeless, alone)]
     assert [each.most_regret for each in alone[:2]] == pytest.approx([30 * 0.8, 30 * 0.1])
 
