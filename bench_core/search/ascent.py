@@ -145,10 +145,10 @@ class Ascent:
         return range(first, first + (_DRAWN_REPEATS if needs_many else _FEW_REPEATS))
 
     def price(self, series: Series, place: int) -> float:
-        """Infinite for a game that is too large to hold."""
+        """Infinite for a game that is too large to hold, or for the claim."""
         family, rung = series.family, self.rungs_of(series.family)[place]
         width = rung.width or series.width
-        if width * rung.horizon > _MOST_CELLS:
+        if width * rung.horizon > min(_MOST_CELLS, self.judge.largest_game):
             return math.inf
         work = len(self.repeats(series)) * self.judge.price(family, width, rung.horizon)
         if any(phase.reaction for phase in series.program.phases):

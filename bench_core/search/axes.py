@@ -32,7 +32,8 @@ def sizes(request: Request, judge: Judge) -> Axis:
         widths = _powers(2, min(judge.costs[family].widest(judge.is_compiled), _WIDEST))
         horizon = request.horizon or _HORIZON_FOR_SIZES
         while widths and not request.horizon and horizon > _SHORTEST:
-            if judge.price(family, widths[:4][-1], horizon) <= request.effort / 120:
+            fits = (width := widths[:4][-1]) * horizon <= judge.largest_game
+            if fits and judge.price(family, width, horizon) <= request.effort / 120:
                 break
             horizon //= 2
         widest = max(horizon // 8, 32)  # with more actions than that, no learner has time to learn

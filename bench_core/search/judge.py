@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bench_core import clock
+from bench_core.contracts.claims import declarations
 from bench_core.contracts.learners import Learner
 from bench_core.errors import CannotPlay, RunsInterpreted, WideBracket, warn
 from bench_core.referee.entries import NoClaim
@@ -99,6 +100,13 @@ class Judge:
         """The share of the budget that is gone."""
         work, games, seconds = self.budget.work, self.budget.games, self.budget.seconds
         return max(self.work / work, self.games / games, self.seconds / seconds)
+
+    @property
+    def largest_game(self) -> float:
+        """The most rounds × dimension to which the claim is applied."""
+        theorem = (self.learner.theorem or self.learner).cls
+        declared = declarations(theorem, self.claim) if isinstance(self.claim, str) else {}
+        return declared.get("largest_game") or math.inf
 
     def price(self, family: Family, width: int, horizon: int) -> float:
         overhead = family.search.overhead

@@ -197,3 +197,22 @@ def test_a_rise_with_the_size_may_bend_as_the_regret_nears_its_most(constants, v
     sizes = [2, 8, 32, 128, 512]
     found = Ladder("size", sizes, constants, [100.0] * 5, [0.0] * 5, needed_elsewhere=6.6)
     assert found.verdict == verdict
+
+
+class InSmallGamesOnly(IgnoresTheScale):
+    loss_range = (0.0, 1.0)
+
+    def update(self, losses):
+        pass
+
+    @claim(up_to_constant=True, largest_game=40_000)
+    def bound(self, trace):
+        return np.sqrt(trace.rounds)
+
+
+def test_a_ladder_ends_at_the_largest_game_that_the_claim_allows(monkeypatch):
+    monkeypatch.setattr("bench_core.search.request.USUAL_WORK", 8e6)
+    monkeypatch.setattr("bench_core.search.request._OF_RATES", {"horizons": 0.5})
+    (found,) = refute(InSmallGamesOnly, experts=2).ladders
+    assert found.is_rising
+    assert (found.sizes[-1], found.exponent) == (16_384, pytest.approx(1, abs=0.01))

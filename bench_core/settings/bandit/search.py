@@ -40,6 +40,7 @@ def _arms(
     """The means span `gaps`, at this `place` in what that leaves of [0, 1], or of four `noise`s."""
     if is_prior:
         return {"use": "bernoulli-arms", "arms": losses.shape[1]}
+    gaps = gaps if noise else min(gaps, 1.0)
     means = (1 - gaps) * place + gaps * (1 - losses[0])
     if noise:
         return {
@@ -54,7 +55,7 @@ def _arms_conditions(learner: Any) -> dict[str, list[Any]]:
     return {
         "is_prior": [False, False, False, True],
         "noise": [None] if learner.reward_range else [None, 0.5, 0.05, 2.0, 10.0],
-        "gaps": [1.0, 0.5, 0.25, 0.12, 0.06, 0.03],
+        "gaps": [1.0, 0.5, 0.25, 0.12, 0.06, 0.03, *([] if learner.reward_range else [16.0])],
         "place": [0.5, 0.0, 1.0],
     }
 
