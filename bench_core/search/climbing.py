@@ -1,6 +1,6 @@
 """The search proper: a local search at each size, with the budget shared among the sizes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from itertools import chain, islice
 
 import numpy as np
@@ -78,7 +78,8 @@ class Climb:
         """A niche that is near the bound, or still gains, gets more work. None is starved."""
         known = [step.trial for step in (niche.best, niche.lead) if step and step.trial.ratio]
         ratio = max((trial.score for trial in known), default=0.5)
-        nearness = 0.25 + min(max(ratio, 0), 1) ** 2
+        # A bound that is tight at one far value says nothing of how it fares at another.
+        nearness = 1.0 if niche.held else 0.25 + min(max(ratio, 0), 1) ** 2
         return (3 * niche.spent - 2 * niche.spent_at_gain) / nearness / niche.weight
 
     def _steps(self, niche: Niche) -> Iterator[Trial]:
@@ -92,7 +93,21 @@ class Climb:
                 yield step.trial
             resumed = pick(rng, [None, None, None, niche.best, niche.best_program])
             start = resumed or max(tried, key=lambda s: s.trial.score)
+            if niche.swept and start.program and rng.random() < 0.5:
+                start = yield from self._swept(niche, start)
             yield from self._climbed(niche, start)
+
+    def _swept(self, niche: Niche, best: Step) -> Generator[Trial, None, Step]:
+        """The same program under the best value of each condition in turn."""
+        program, size = best.program, (best.trial.candidate.width, best.trial.candidate.horizon)
+        assert program
+        for name in self.rng.permutation([n for n in niche.swept if n not in niche.held]).tolist():
+            conditions = best.trial.candidate.conditions
+            for value in (each for each in niche.swept[name] if each != conditions[name]):
+                niche.note(step := self.played(niche, program, {**conditions, name: value}, *size))
+                best = step if step.trial.score > best.trial.score else best
+                yield step.trial
+        return best
 
     def _climbed(self, niche: Niche, current: Step) -> Iterator[Trial]:
         """The longer that no neighbour has gained, the more of them are tried at once."""

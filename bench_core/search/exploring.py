@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, product
+from itertools import chain, islice, product, zip_longest
 
 import numpy as np
 
@@ -35,7 +35,9 @@ _ON_TEXTBOOKS = 0.08
 """The share of a search's effort that goes to the textbook games."""
 _LENGTHENING = {"long": 0.5, "all": 0.25, "wide": 0.1, "extremes": 0.4, "start": 0.5}
 """The work on longer games, as a share of each lane's budget."""
-_FAR_WIDTHS, _FAR_HORIZON, _ON_FAR_OPENINGS = (2, 128), 32, 0.25
+_NARROW, _LONGER, _WIDE = (2, 32), (2, 256), (128, 32)
+_ON_FAR_OPENINGS = 0.5
+"""The most of their lane's work that the openings of those sizes take."""
 _OVERTIME = 0.4
 """The share of a search's effort for a game that is about to break the bound when work runs out."""
 _FEWEST_ROUNDS, _LONGEST = 16, 4**10
@@ -53,6 +55,7 @@ class Explorer:
         self.grid: tuple[float, ...] | None = None
         self.first_game: Trial | None = None
         self._far: dict[Family, list[Conditions]] = {}
+        self._ends: dict[Family, list[Conditions]] = {}
         self._starts: list[Series] = []
 
     def trials(self, confirmer: Confirmer) -> Iterator[Trial]:
@@ -129,7 +132,7 @@ class Explorer:
                 sample = family.sample(conditions, width, self.horizon or family.smallest[1])
                 yield (trial := self.judge(sample, range(1)))
                 found += [conditions] if trial.ratio is not None else []
-            self._far[family] = found
+            self._far[family], self._ends[family] = found, extremes.ends(family, usual[0], found)
             mixed = [
                 {**pick(rng, usual), **{n: v for n, v in each.items() if v != usual[0][n]}}
                 for each in found
@@ -138,17 +141,26 @@ class Explorer:
         self.usable = {f: each for f, each in self.usable.items() if self._far[f]}
 
     def _openings_at_extremes(self) -> Iterator[Trial]:
-        """Every opening at every far value, in short games: narrow ones first, and then wide."""
-        judge, horizon = self.judge, self.horizon or _FAR_HORIZON
-        for usual_width, (family, far) in product(_FAR_WIDTHS, self._far.items()):
-            widest = judge.costs[family].widest(judge.is_compiled)
-            width = family.width_for(self.width, min(usual_width, widest))
-            writer = Writer(self.rng(), family.search.extra_columns, ())
-            programs = distinct(writer.openings(family.search.population or horizon), width)
-            for conditions in far:
-                yield from judge.each_of(
-                    [written(judge, family, each, conditions, width, horizon) for each in programs]
-                )
+        """Every opening at every far value, and at the usual numbers' ends, taken in turns."""
+        queues = [
+            [(family, each, *size) for each in conditions]
+            for family, far in self._far.items()
+            for conditions, size in [(far, _NARROW), (self._ends[family], _LONGER), (far, _WIDE)]
+        ]
+        for turn in filter(None, chain(*zip_longest(*queues))):
+            yield from self._openings(*turn)
+
+    def _openings(
+        self, family: Family, conditions: Conditions, width: int, horizon: int
+    ) -> list[Trial]:
+        judge, horizon = self.judge, self.horizon or horizon
+        widest = judge.costs[family].widest(judge.is_compiled)
+        width = family.width_for(self.width, min(width, widest))
+        writer = Writer(self.rng(), family.search.extra_columns, ())
+        programs = distinct(writer.openings(family.search.population or horizon), width)
+        return judge.each_of(
+            [written(judge, family, each, conditions, width, horizon) for each in programs]
+        )
 
     def own_series(self) -> list[Series]:
         """Those that grow from the user's sequence, if one was given."""
@@ -237,6 +249,8 @@ class Explorer:
         most = self.request.effort / 25 if part == "long" else most
         limit = math.inf if self.width and self.horizon else most
         niches = niches_for(self.judge, self.usable, part, self.width, self.horizon, limit)
+        if part == "extremes":
+            niches = extremes.with_far_niches(niches, self._far, self.request.variation)
         return Climb(self.judge, niches, self.rng(), sparring_limit=most)
 
     def rng(self) -> np.random.Generator:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,6 +50,10 @@ class Niche:
     """Some under which the theorem applies."""
     max_work_per_game: float = math.inf
     weight: float = 1.0
+    swept: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """Conditions whose every value is tried on a program, before some of its climbs."""
+    held: Conditions = field(default_factory=dict)
+    """Values that all its games have, so that no other value can lure its climb away."""
     best: Step | None = None
     best_program: Step | None = None
     spent: float = 0.0

@@ -121,7 +121,7 @@ class Proposer:
     def game(
         self, niche: Niche, program: Program, conditions: Conditions, width: int, horizon: int
     ) -> Proposal:
-        size = width, horizon
+        size, conditions = (width, horizon), {**conditions, **niche.held}
         game = written(self.judge, niche.family, program, conditions, *size, self._sparring_limit)
         return Proposal(game, program)
 
@@ -155,6 +155,7 @@ class Proposer:
         differing = [
             name for name in conditions if other.get(name, conditions[name]) != conditions[name]
         ]
+        differing = [name for name in differing if name not in niche.held]
         name = pick(self.rng, differing) if differing else None
         return {**conditions, name: other[name]} if name else conditions
 
