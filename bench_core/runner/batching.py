@@ -8,9 +8,14 @@ from bench_core.runner.one_run import Playing, execute_together
 from bench_core.suite.runs import Run
 
 _MOST_CELLS, _MOST_GAMES = 2**20, 64
-"""A batch holds its games until they are judged. A game has rounds × dimension cells."""
+"""A batch holds its games until they are judged."""
 _PLAYED_FOR_EACH_WASTED = 20
 _AS_USUAL = Playing()
+
+
+def cells_of(rounds: int, dimension: int | None) -> int:
+    """The numbers that a game holds: its data, and a square matrix that its learner may keep."""
+    return (rounds + dimension) * dimension if dimension else _MOST_CELLS
 
 
 class Batching:
@@ -38,5 +43,5 @@ class Batching:
             place, last = place + len(batch), outcomes[-1].row
             is_plain = not (outcomes[-1].warnings or "own_randomness" in last)
             self._alone_for = max(self._alone_for - 1, not (is_plain and last["status"] == "ok"))
-            self._cells = last.get("rounds", 0) * (last.get("dimension") or 0) or _MOST_CELLS
+            self._cells = cells_of(last.get("rounds", 0), last.get("dimension"))
             yield from outcomes

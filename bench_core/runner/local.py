@@ -14,7 +14,7 @@ from bench_core.runner.pool import Pool
 from bench_core.runner.repeats import EarlierRepeats
 from bench_core.suite.runs import Run
 
-_SECONDS_TOGETHER = 0.25
+_SECONDS_TOGETHER = 0.1
 """Quick runs are sent to a worker together, about this much of them."""
 _MANY_RUNS, _SECONDS_BETWEEN_GROUPS = 200, 0.05
 """While many runs are left, outcomes are handed on in groups, which are far cheaper to store."""

@@ -112,7 +112,8 @@ class Explorer:
                 yield from self._go_to_extremes()
                 if not self.usable:
                     return
-                yield from self._until(self._openings_at_extremes(), _ON_FAR_OPENINGS)
+                if not self._is_limited:  # in a few games, climbing finds more
+                    yield from self._until(self._openings_at_extremes(), _ON_FAR_OPENINGS)
             self.climb = self.new_climb(self.lane.part)
             if self.lane.part == "long" and not self.horizon:
                 work = _ON_TEXTBOOKS * self.request.effort / len(self.usable)

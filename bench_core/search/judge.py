@@ -19,7 +19,7 @@ from bench_core.referee.repeats import needs_repeats
 from bench_core.referee.verdicts import Verdict
 from bench_core.registry.specifying import specify, with_parameters
 from bench_core.registry.specs import Spec
-from bench_core.runner.batching import Batching
+from bench_core.runner.batching import Batching, cells_of
 from bench_core.runner.one_run import Playing, game_for, unfinished
 from bench_core.runner.single import single_run
 from bench_core.search import last_game
@@ -234,7 +234,7 @@ class Judge:
                 run.seed, run.repeat
             ),
         )
-        cells = candidate.horizon * candidate.table.shape[1]
+        cells = cells_of(candidate.horizon, candidate.table.shape[1])
         outcomes = list(self._batching.outcomes(runs, options, cells))
         for outcome in outcomes:
             if outcome.status == "ok" and not in_python and "learner" not in changes:

@@ -137,7 +137,8 @@ def shops():
         frame = pd.DataFrame({"shop": shop, "date": days, "a": a, "b": b, "c": y * 1.001, "y": y})
         frame.loc[40:, ["c", "y"]] = np.nan
         frames.append(frame)
-    return combine(pd.concat(frames, ignore_index=True), "y", series="shop", learners=["boa"])
+    table = pd.concat(frames, ignore_index=True)
+    return combine(table, "y", series="shop", learners=["boa"], columns=["a", "b", "c"])
 
 
 def test_each_series_has_the_weights_that_its_next_forecast_uses(shops):
