@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 
-from bench_core import ConvexLearner, Domain, Problem, Trace, accelerated
+from bench_core import ConvexLearner, Domain, Problem, Trace
 from bench_core.maths import add_scaled, dot, set_scaled, softmin
 
 
@@ -85,20 +85,11 @@ class _Newton:
         """`gain` is η r, so the surrogate's gradient is η (1 - 2 gain) g."""
         scaled, direction = self.scaled, self.direction
         set_scaled(scaled, self.rate * self.domain.diameter, gradient)
-        shrink = _add_to_metric(self.metric, self.inverse, scaled, direction)
+        for i in range(len(scaled)):
+            direction[i] = dot(self.inverse[i], scaled)
+        shrink = 1 / (1 + 2 * dot(scaled, direction))
+        for i in range(len(scaled)):
+            add_scaled(self.metric[i], 2 * scaled[i], scaled)
+            add_scaled(self.inverse[i], -2 * shrink * direction[i], direction)
         add_scaled(self.point, -self.domain.diameter * (1 - 2 * gain) * shrink, direction)
         set_scaled(self.point, 1.0, self.domain.project_in_metric(self.point, self.metric))
-
-
-@accelerated
-def _add_to_metric(
-    metric: np.ndarray, inverse: np.ndarray, g: np.ndarray, direction: np.ndarray
-) -> float:
-    """Add 2 g gᵀ. The new inverse times g is `direction` times the number that is returned."""
-    for i in range(len(g)):
-        direction[i] = dot(inverse[i], g)
-    shrink = 1 / (1 + 2 * dot(g, direction))
-    for i in range(len(g)):
-        add_scaled(metric[i], 2 * g[i], g)
-        add_scaled(inverse[i], -2 * shrink * direction[i], direction)
-    return shrink
