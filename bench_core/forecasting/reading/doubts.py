@@ -57,10 +57,10 @@ def _copy_of_outcome(errors: pd.DataFrame, outcome: str, spread: float) -> tuple
     """The best forecaster, and why, if it may be the outcome again: rounded, or revised later."""
     if errors.empty:
         return None
+    if (largest := errors.max()).min() < 1e-3 * spread:
+        return str(largest.idxmin()), "a copy of the outcome"
     means = errors.mean().sort_values()
     name = str(means.index[0])
-    if errors[name].max() < 1e-3 * spread:
-        return name, "a copy of the outcome"
     if len(means) > 1 and means.iloc[0] < min(means.iloc[1], spread) / _FAR_NEARER:
         how = f"off by {means.iloc[0]:.3g} on average, where the next is off by {means.iloc[1]:.3g}"
         return name, f"{how}, as a revised outcome would be"
