@@ -9,18 +9,19 @@ import pyarrow as pa
 from bench_core.errors import InputError, warn
 from bench_core.readers import frames, sizes, workbooks
 from bench_core.readers.table import Table
-from bench_core.readers.text import unpacked_name
+from bench_core.readers.text import read_lines, unpacked_name
 from bench_core.sources.dependencies import files_in
 from bench_core.text import listed
 
 SOURCE = "source"
 """The column that is added: each row's subfolder, or else its file's name."""
 _SUFFIXES = (".csv", ".tsv", ".arff", *frames.PARQUET_SUFFIXES, *workbooks.SUFFIXES)
+_PLAIN_TEXT = (".txt", ".dat", ".tab")
 
 
 def stacked(folder: Path, read: Callable[[Path], Table]) -> Table:
     """Columns are matched by name, and one that a file lacks is empty in its rows."""
-    paths = _tables_in(folder)
+    paths = _tables_in(folder, read)
     tables, cells = [], 0
     for path in paths:
         tables.append(table := read(path))
@@ -43,14 +44,20 @@ def stacked(folder: Path, read: Callable[[Path], Table]) -> Table:
     )
 
 
-def _tables_in(folder: Path) -> list[Path]:
+def _tables_in(folder: Path, read: Callable[[Path], Table]) -> list[Path]:
+    """A file of plain text is one of them if it starts with their header, and else a note."""
     files = [path for path in files_in(folder) if not path.name.startswith((".", "~$"))]
     tables = [path for path in files if unpacked_name(path).lower().endswith(_SUFFIXES)]
     if not tables:
         raise InputError(f"{folder} is a folder with no CSV, Parquet, ARFF or spreadsheet file.")
+    if texts := [path for path in files if unpacked_name(path).lower().endswith(_PLAIN_TEXT)]:
+        names = [name.casefold() for name in read(tables[0]).columns]
+        for path in texts:
+            header = read_lines(path, tell=lambda _: None)[0].casefold()
+            tables += [path] if all(name in header for name in names) else []
     if others := sorted(path.name for path in {*files} - {*tables}):
-        warn(f"{folder.name}: left out, as the name's ending is not a table's: {listed(others)}.")
-    return tables
+        warn(f"{folder.name}: left out, as not a table like the others: {listed(others)}.")
+    return sorted(tables)
 
 
 def _text(table: Table, name: str) -> pa.Array:

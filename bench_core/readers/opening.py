@@ -14,7 +14,7 @@ from bench_core.contracts.layout import Layout
 from bench_core.errors import InputError, warn
 from bench_core.readers import folders, frames, sizes, workbooks
 from bench_core.readers.arff_files import read_arff
-from bench_core.readers.body import has_cells, has_total_below, read_body
+from bench_core.readers.body import has_cells, read_body
 from bench_core.readers.delimited import read_delimited
 from bench_core.readers.formats import readable_suffix
 from bench_core.readers.header import find_heading
@@ -39,6 +39,7 @@ def _read_file(path: Path, layout: Layout) -> Table:
         encoding=layout.get("encoding"),
         header=layout.get("header"),
         sheet=layout.get("sheet"),
+        totals=layout.get("totals"),
     )
     for note in notes:
         warn(note)
@@ -83,6 +84,7 @@ def _parse(
     encoding: str | None,
     header: int | None,
     sheet: str | None,
+    totals: bool | None,
 ) -> tuple[Table, list[str], list[str]]:
     """The table, its warnings, and the columns that its header does not name.
 
@@ -100,18 +102,13 @@ def _parse(
     else:
         grid, delimiter = read_delimited(path, delimiter, encoding, notes)
     sample = Sample(grid)
-    found, rows = read_body(grid, sample, find_heading(grid, sample, header, notes), notes)
+    heading = find_heading(grid, sample, header, notes)
+    found, rows, had_total = read_body(grid, sample, heading, totals, delimiter == " ", notes)
     columns = _named(path.name, found, len(rows))
     unnamed = sorted(columns.keys() - dict(found).keys())
     if len(columns) == 1 and delimiter == ";":
         delimiter = "\t"  # nothing was split, so nothing is known of the decimal mark
-    return (
-        Table(
-            path.name, columns, rows, delimiter=delimiter, had_total=has_total_below(grid, rows[-1])
-        ),
-        notes,
-        unnamed,
-    )
+    return Table(path.name, columns, rows, delimiter=delimiter, had_total=had_total), notes, unnamed
 
 
 def _named(file: str, columns: list[tuple[str, pa.Array]], rows: int) -> dict[str, pa.Array]:

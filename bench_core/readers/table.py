@@ -151,8 +151,11 @@ class Table:
             and (name in declared or (role is not Role.DATA and name not in wanted))
         ]
 
-    def data_columns(self, *besides: str) -> list[str]:
-        """The columns other than these and the index."""
+    def data_columns(self, *besides: str, takes_words: bool = False) -> list[str]:
+        """The columns other than these and the index.
+
+        With `takes_words`, words could be data too, so none are left out as remarks unasked.
+        """
         index = self.index_columns(*besides)
         left_out = {*besides, *index}
         names = [name for name in self._wanted or self.columns if name not in left_out]
@@ -163,19 +166,19 @@ class Table:
             )
         for name in () if self._wanted else index:
             if name not in self._declared_index:
-                self._check_set_apart(name)
+                self._check_set_apart(name, takes_words)
         return names
 
-    def _check_set_apart(self, name: str) -> None:
-        """Numbers could be played, so only a name that leaves no doubt sets them apart."""
+    def _check_set_apart(self, name: str, takes_words: bool) -> None:
+        """What could be played is set apart only by a name that leaves no doubt."""
         cells, role = self.text(name, _SAMPLE_ROWS), self._roles[name]
         if is_plainly_a_label(name, cells, self.is_timeline):
             return
-        said = f"{self.file}: column '{name}'"
-        if role is Role.DATES or not any(map(looks_like_number, cells)):
+        said, has_numbers = f"{self.file}: column '{name}'", any(map(looks_like_number, cells))
+        if role is Role.DATES or not (has_numbers or takes_words):
             warn(f"{said} holds no numbers, and is left out. Name it in `index` to say so.")
         else:
-            raise InputError(
+            raise (InputError if has_numbers else self.HoldsWords)(
                 f"{said} may label the rows, or be data. If it is a label, name it in `index`. If "
                 "it is data, list all the data in `columns`."
             )
@@ -211,7 +214,7 @@ class Table:
         return table
 
     class HoldsWords(InputError):
-        """A column that was read as numbers holds nothing but words."""
+        """A column that may be data holds nothing but words."""
 
     def in_time_order(self, clock: str | None = None) -> "Table":
         """Oldest row first, so that no learner sees the future. Without dates, as it is.

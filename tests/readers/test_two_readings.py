@@ -232,5 +232,44 @@ def test_each_reading_has_its_key(use, text, readings, column, save):
 
 
 def test_totals_never_costs_a_row_of_data(save):
-    with pytest.warns(match="the rest is left out"):
-        assert len(read_table(save("day,a,b\nx,1,2\ny,3,4\nTotal,4,6"), totals=True)) == 2
+    assert len(read_table(save("day,a,b\nx,1,2\ny,3,4\nTotal,4,6"), totals=True)) == 2
+
+
+@pytest.mark.parametrize("last", ["Average", "Total recall", "Plan: B", "#3 mixed"])
+def test_a_last_row_that_is_named_like_a_footer_may_be_an_action(last, save):
+    path = save(f"name,left,right\nBold,1,0\nShy,0,1\n{last},0.25,0.25\n")
+    with pytest.raises(InputError, match=r"row 4: .* may name a row like the others.*`totals"):
+        read_table(path)
+    assert read_table(path, totals=False).text("name") == ["Bold", "Shy", last]
+    assert read_table(path, totals=True).text("name") == ["Bold", "Shy"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,b,c\n1,2,3\n4,6\n7,8,9\n1,1,2\n5,5,6\n",
+        "a b c\n1 2 3\n4   6\n7   9\n1 1 2\n5 5 6\n3 1 2\n",
+    ],
+)
+def test_a_row_that_may_have_lost_any_cell_is_refused(text, save):
+    with pytest.raises(InputError, match=r"row 3: there are too few cells.*Write NA"):
+        read_table(save(text))
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("job", ["blue collar", "self employed", "on leave"]), ("day", ["mon", "tue", "sat"])],
+)
+def test_words_among_features_may_be_categories(name, words, save):
+    rows = "".join(f"{n % 5},{word},{n % 2}\n" for n, word in enumerate(words * 5))
+    entry = {"use": "labelled-table", "path": save(f"x,{name},y\n{rows}"), "label": "y"}
+    with pytest.raises(InputError, match=r"`index`.*`categories`"):
+        play("perceptron", entry, compiled=False)
+    assert play("perceptron", entry | {"index": name}, compiled=False).dimension == 1
+    assert play("perceptron", entry | {"categories": [name]}, compiled=False).dimension == 4
+
+
+def test_an_expert_who_seldom_speaks_is_not_taken_for_remarks(save):
+    path = save("a,b,y\n" + "rain,,dry\ndry,rain,rain\ndry,,dry\n" * 3)
+    with pytest.raises(InputError, match="'b' may label the rows, or be data"):
+        play("weighted-majority", {"use": "advice-table", "path": path, "outcome": "y"})

@@ -71,9 +71,9 @@ def read_features(
     if target in named:
         raise InputError(f"`categories` is for features, and '{target}' is what is predicted.")
     has_numbers = not named or table.columns.keys() - {target, *named, *table.index_columns()}
-    names = table.data_columns(target, *named) if has_numbers else []
-    names = [target, *names] if with_target else names
     try:
+        names = table.data_columns(target, *named, takes_words=True) if has_numbers else []
+        names = [target, *names] if with_target else names
         values = table.numbers(names, allow_missing=True) if names else np.empty((len(table), 0))
     except table.HoldsWords as error:
         raise InputError(f"{error} If it holds categories, list it in `categories`.") from error

@@ -22,7 +22,7 @@ class AdviceTable(RecordedAdvice):
     ) -> None:
         table = bench_core.read_table(path, **layout).in_time_order()
         outcome = table.find(outcome)
-        experts = table.data_columns(outcome)
+        experts = table.data_columns(outcome, takes_words=True)
         labels = table.labels([outcome, *experts], positive)
         super().__init__(labels[:, 1:], labels[:, 0])
         what = f"{counted(len(table), 'round')} of advice on '{outcome}' from {listed(experts)}"
