@@ -79,6 +79,10 @@ def is_plainly_a_label(name: str, cells: list[str], is_timeline: bool) -> bool:
     return is_timeline and bool(is_named or has_days)
 
 
+def is_named_as_remarks(name: str) -> bool:
+    return bool(re.fullmatch(r"(remark|note|comment)s?", name, re.IGNORECASE))
+
+
 def is_remarks(column: pa.Array) -> bool:
     """Whether a column is text that is mostly empty or in phrases, unlike labels and categories."""
     if not pa.types.is_string(column.type) or looks_like_number(column[0].as_py()):

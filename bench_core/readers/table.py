@@ -12,7 +12,13 @@ from bench_core.contracts.layout import Layout
 from bench_core.errors import InputError, suggestion, warn
 from bench_core.readers.dates import calendar_dates, readings
 from bench_core.readers.gaps import FILL_IN, far_run_of_nines, if_a_gap
-from bench_core.readers.index import Role, is_plainly_a_label, is_remarks, roles_of
+from bench_core.readers.index import (
+    Role,
+    is_named_as_remarks,
+    is_plainly_a_label,
+    is_remarks,
+    roles_of,
+)
 from bench_core.readers.labels import classes_of, matching_cells, positive_cells
 from bench_core.readers.numbers import MISSING, looks_like_number, read_numbers
 from bench_core.readers.order import IF_TOTAL, clock_column, rows_to_play
@@ -175,7 +181,8 @@ class Table:
         if is_plainly_a_label(name, cells, self.is_timeline):
             return
         said, has_numbers = f"{self.file}: column '{name}'", any(map(looks_like_number, cells))
-        if role is Role.DATES or not (has_numbers or takes_words):
+        could_be_data = has_numbers or (takes_words and not is_named_as_remarks(name))
+        if role is Role.DATES or not could_be_data:
             warn(f"{said} holds no numbers, and is left out. Name it in `index` to say so.")
         else:
             raise (InputError if has_numbers else self.HoldsWords)(

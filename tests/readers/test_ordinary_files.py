@@ -102,12 +102,16 @@ def test_libsvm_indices_may_come_in_any_order(save):
 @pytest.mark.parametrize(
     "remarks", [["", "storm", "", ""], ["all well", "meter was off", "holiday", "as usual"]]
 )
-def test_a_column_of_remarks_is_left_out_where_no_words_could_be_played(remarks, save):
+@pytest.mark.parametrize("use", ["loss-table", "advice-table", "labelled-table"])
+def test_a_column_of_remarks_is_left_out_with_a_warning(use, remarks, save):
     rows = [f"{i % 2},{text},{i // 2},1" for i, text in enumerate(remarks)]
     path = save("\n".join(["a,notes,b,y", *rows]))
-    with pytest.warns(BenchWarning, match=r"'notes' holds no numbers, and is left out. Name it in"):
-        assert built("loss-table", path).dimension == 3
-    assert built("loss-table", path, index="notes").dimension == 3
+    keys = {"advice-table": {"outcome": "y"}, "labelled-table": {"label": "y"}}.get(use, {})
+    with pytest.warns(
+        BenchWarning, match=r"'notes' holds no numbers, and is left out. Name it in `index`"
+    ):
+        assert built(use, path, **keys).dimension == 2 + (not keys)
+    assert built(use, path, index="notes", **keys).dimension == 2 + (not keys)
 
 
 def test_categories_are_encoded_once_they_are_named(save):
