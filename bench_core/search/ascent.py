@@ -16,6 +16,8 @@ from bench_core.search.trials import Trial
 
 _MOST_CELLS, _LONG = 2**23, 4**6
 _SHOWN_RUNGS = 5
+_ANY_RISE = 0.02
+"""The slope at which a ratio to an explicit bound still gains."""
 _CHEAP = 0.05
 """A promising game that takes less than this of a rung's work is played, even if that is spent."""
 _DRAWN_REPEATS = 24
@@ -60,7 +62,7 @@ class Ascent:
                 room = (limit if played else end) - judge.work
                 if self._is_rate and not played:  # or a series that begins late has no verdict
                     room = max(room, dearest)
-                if len(series.trials) > 1 and not self._is_rate:
+                if len(series.trials) > 1:
                     room = max(room, _CHEAP * share)
                 is_wanted = series in leaders or self._is_wanted(series, top - place + 1)
                 is_affordable = is_wanted and self.price(series, place) <= room and judge.spent < 1
@@ -111,7 +113,7 @@ class Ascent:
         return not (series.trials or series.found_as)
 
     def _is_rising(self, series: Series) -> bool:
-        return series.constant > 0 and series.slope >= (A_RISE if self._is_rate else A_RISE / 2)
+        return series.constant > 0 and series.slope >= (A_RISE if self._is_rate else _ANY_RISE)
 
     def _is_wanted(self, series: Series, steps: int) -> bool:
         if self._is_new(series):
@@ -135,7 +137,8 @@ class Ascent:
         return series.problem, self.axis.name == "size" or series.width
 
     def repeats(self, series: Series) -> range:
-        if not self._is_chance:
+        last = [*series.trials.values()][-2:]
+        if not self._is_chance or (len(last) == 2 and all(e.repeats == 1 for e in last)):
             return range(1)
         if not series.family.search.population:
             return COMMON_SEEDS

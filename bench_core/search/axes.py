@@ -17,6 +17,8 @@ class Axis(NamedTuple):
     name: str
     rungs: Callable[[Family], list[Rung]]
     """Empty for a family that cannot vary it."""
+    weight: float = 1.0
+    """Its share of the work, against the other ladders of its lane."""
 
 
 def horizons(longest: int = _LONGEST) -> Axis:
@@ -57,15 +59,25 @@ def scales(request: Request, factor: float) -> Axis:
     return Axis("scale" if factor > 1 else "small scale", rungs)
 
 
-def delays(request: Request) -> Axis:
+def delays(request: Request, with_size: bool = False) -> Axis:
+    """`with_size`, the actions double on each rung: a sum and a product differ only if both grow."""
+
     def rungs(family: Family) -> list[Rung]:
         longest = request.horizon // 16 if request.horizon else 256
+        least, most = family.width_for(None, 2), family.search.widths[1]
+        if "delay" not in family.choices or (with_size and (request.width or most < 16 * least)):
+            return []
         return [
-            Rung(delay, request.horizon or ROUNDS_PER_DELAY * delay, None, {"delay": delay})
-            for delay in (_powers(1, longest) if "delay" in family.choices else ())
+            Rung(
+                delay,
+                request.horizon or ROUNDS_PER_DELAY * delay // (4 if with_size else 1),
+                least * 2**n if with_size else None,
+                {"delay": delay},
+            )
+            for n, delay in enumerate(_powers(1, longest))
         ]
 
-    return Axis("delay", rungs)
+    return Axis("delay and size" if with_size else "delay", rungs, weight=6)
 
 
 def _powers(first: int, most: int) -> list[int]:

@@ -220,7 +220,7 @@ class Explorer:
             written(judge, family, program, usual[0], family.width_for(self.width, 2), SHORT)
             for family, usual in self.usable.items()
             if family.search.population == 1
-            for program in writer.textbook(SHORT, 1)
+            for program in (*writer.textbook(SHORT, 1), *writer.close_pairs())
         ]
         if games and (trial := confirmed_lock_in(judge, confirmer, games, self.request.effort)):
             yield trial

@@ -13,17 +13,19 @@ from bench_core.text import number
 
 STEP = 4
 """Each rung of a ladder is this many times the one before. Slopes are for such a step."""
-A_RISE = 0.04
+A_RISE = 0.03
+"""A lost √(ln T) has this much up to 4 million rounds."""
 _A_POWER, _A_POWER_OF_SIZE = 0.12, 0.25
 """√T in place of T^(2/3) has the slope 0.17. Sizes stay small, where logarithms are steeper."""
 _NEARLY_LINEAR = 0.4
-_A_LOGARITHM = 0.07, 0.165
-"""A lost ln T has 0.09 from 16,384 rounds to 262,144, and a lost √(ln T) has half of that."""
+_A_LOGARITHM, _ITS_ROOT = (0.8, 2.0), (0.4, 0.8)
+"""The powers of the size's logarithm like which the constant grows, if one of those was lost."""
 _STEEP, _STEEP_IN_SIZE = 0.25, 0.4
 _HIGH_ENOUGH = {
     "horizon": 65_536,
     "size": 128,
     "delay": 256,
+    "delay and size": 256,
     "scale": 65_536,
     "small scale": 65_536,
 }
@@ -40,7 +42,8 @@ class Ladder:
     """
 
     along: str
-    """What changes from rung to rung: "horizon", "size", "scale", "small scale" or "delay"."""
+    """What changes from rung to rung: "horizon", "size", "scale", "small scale", "delay", or
+    "delay and size", whose `sizes` are the delays."""
     sizes: Sequence[float]
     constants: Sequence[float]
     rates: Sequence[float]
@@ -110,11 +113,20 @@ class Ladder:
         return bool(is_long and before >= _STEEP_IN_SIZE and last >= _A_POWER_OF_SIZE)
 
     @property
-    def is_logarithm(self) -> bool:
-        """It gains as much on each rung, and has for longer than the middle of a burn-in lasts."""
-        gains, (gentlest, steepest) = np.diff(self.constants[-4:]), _A_LOGARITHM
-        is_even = len(gains) == 3 and (gains[1:] >= 0.95 * gains[:-1]).all()
-        return bool(is_even and gentlest <= self._steps[-1] <= steepest)
+    def lost_logarithm(self) -> float | None:
+        """1 if it gains as much on each rung, or 1/2 if its square does. Else None.
+
+        That must have lasted longer than the middle of a burn-in does.
+        """
+        if len(self.sizes) < 4 or min(self.constants[-4:]) <= 0:
+            return None
+        before, top = np.abs(np.log(self.sizes[-2:]))
+        power = math.log(self.constants[-1] / self.constants[-2], top / before)
+        for lost, (least, most) in ((1.0, _A_LOGARITHM), (0.5, _ITS_ROOT)):
+            gains = np.diff(np.power(self.constants[-4:], 1 / lost))
+            if least <= power <= most and gains[0] > 0 and (gains[1:] >= 0.95 * gains[:-1]).all():
+                return lost
+        return None
 
     @property
     def is_steep(self) -> bool:
@@ -148,10 +160,11 @@ class Ladder:
             return "it never began to learn even the easiest game, so this may be a long burn-in"
         if self.burn_in:
             return f"it needs {self.burn_in:,.0f} rounds even for the easiest game"
-        if not (is_steep or ((self.is_power or self.is_logarithm) and self._gains_keep_up(2, 0))):
+        if not (is_steep or ((self.is_power or self.lost_logarithm) and self._gains_keep_up(2, 0))):
             return "a slow rise to a limit would look the same"
         assert self.needed_elsewhere is not None
-        needed = max(STEP ** min(0.6 * steps.sum(), 0.6), 1.15) * self.needed_elsewhere
+        least = 1.15 if self.errors[-1] else STEP ** (2 * A_RISE)
+        needed = max(STEP ** min(0.6 * steps.sum(), 0.6), least) * self.needed_elsewhere
         if self.constants[-1] < needed:
             return f"much smaller games need {self.needed_elsewhere:.3g} already"
         is_sure = is_steep or self._gains_keep_up(2, _SURE)
@@ -172,8 +185,9 @@ class Ladder:
         said += f", from {self._at(-3)} to {self._at(-1)}"
         if self.doubt:
             return f"{said}, but {self.doubt}"
-        if self.is_logarithm and not self.is_power:
-            return f"{said}, as it would if a logarithm were missing"
+        if self.lost_logarithm and not self.is_power:
+            lost = "a logarithm" if self.lost_logarithm == 1 else "the root of a logarithm"
+            return f"{said}, as it would if {lost} were missing"
         if self.along != "horizon" or self.exponent is None or self.slope is None:
             return f"{said}, or like the {along} to the power {self.slope:.2f}"
         claimed = self.exponent - self.slope

@@ -58,7 +58,7 @@ def confirmed_lock_in(
     work = found.repeats * judge.price(found.game.family, found.game.width, found.game.horizon)
     if work > _TESTING * effort:
         return None
-    trial = confirmer.confirmed(found.game, 3 * work, fewest=found.repeats // 2)
+    trial = confirmer.confirmed(found.game, 6 * work, fewest=found.repeats)
     return trial if trial.is_fault else None
 
 

@@ -15,6 +15,8 @@ _FACTORS = (1e3, 1e-3, 10, 0.1, 100, 0.01, 3, 0.3, 30, 0.03)
 """Of the default's distance from the one end that a range has."""
 _WHOLE_FACTORS = (10, 0.1, 3, 0.3)
 """A whole number often sets the cost of a round, so it stays nearer its default."""
+_FEW = 300
+"""But so many of anything are affordable, however small the default."""
 
 
 class Variation(NamedTuple):
@@ -58,7 +60,7 @@ def values_of(parameter: Parameter) -> list[Any]:
 
     >>> from bench_core import Count, Probability
     >>> values_of(Parameter("chance", Probability, 0.5))[:4], values_of(Parameter("n", Count, 10))
-    ([1.0, 0.0, 0.999, 0.001], [1, 2, 100, 30, 3])
+    ([1.0, 0.0, 0.999, 0.001], [1, 2, 100, 30, 3, 300])
     """
     allowed = []
     for value in (*_in_range(parameter), *parameter.candidates):
@@ -84,6 +86,7 @@ def _in_range(parameter: Parameter) -> Iterator[float]:
         usual = (numbers[0] if numbers else 0) or 10
         yield from (end, end + side, *[high] * (high <= max(10 * usual, 100)))
         yield from (round(usual * factor) for factor in _WHOLE_FACTORS)
+        yield from (each for each in (_FEW, _FEW // 10) if side * each > 10 * usual)
     elif math.isfinite(high - low):
         yield from (high, low, *(_short(low + share * (high - low)) for share in _SHARES))
     else:

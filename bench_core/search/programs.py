@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from bench_core.records import changed
 
 GROUPS = 4
 """A motif has a column for the first expert, the second, the other even ones and the odd ones."""
+Part = Literal["all", "longest phase", "first two"]
+"""Of a program, whose gaps narrow while the others stay."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,15 +124,20 @@ class Program:
         )
         return changed(self, phases=tuple(phases))
 
-    def narrowed(self, factor: float, towards: float | None = None) -> "Program":
+    def narrowed(
+        self, factor: float, towards: float | None = None, part: Part = "all"
+    ) -> "Program":
         """With the gaps between the groups of each row multiplied by this.
 
         They close on the middle of the row, unless another value is given.
         """
+        longest = max(self.phases, key=lambda phase: phase.rounds)
 
         def closer(phase: Phase) -> Phase:
+            if part == "longest phase" and phase is not longest:
+                return phase
             motif = phase.motif.copy()
-            groups = motif[:, : phase.groups]
+            groups = motif[:, : 2 if part == "first two" else phase.groups]
             middle = (groups.max(axis=1, keepdims=True) + groups.min(axis=1, keepdims=True)) / 2
             centre = middle if towards is None else towards
             groups[:] = (centre + factor * (groups - centre)).clip(0, 1)

@@ -44,13 +44,14 @@ class RateSearch:
                 if self._judge.spent > _CLIMBING:
                     break
         for axis in ladders:
-            share = (1 - _CLIMBING * bool(niches)) / len(ladders)
+            share = (1 - _CLIMBING * bool(niches)) * axis.weight / sum(e.weight for e in ladders)
             yield from self._ascended(axis, self._seeds(niches), share * work)
 
     def _axes(self) -> list[axes.Axis]:
         request, families = self._request, self._explorer.usable
         if self._lane.part == "scales":
-            found = [axes.scales(request, 16), axes.scales(request, 1 / 16), axes.delays(request)]
+            found = [axes.scales(request, 16), axes.scales(request, 1 / 16)]
+            found += [axes.delays(request), axes.delays(request, with_size=True)]
             return [axis for axis in found if any(map(axis.rungs, families))]
         is_by_size = self._lane.part == "sizes" or request.horizon
         return [axes.sizes(request, self._judge) if is_by_size else axes.horizons()]
@@ -114,8 +115,9 @@ class RateSearch:
                 applying = [each for each in series.trials.values() if each.score > -math.inf]
                 self.evidence = self.evidence or applying
                 break
-        is_idle = self._lane.part in ("scales", "parameters") and len(shown.sizes) < 3
-        if shown.is_rising or not (is_idle or self._lane.part == "parameters"):
+        is_idle = self._lane.part == "scales" and len(shown.sizes) < 3
+        is_extra = self._lane.part == "parameters" or axis.name == "delay and size"
+        if shown.is_rising or not (is_idle or is_extra):
             self.ladders.append(shown)
 
     @staticmethod

@@ -31,7 +31,7 @@ Part = Literal[
     "horizons", "sizes", "scales", "parameters",
 ]  # fmt: skip
 """Which games a lane plays. Those of the second line are the ladders of a rate."""
-_OF_RATES: dict[Part, float] = {"horizons": 0.5, "sizes": 0.3, "scales": 0.15, "parameters": 0.4}
+_OF_RATES: dict[Part, float] = {"horizons": 0.5, "sizes": 0.4, "scales": 0.15, "parameters": 0.4}
 """Each one's share of the usual work."""
 _PARTS: dict[int, tuple[Part, ...]] = {
     1: ("all",),
@@ -158,7 +158,10 @@ class Request:
         }
         can_grow = is_free["horizons"] or is_free["sizes"]
         is_free["parameters"] = can_grow and bool(self.variation.values)
-        return {p: n for p, n in _OF_RATES.items() if is_free[p] and applicable.counts_rounds}
+        shares = {p: n for p, n in _OF_RATES.items() if is_free[p] and applicable.counts_rounds}
+        if applicable.has_delays and "scales" in shares:  # its games are far longer
+            shares["scales"] *= 4
+        return shares
 
 
 def _start(sequence: Any, learner: Spec) -> Spec:

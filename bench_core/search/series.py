@@ -10,11 +10,11 @@ import numpy as np
 from bench_core.search.families import Conditions, Family
 from bench_core.search.growth import STEP
 from bench_core.search.niches import Step
-from bench_core.search.programs import Phase, Program
+from bench_core.search.programs import Part, Phase, Program
 from bench_core.search.trials import Trial
 from bench_core.search.writing import Writer
 
-_WAYS = ((1.0, 0.0), (0.0, 0.0), (0.5, 0.0), (1.0, 0.5))
+_WAYS = ((1.0, 0.0), (0.0, 0.0), (0.5, 0.0), (1.0, 0.5), (1.0, 1.0))
 """How a program may grow: the powers of the horizon that stretch its phases and narrow its gaps."""
 _FEWEST_PERIODS = 16
 ROUNDS_PER_DELAY = 512
@@ -42,6 +42,7 @@ class Series:
     narrowing: float = 0.0
     towards: float | None = None
     """The value that its gaps narrow to, if not their middle."""
+    narrowed_part: Part = "all"
     shortest: int = 0
     """It is not played in fewer rounds."""
     found_as: Trial | None = None
@@ -51,9 +52,8 @@ class Series:
     def program_at(self, rung: Rung) -> Program:
         rows = self.program.rounds if self.family.search.population else rung.horizon
         longer = rung.horizon / self.horizon * self.width / (rung.width or self.width)
-        return self.program.resized(rows, self.stretch).narrowed(
-            longer**-self.narrowing, self.towards
-        )
+        program = self.program.resized(rows, self.stretch)
+        return program.narrowed(longer**-self.narrowing, self.towards, self.narrowed_part)
 
     def in_every_way(self) -> Iterator["Series"]:
         """Each series that grows from the same game."""
@@ -82,11 +82,9 @@ class Series:
 
     @property
     def is_steady(self) -> bool:
-        """Whether it rises gently, and its repeats are alike, so that none has locked in."""
-        last = self._last
-        if len(self.trials) < 3 or not last or self.slope > 0.3:
-            return False
-        return last.error * math.sqrt(last.repeats) < 0.15 * last.score
+        """Whether the repeats on its last two rungs were alike, so that none has locked in."""
+        last = [*self.trials.values()][-2:]
+        return len(last) == 2 and all(e.error * math.sqrt(e.repeats) < 0.2 * e.score for e in last)
 
     @property
     def slope(self) -> float:
@@ -124,6 +122,10 @@ def textbook_series(
         near += [] if is_brief else [series(ties[2], narrowing=each) for each in (1 / 4, 1 / 3)]
         for end in () if is_brief else (0.0, 1.0):  # where the variance shrinks with the gap
             near.append(series(openings[0].narrowed(0.2, end), narrowing=0.5, towards=end))
+        near.append(series(openings[0].narrowed(0.6), narrowing=1 / 3))
+        if not is_brief and (three := family.width_for(None, 3)) == 3 >= width:
+            tie = series(writer.tie_above_the_rest(), narrowing=0.5, narrowed_part="first two")
+            near.append(replace(tie, width=three))
         return [series(openings[0]), *map(series, pairs[: 2 if is_brief else None]), *near]
     if search.population:
         return [*map(series, openings[:3] if is_brief else writer.textbook(0, search.population))]
@@ -131,6 +133,9 @@ def textbook_series(
     kept = [*openings[:2], *reversals[2:4]] if is_brief else [*openings, *reversals]
     found = [*map(series, kept), series(writer.coins(horizon)), *map(series, writer.waves(horizon))]
     found += [] if is_brief else [series(writer.crossing(horizon), 0.5)]
+    found.append(series(openings[0].narrowed(1 / horizon, 1.0), narrowing=1.0, towards=1.0))
+    blow = writer.faint_lead_and_a_blow(horizon)
+    found.append(series(blow, 0.0, narrowing=1.0, towards=0.0, narrowed_part="longest phase"))
     if "delay" in family.choices:  # on the ladder of delays, each block then lasts two of them
         found += map(series, writer.waves(horizon, ROUNDS_PER_DELAY // 2))
     found += [series(each, 0.5) for each in openings[2 : 3 if is_brief else 5 : 2]]

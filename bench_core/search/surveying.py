@@ -58,6 +58,7 @@ class ApplicableGames:
     """False if the claim runs over something that no game sets, such as a solver's iterations."""
     has_scales: bool
     """Some family can vary the scale or the delay."""
+    has_delays: bool
     has_extremes: bool
     """So, or the learner has parameters to vary."""
     better_setting: str | None
@@ -199,7 +200,12 @@ class Survey:
         scaled = (f.scales != (1, 1) or "delay" in f.choices for f in self._applying)
         has_scales = any(scaled)
         has_extremes = has_scales or bool(self._applying and self._request.variation.values)
-        further = has_scales, has_extremes, self._better_setting
+        further = (
+            has_scales,
+            any("delay" in f.choices for f in self._applying),
+            has_extremes,
+            self._better_setting,
+        )
         return ApplicableGames(parts, bool(self._applying), *facts, *further)
 
     def _trials(self, family: Family) -> Iterator[Trial]:

@@ -66,6 +66,19 @@ class Writer:
         gaps = (times / max(horizon**0.5, 9) for times in (9, -7, 6, -5.5, 4, -2))
         return [self._constant([(1, (0.5 - gap / 2, 0.5 + gap / 2))], 1) for gap in gaps]
 
+    def close_pairs(self) -> list[Program]:
+        """Two i.i.d. actions that are easily mistaken for each other, in the middle and at the ends."""
+        pairs = [(0.55, 0.45), (0.45, 0.55), (0.2, 0.1), (0.9, 0.8)]
+        return [self._constant([(1, pair)], 1) for pair in pairs]
+
+    def tie_above_the_rest(self) -> Program:
+        """Two i.i.d. actions that are hard to tell apart, and others that are plainly worse."""
+        return self._constant([(1, (0.1, 0.3, 1))], 1)
+
+    def faint_lead_and_a_blow(self, horizon: int) -> Program:
+        """An action leads by very little for long, and then loses the whole range at once."""
+        return self._constant([(1, (0, 1 / (4 * horizon))), (0, (1, 0))], horizon)
+
     def waves(self, horizon: int, blocks: int = 8) -> Iterator[Program]:
         """Blocks in turn, of actions or of labels, which punish forgetting and late feedback."""
         actions = np.ones((2, GROUPS + self.extras))

@@ -120,7 +120,7 @@ _EXAMPLES = Search(
     saved=saved,
     replay={"use": "regression-table", "target": "y"},
     conditions=lambda _: _LOSSES | _DOMAINS | SHAPES | TARGET_SCALES,
-    widths=(1, 16),
+    widths=(1, 32),
     overhead=6,
     always_named=["loss"],
 )
@@ -151,6 +151,6 @@ SEARCHES = [
         sequence=_market,
         extra_columns=0,
         conditions=lambda _: {"worst_return": [0.5, 0.9, 0.1, 0.001]},
-        widths=(2, 16),
+        widths=(2, 32),
     ),
 ]

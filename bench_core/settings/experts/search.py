@@ -156,7 +156,7 @@ INDEPENDENT = Search(
     lambda table: {
         "use": "iid-losses",
         "experts": table.shape[1],
-        "gap": round(0.5 * 0.01 ** float(table[0, 0]), 6),
+        "gap": max(round(abs(float(table[0, 0] - table[0, 1])) / 2, 9), 1e-9),
     },
     widths=(2, 512),
     population=1,

@@ -1,6 +1,6 @@
 """Counts the claims that are caught: `python -m tests.search.false_claims.measure unseen [SEED]`.
 
-The other sets are `held_out`, `like_papers`, `more_like_papers`, `tuning`, and `true`, of which
+The other sets are `held_out`, `like_papers`, `tuning`, and `true`, of which
 none should be caught.
 """
 

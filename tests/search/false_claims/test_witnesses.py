@@ -3,7 +3,7 @@ import pytest
 from tests.search.false_claims import claims
 from tests.support import some_slow
 
-SETS = ("tuning", "unseen", "like_papers", "more_like_papers", "held_out")
+SETS = ("tuning", "unseen", "like_papers", "held_out")
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tests.search.false_claims.like_papers.common import (
+from tests.search.false_claims.like_papers.first.common import (
     Means,
     Steps,
     Weights,

@@ -7,7 +7,7 @@ import numpy as np
 from annotated_types import Gt, Lt
 
 from bench_core import BanditLearner, CannotPlay, Count, Fraction, NotApplicable, Positive, claim
-from tests.search.false_claims.like_papers.common import (
+from tests.search.false_claims.like_papers.first.common import (
     LINE,
     Means,
     Steps,

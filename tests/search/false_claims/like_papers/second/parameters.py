@@ -16,7 +16,7 @@ from bench_core import (
     NotApplicable,
     Positive,
 )
-from tests.search.false_claims.like_papers.common import (
+from tests.search.false_claims.like_papers.first.common import (
     Means,
     Steps,
     Weights,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bench_core import ExpertsLearner, Problem
-from tests.search.false_claims.like_papers.common import softmin
+from tests.search.false_claims.like_papers.first.common import softmin
 from tests.search.false_claims.loops import cautious_mean
 
 

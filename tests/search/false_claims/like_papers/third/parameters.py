@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from bench_core import Classifier, Count, Fraction, NotApplicable, Positive, Problem
-from tests.search.false_claims.like_papers.common import (
+from tests.search.false_claims.like_papers.first.common import (
     Means,
     Steps,
     Weights,

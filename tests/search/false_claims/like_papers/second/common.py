@@ -3,7 +3,7 @@
 import numpy as np
 
 from bench_core import BanditLearner, CannotPlay, CoverageLearner, CoverageProblem, Problem
-from tests.search.false_claims.like_papers.common import LINE, Steps, softmin
+from tests.search.false_claims.like_papers.first.common import LINE, Steps, softmin
 
 
 class Exp3(BanditLearner):

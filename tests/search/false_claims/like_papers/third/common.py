@@ -9,7 +9,7 @@ from bench_core import (
     NotApplicable,
     Regressor,
 )
-from tests.search.false_claims.like_papers.common import softmin
+from tests.search.false_claims.like_papers.first.common import softmin
 
 
 class Exp3(BanditLearner):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bench_core import BanditLearner, Problem
-from tests.search.false_claims.like_papers.common import (
+from tests.search.false_claims.like_papers.first.common import (
     Means,
     Steps,
     Weights,

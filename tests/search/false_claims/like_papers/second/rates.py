@@ -3,7 +3,7 @@
 import numpy as np
 
 from bench_core import Ball, Classifier, NotApplicable, Regressor, claim
-from tests.search.false_claims.like_papers.common import (
+from tests.search.false_claims.like_papers.first.common import (
     Steps,
     Weights,
     growth,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bench_core import ConvexLearner, claim
-from tests.search.false_claims.like_papers.common import (
+from tests.search.false_claims.like_papers.first.common import (
     Weights,
     growth,
     line_regret,

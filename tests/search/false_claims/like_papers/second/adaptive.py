@@ -3,7 +3,7 @@
 import numpy as np
 
 from bench_core import Problem
-from tests.search.false_claims.like_papers.common import Weights, softmin
+from tests.search.false_claims.like_papers.first.common import Weights, softmin
 from tests.search.false_claims.loops import cautious_mean
 
 

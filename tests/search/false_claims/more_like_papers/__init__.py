@@ -1,1 +1,0 @@
-"""Thirty more false claims of the kinds in `like_papers`."""
