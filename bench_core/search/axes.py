@@ -60,7 +60,7 @@ def scales(request: Request, factor: float) -> Axis:
 
 
 def delays(request: Request, with_size: bool = False) -> Axis:
-    """`with_size`, the actions double on each rung: a sum and a product differ only if both grow."""
+    """`with_size` doubles the actions too, since a product passes a sum only if both grow."""
 
     def rungs(family: Family) -> list[Rung]:
         longest = request.horizon // 16 if request.horizon else 256

@@ -67,7 +67,7 @@ class Writer:
         return [self._constant([(1, (0.5 - gap / 2, 0.5 + gap / 2))], 1) for gap in gaps]
 
     def close_pairs(self) -> list[Program]:
-        """Two i.i.d. actions that are easily mistaken for each other, in the middle and at the ends."""
+        """Two i.i.d. actions that are easily mistaken for each other."""
         pairs = [(0.55, 0.45), (0.45, 0.55), (0.2, 0.1), (0.9, 0.8)]
         return [self._constant([(1, pair)], 1) for pair in pairs]
 
