@@ -1,10 +1,11 @@
 """Learners whose theorems are true, on which a search's false alarms can be counted.
 
-Each class states one claim. The first ten are rates that show only after a long burn-in. A rate's
-constant may depend on the parameters, but not on the horizon, size, scale or delay of the game.
+Each class states one claim. The first ten are rates that show only after a long burn-in, and the
+last ten creep up to their constants. A rate's constant may depend on the parameters, but not on the
+horizon, size, scale or delay of the game.
 """
 
-from tests.search.true_claims import bandit, classification, convex, experts
+from tests.search.true_claims import bandit, classification, convex, experts, held_out
 
 CLAIMS = [
     experts.TimidHedge,
@@ -27,4 +28,5 @@ CLAIMS = [
     convex.NormAdaGrad,
     convex.LateDescent,
     classification.HingePerceptron,
+    *held_out.CLAIMS,
 ]
