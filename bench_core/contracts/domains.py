@@ -7,11 +7,10 @@ import numpy as np
 
 from bench_core.compiler.functions import interpreted
 from bench_core.errors import InputError
+from bench_core.maths.metric_projections import onto_ball_in_metric, onto_polytope_in_metric
 from bench_core.maths.projections import (
     onto_ball,
-    onto_ball_in_metric,
     onto_box,
-    onto_polytope_in_metric,
     onto_simplex,
     step_in_ball,
 )

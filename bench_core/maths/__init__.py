@@ -3,6 +3,7 @@
 from bench_core.maths.least_squares import LeastSquares, rotate_in
 from bench_core.maths.span import Span
 from bench_core.maths.vectors import (
+    add_outer,
     add_scaled,
     decay,
     dot,
@@ -10,6 +11,7 @@ from bench_core.maths.vectors import (
     normalise,
     norms,
     rescale,
+    set_product,
     set_scaled,
     smallest,
     softmin,
@@ -20,6 +22,7 @@ from bench_core.maths.vectors import (
 __all__ = [
     "LeastSquares",
     "Span",
+    "add_outer",
     "add_scaled",
     "decay",
     "dot",
@@ -28,6 +31,7 @@ __all__ = [
     "norms",
     "rescale",
     "rotate_in",
+    "set_product",
     "set_scaled",
     "smallest",
     "softmin",

@@ -55,6 +55,28 @@ def set_scaled(target: np.ndarray, scale: float, vector: np.ndarray) -> None:
     np.multiply(vector, scale, out=target)
 
 
+def _set_product(target: np.ndarray, matrix: np.ndarray, vector: np.ndarray) -> None:
+    for i in range(len(target)):
+        target[i] = dot(matrix[i], vector)
+
+
+@compiled_as(_set_product)
+def set_product(target: np.ndarray, matrix: np.ndarray, vector: np.ndarray) -> None:
+    """target[:] = matrix @ vector, for two different vectors."""
+    np.matmul(matrix, vector, out=target)
+
+
+def _add_outer(matrix: np.ndarray, scale: float, vector: np.ndarray) -> None:
+    for i in range(len(vector)):
+        add_scaled(matrix[i], scale * vector[i], vector)
+
+
+@compiled_as(_add_outer)
+def add_outer(matrix: np.ndarray, scale: float, vector: np.ndarray) -> None:
+    """matrix += scale * np.outer(vector, vector)"""
+    matrix += (scale * vector)[:, None] * vector
+
+
 def _rescale(target: np.ndarray, scale: float) -> None:
     for i in range(len(target)):
         target[i] *= scale

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy import optimize
 
 from bench_core import Ball, Box, InputError, Simplex, Space
 from bench_core.maths import projections
@@ -92,3 +93,18 @@ def test_an_empty_or_endless_ball_or_box_is_refused(arguments):
     kind, *limits = arguments
     with pytest.raises(InputError):
         kind(3, *limits)
+
+
+@pytest.mark.parametrize(("rank", "weight"), [(0, 1), (3, 1e6), (400, 1e-3), (400, 1e3), (60, 1e6)])
+@pytest.mark.parametrize("length", [1.001, 30])
+def test_a_wide_balls_projection_is_that_of_the_metrics_eigenvectors(rank, weight, length):
+    rng = np.random.default_rng(rank)
+    rows, point = rng.normal(size=(rank, 130)), rng.normal(size=130)
+    metric, point = np.eye(130) + weight * rows.T @ rows, length * point / np.linalg.norm(point)
+    values, vectors = np.linalg.eigh(metric)
+
+    def at(shift):
+        return vectors @ (values / (values + shift) * (point @ vectors))
+
+    shift = optimize.brentq(lambda each: np.linalg.norm(at(each)) - 1, 0, 1e13, rtol=1e-15)
+    np.testing.assert_allclose(Ball(130).project_in_metric(point, metric), at(shift), atol=1e-8)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bench_core import Classifier, Problem, Trace, accelerated
-from bench_core.maths import add_scaled, dot, rotate_in
+from bench_core.maths import add_outer, add_scaled, dot, rotate_in, set_product
 
 
 class RidgeOnSomeRounds(Classifier):
@@ -27,12 +27,10 @@ class RidgeOnSomeRounds(Classifier):
         """`error` is the label less the score."""
         for i in range(len(x)):
             self.x[i] = x[i]
-        for i in range(len(self.x)):
-            self.direction[i] = dot(self.covariance[i], self.x)
+        set_product(self.direction, self.covariance, self.x)
         rate = 1 / (max(dot(self.direction, self.x), 0.0) + self.ridge)
         add_scaled(self.weights, rate * error, self.direction)
-        for i in range(len(self.x)):
-            add_scaled(self.covariance[i], -rate * self.direction[i], self.direction)
+        add_outer(self.covariance, -rate, self.direction)
 
     def terms(self, trace: Trace, is_fitted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """r ‖u‖² + Σ (u · x)², and ln det(I + Σ x xᵀ / r), with sums over the fitted rounds."""

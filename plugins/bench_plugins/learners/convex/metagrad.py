@@ -3,7 +3,7 @@ import math
 import numpy as np
 
 from bench_core import ConvexLearner, Domain, Problem, Trace
-from bench_core.maths import add_scaled, dot, set_scaled, softmin
+from bench_core.maths import add_outer, add_scaled, dot, set_product, set_scaled, softmin
 
 
 class MetaGrad(ConvexLearner):
@@ -85,11 +85,9 @@ class _Newton:
         """`gain` is η r, so the surrogate's gradient is η (1 - 2 gain) g."""
         scaled, direction = self.scaled, self.direction
         set_scaled(scaled, self.rate * self.domain.diameter, gradient)
-        for i in range(len(scaled)):
-            direction[i] = dot(self.inverse[i], scaled)
+        set_product(direction, self.inverse, scaled)
         shrink = 1 / (1 + 2 * dot(scaled, direction))
-        for i in range(len(scaled)):
-            add_scaled(self.metric[i], 2 * scaled[i], scaled)
-            add_scaled(self.inverse[i], -2 * shrink * direction[i], direction)
+        add_outer(self.metric, 2.0, scaled)
+        add_outer(self.inverse, -2 * shrink, direction)
         add_scaled(self.point, -self.domain.diameter * (1 - 2 * gain) * shrink, direction)
         set_scaled(self.point, 1.0, self.domain.project_in_metric(self.point, self.metric))

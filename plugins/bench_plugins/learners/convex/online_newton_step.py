@@ -1,7 +1,7 @@
 import numpy as np
 
 from bench_core import Ball, NotApplicable, Positive, Problem, Trace
-from bench_core.maths import Span, add_scaled, dot, set_scaled
+from bench_core.maths import Span, add_outer, add_scaled, dot, rescale, set_product, set_scaled
 from bench_plugins.learners.convex.projected import ProjectedLearner
 
 
@@ -53,16 +53,14 @@ class OnlineNewtonStep(ProjectedLearner):
 
     def update(self, gradient: np.ndarray) -> None:
         g = self.span.include(gradient)
-        for i in range(len(g)):
-            self.direction[i] = dot(self.inverse[i], g)
+        set_product(self.direction, self.inverse, g)
         shrink = 1 / (1 + dot(self.direction, g))
-        for i in range(len(g)):
-            add_scaled(self.metric[i], g[i], g)
-            add_scaled(self.inverse[i], -shrink * self.direction[i], self.direction)
+        add_outer(self.metric, 1.0, g)
+        add_outer(self.inverse, -shrink, self.direction)
         if self.pull:
             add_scaled(self.gradient_sum, 1.0, g)
-            for i in range(len(g)):
-                self.position[i] = -self.pull * dot(self.inverse[i], self.gradient_sum)
+            set_product(self.position, self.inverse, self.gradient_sum)
+            rescale(self.position, -self.pull)
         else:
             add_scaled(self.position, -shrink / self.gamma, self.direction)
         set_scaled(self.position, 1.0, self.region.project_in_metric(self.position, self.metric))
