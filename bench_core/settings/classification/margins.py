@@ -16,7 +16,7 @@ from bench_core import Kernel
 from bench_core.game import fingerprint, remembered
 from bench_core.maths import norms
 from bench_core.settings.classification.scaled_rows import ScaledRows
-from bench_core.settings.labelled.kernels import low_rank_features, require_psd
+from bench_core.settings.labelled.kernels import features_of, low_rank_features, require_psd
 
 _EXACT_DIMENSIONS = 2000
 _DENSE_VALUES = 50_000_000
@@ -27,6 +27,8 @@ _THINNEST = 1e-12
 """A margin below this share of the radius may be rounding."""
 _THINNEST_FROM_GRAM = 1e-7
 """The same for coordinates that come from a Gram matrix, which holds only half their digits."""
+_LARGEST_FROM_GRAM = 1e8
+"""The squared ratio of radius to margin up to which a Gram matrix gives margins to eight digits."""
 _NEGLIGIBLE = 1e-4
 """Of the squared radius, in an example's mean squared length."""
 _ADDED_AT_ONCE = 200
@@ -67,29 +69,44 @@ class Separators:
             return remembered(
                 key, lambda: _separator(features, norms(features), labels, _THINNEST, *choices)
             )
-        lifted, lengths, is_whole = self._lifted
-        lifted = lifted if insist_on_margin else _leading_columns(lifted, lengths.max())
-        found = _separator(lifted, lengths, labels, _THINNEST_FROM_GRAM, *choices)
-        return found if is_whole else found._replace(is_exhaustive=False)
+        if (gram := self._gram) is None:
+            lifted, lengths, is_whole = self._in_a_span
+            found = _separator(lifted, lengths, labels, _THINNEST_FROM_GRAM, *choices)
+            return found if is_whole else found._replace(is_exhaustive=False)
+        if insist_on_margin and (widest := _widest_from_gram(gram, labels, choices[0])):
+            return widest
+        squares = np.maximum(gram.diagonal(), 0)
+        negligible = 0.0 if insist_on_margin else _NEGLIGIBLE * len(gram) * squares.max()
+        lifted = features_of(gram, negligible)
+        return _separator(lifted, np.sqrt(squares), labels, _THINNEST_FROM_GRAM, *choices)
 
     @cached_property
-    def _lifted(self) -> tuple[np.ndarray, np.ndarray, bool]:
-        """Coordinates in the kernel's space, the examples' norms, and whether none was left out."""
+    def _gram(self) -> np.ndarray | None:
+        """None if there are too many examples to hold it."""
         assert self._kernel
         require_psd(self._kernel, self._features)
-        count = len(self._labels)
-        affordable = min(max(_KERNEL_VALUES // count, 100), _KERNEL_RANK)
-        rank = count if count <= _EXACT_DIMENSIONS else affordable
+        fits = len(self._labels) <= _EXACT_DIMENSIONS
+        return np.asarray(self._kernel.gram(self._features, self._features)) if fits else None
+
+    @cached_property
+    def _in_a_span(self) -> tuple[np.ndarray, np.ndarray, bool]:
+        """Coordinates in the span of some examples, all their norms, and whether it holds all."""
+        assert self._kernel
+        rank = min(max(_KERNEL_VALUES // len(self._labels), 100), _KERNEL_RANK)
         lifted, diagonal = low_rank_features(self._kernel, self._features, rank)
-        return lifted, np.sqrt(diagonal), not lifted.shape[1] == rank < count
+        return lifted, np.sqrt(diagonal), lifted.shape[1] < rank
 
 
-def _leading_columns(lifted: np.ndarray, radius: float) -> np.ndarray:
-    """Without those past the first 500 that are too short to lower a hinge bound by much."""
-    from_here_on = np.einsum("ij,ij->j", lifted, lifted)[::-1].cumsum()[::-1]
-    return lifted[
-        :, : max((from_here_on > _NEGLIGIBLE * len(lifted) * radius**2).sum(), _KERNEL_RANK)
-    ]
+def _widest_from_gram(gram: np.ndarray, labels: np.ndarray, bias: bool) -> Separator | None:
+    """Most kernels separate any examples, and then no coordinates are needed."""
+    gram = gram + 1 if bias else gram
+    if (weights := _weights_by_pivoting(gram, labels)) is None:
+        return None
+    scores, squares = gram @ weights, np.maximum(gram.diagonal(), 0)
+    least, norm = (labels * scores).min(), math.sqrt(weights @ scores)
+    if norm**2 * squares.max() > _LARGEST_FROM_GRAM:
+        return None
+    return Separator(labels * scores / least, float(norm / least), np.sqrt(squares), True, True)
 
 
 def _separator(
@@ -152,33 +169,33 @@ def _root(gram: Any) -> np.ndarray:
 
 
 def _widest_by_pivoting(signed: np.ndarray) -> np.ndarray:
-    """A shortcut for independent rows, as a kernel gives: guess the support, solve, and correct.
-
-    It returns 0 unless it reaches the optimum.
-    """
+    """A shortcut for independent rows. It returns 0 unless it reaches the optimum."""
     count, width = signed.shape
-    if count <= width:
-        support = np.arange(count) % -(-count // _ADDED_AT_ONCE) == 0
-        for _ in range(50):
-            try:
-                rows = signed[support]
-                factor = linalg.cho_factor((rows @ rows.T).T, overwrite_a=True, check_finite=False)
-            except linalg.LinAlgError:
-                break
-            weights = np.zeros(count)
-            weights[support] = linalg.cho_solve(factor, np.ones(support.sum()))
-            direction: np.ndarray = weights[support] @ rows
-            margins = signed @ direction
-            wrong = np.where(support, weights < 0, margins < 1 - 1e-9)
-            if not wrong.any():
-                if np.abs(margins[support] - 1).max() < 1e-6:
-                    return direction
-                break
-            added = np.flatnonzero(wrong & ~support)
-            most = max(_ADDED_AT_ONCE, len(rows) // 2)  # the support is often a small part
-            wrong[added[np.argsort(margins[added])[most:]]] = False
-            support ^= wrong
-    return np.zeros(width)
+    weights = _weights_by_pivoting(signed @ signed.T, np.ones(count)) if count <= width else None
+    return np.zeros(width) if weights is None else np.asarray(weights @ signed)
+
+
+def _weights_by_pivoting(gram: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
+    """Each example's weight in the widest separator: guess the support, solve, and correct."""
+    count = len(gram)
+    support = np.arange(count) % -(-count // _ADDED_AT_ONCE) == 0
+    for _ in range(50):
+        try:
+            rows = gram[support]
+            factor = linalg.cho_factor(rows[:, support], overwrite_a=True, check_finite=False)
+        except linalg.LinAlgError:
+            return None
+        weights = np.zeros(count)
+        weights[support] = linalg.cho_solve(factor, labels[support], check_finite=False)
+        margins = labels * (weights[support] @ rows)
+        wrong = np.where(support, labels * weights < 0, margins < 1 - 1e-9)
+        if not wrong.any():
+            return weights if np.abs(margins[support] - 1).max() < 1e-6 else None
+        added = np.flatnonzero(wrong & ~support)
+        most = max(_ADDED_AT_ONCE, len(rows) // 2)  # the support is often a small part
+        wrong[added[np.argsort(margins[added])[most:]]] = False
+        support ^= wrong
+    return None
 
 
 def _widest(signed: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from bench_core import Kernel, NotApplicable, check_psd
 
 _ROUNDING = 1e-10
 _TESTED_EXAMPLES = 2000
+_FEWEST_COLUMNS = 500
 
 
 def require_psd(kernel: Kernel, examples: Any) -> None:
@@ -35,8 +36,6 @@ def low_rank_features(kernel: Kernel, examples: Any, rank: int) -> tuple[np.ndar
     This is pivoted Cholesky. Any function in that span has its exact values and norm here.
     """
     diagonal = np.maximum(np.asarray(kernel.diagonal(examples), dtype=float), 0)
-    if rank >= len(diagonal):
-        return _all_features(kernel.gram(examples, examples), _ROUNDING * diagonal.max()), diagonal
     residual = diagonal.copy()
     columns = np.zeros((rank, len(diagonal)))
     for j in range(rank):
@@ -49,8 +48,17 @@ def low_rank_features(kernel: Kernel, examples: Any, rank: int) -> tuple[np.ndar
     return columns.T, diagonal
 
 
-def _all_features(gram: np.ndarray, negligible: float) -> np.ndarray:
+def features_of(gram: np.ndarray, negligible: float = 0.0) -> np.ndarray:
+    """Coordinates that have these inner products, the longest first.
+
+    After the first 500, it leaves out those whose squares sum to something `negligible`.
+    """
     from scipy.linalg import lapack
 
-    factor, pivots, rank, _ = lapack.dpstrf(gram.T, tol=negligible)
-    return np.asarray(np.tril(factor.T[:, : max(rank, 1)])[np.argsort(pivots)])
+    factor, pivots, rank, _ = lapack.dpstrf(gram.T, tol=_ROUNDING * max(gram.diagonal().max(), 0))
+    width = _FEWEST_COLUMNS if negligible else rank
+    while True:
+        leading = np.tril(factor.T[:, : max(min(width, rank), 1)])
+        if width >= rank or gram.trace() - np.vdot(leading, leading) <= negligible:
+            return np.asarray(leading[np.argsort(pivots)])
+        width += width // 2
