@@ -54,6 +54,8 @@ class Explorer:
         self.climb: Climb | None = None
         self.grid: tuple[float, ...] | None = None
         self.first_game: Trial | None = None
+        self.lock_in: str | None = None
+        """One that is too rare to confirm, in words."""
         self._far: dict[Family, list[Conditions]] = {}
         self._ends: dict[Family, list[Conditions]] = {}
         self._starts: list[Series] = []
@@ -222,8 +224,11 @@ class Explorer:
             if family.search.population == 1
             for program in (*writer.textbook(SHORT, 1), *writer.close_pairs())
         ]
-        if games and (trial := confirmed_lock_in(judge, confirmer, games, self.request.effort)):
-            yield trial
+        found = confirmed_lock_in(judge, confirmer, games, self.request.effort) if games else None
+        if isinstance(found, Trial):
+            yield found
+        elif found:
+            self.lock_in = str(found)
         judge.budget = replace(judge.budget, work=judge.budget.work + judge.work - start)
 
     def prepare(self) -> None:

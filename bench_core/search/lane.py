@@ -139,6 +139,7 @@ class _LaneSearch:
             grid=self.explorer.grid,
             long_ratio=float(long_ratio) if is_long else None,
             breakdowns=tuple(self.breakdowns),
+            lock_in=self.explorer.lock_in,
             better_setting=applicable and applicable.better_setting,
         )
 

@@ -31,11 +31,20 @@ _LOOKING, _TESTING = 0.25, 6
 """The work of looking for one, and the most for testing it, in units of a search's effort."""
 
 
-class _LockIn(NamedTuple):
+class LockIn(NamedTuple):
     """A game whose mean should break the bound, and the repeats that it takes to show that."""
 
     game: Candidate
     repeats: int
+
+    def __str__(self) -> str:
+        entry, one_in = self.game.entry(), round(self.repeats / _TO_WIN_THE_BET)
+        keys = ", ".join(f"{key} = {value}" for key, value in entry.items() if key != "use")
+        return (
+            f"on {entry['use']} ({keys}) about one repeat in {one_in:,} never recovers from a bad "
+            f"start. That should break the bound in {self.game.horizon:,} rounds, but it takes "
+            f"{self.repeats:,} repeats or more to show. Give a suite that many"
+        )
 
 
 class _Unlucky(NamedTuple):
@@ -51,18 +60,21 @@ class _Unlucky(NamedTuple):
 
 def confirmed_lock_in(
     judge: Judge, confirmer: Confirmer, games: Sequence[Candidate], effort: float
-) -> Trial | None:
-    """One of these `SHORT` games of i.i.d. rounds, made long enough to break the bound."""
+) -> Trial | LockIn | None:
+    """One of these `SHORT` games of i.i.d. rounds, made long enough to break the bound.
+
+    It is a `LockIn` if the work allowed could not settle that.
+    """
     if not (found := _likeliest(judge, games, _LOOKING * effort)):
         return None
     work = found.repeats * judge.price(found.game.family, found.game.width, found.game.horizon)
     if work > _TESTING * effort:
-        return None
+        return found
     trial = confirmer.confirmed(found.game, 6 * work, fewest=found.repeats)
-    return trial if trial.is_fault else None
+    return trial if trial.is_fault else found if trial.is_suspect(1) else None
 
 
-def _likeliest(judge: Judge, games: Sequence[Candidate], work: float) -> _LockIn | None:
+def _likeliest(judge: Judge, games: Sequence[Candidate], work: float) -> LockIn | None:
     """Half the work goes to their first repeats."""
     price = sum(judge.price(each.family, each.width, each.horizon) for each in games)
     if (seeds := int(min(_FIRST_SEEDS, work / 2 / price))) < _FEWEST_SEEDS:
@@ -114,13 +126,13 @@ def _ratio_if_lasting(judge: Judge, unlucky: _Unlucky, rounds: int) -> float | N
     return float(unlucky.share * outcome.measured / outcome.bound)
 
 
-def _lengthened(judge: Judge, unlucky: _Unlucky) -> _LockIn | None:
+def _lengthened(judge: Judge, unlucky: _Unlucky) -> LockIn | None:
     """At the length that breaks the bound clearly, unless the bound keeps up."""
     rounds, before = STEP * SHORT, 0.0
     while (ratio := _ratio_if_lasting(judge, unlucky, rounds) or 0.0) > math.sqrt(2) * before:
         if (needed := rounds * _CLEARLY / ratio) <= min(STEP * rounds, _LONGEST):
             game = unlucky.game.at_length(int(float(f"{max(needed, SHORT):.2g}")))
-            return _LockIn(game, math.ceil(_TO_WIN_THE_BET / unlucky.share))
+            return LockIn(game, math.ceil(_TO_WIN_THE_BET / unlucky.share))
         if (rounds := STEP * rounds) > _LONGEST:
             break
         before = ratio

@@ -90,6 +90,8 @@ class WorstCase:
     """The values that it gives those, and why it holds the others."""
     breakdowns: tuple[Breakdown, ...] = ()
     """Values at which a game went wrong only after a number had left the range of a float."""
+    lock_in: str | None = None
+    """A misfortune that should break a bound in expectation, but is too rare to confirm."""
     rungs: tuple[SavedGame, ...] = field(default=(), repr=False)
     """For a doubtful rate: the games of the first ladder that is doubtful."""
     better_setting: str | None = None
@@ -152,7 +154,7 @@ class WorstCase:
         """Chance or floating point may explain why a bound was passed, or a trend is unclear."""
         if self.is_fault or self.ratio is None:
             return False
-        if any(each.broke_claim for each in self.breakdowns):
+        if self.lock_in or any(each.broke_claim for each in self.breakdowns):
             return True
         if self.is_rate:
             verdicts = {ladder.verdict for ladder in self.ladders}

@@ -106,6 +106,7 @@ def _merged(lanes: Sequence[Found]) -> WorstCase:
         grid=grids[0] if all(grids) else None,
         ladders=_shown([ladder for each in all_found for ladder in each.ladders]),
         breakdowns=tuple(each for found in all_found for each in found.breakdowns),
+        lock_in=next((each.lock_in for each in all_found if each.lock_in), None),
         better_setting=all_found[0].better_setting,
     )
 

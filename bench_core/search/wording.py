@@ -64,6 +64,8 @@ def _finding(found: "WorstCase") -> str:
         )
     if broken := next((each for each in found.breakdowns if each.broke_claim), None):
         return f"{said}. {_on_breakdown(broken)}"
+    if found.lock_in:
+        return f"{said}. But {found.lock_in}"
     if found.is_undecided:
         return f"{said}, but {_why_undecided(found)}"
     if found.long_ratio is not None and found.long_ratio < found.ratio - 5e-5:

@@ -44,7 +44,7 @@ pytestmark = pytest.mark.usefixtures("in_process")
         (Annotated[Positive, Candidates(0.5, 7e5)] | None, None, 5e-4, 7e5),
         (Annotated[float, Gt(1)], 2, 1.001, 1001),
         (Annotated[float, Candidates(-1.0, 3.0)], 1, -1, 3),
-        (Count, 5, 1, 50),
+        (Count, 5, 1, 300),
     ],
 )
 def test_a_range_is_covered_to_its_ends(annotation, default, least, most):

@@ -7,8 +7,10 @@ import pandas as pd
 import pytest
 
 from bench_core import ExpertsLearner, claim, refute, run_suite
+from bench_core.search import request
 from bench_core.search.growth import Ladder
 from bench_plugins.learners.experts.adahedge import AdaHedge
+from tests.search.false_claims import claims
 from tests.support import plugin
 
 ln = np.log
@@ -27,7 +29,10 @@ def ladder(regret, rate, top=9, **others):
         (lambda t: t ** (2 / 3), np.sqrt, "doubtful"),
         (lambda t: ln(t) ** 2, ln, "doubtful"),
         (ln, np.ones_like, "doubtful"),
-        (lambda t: np.sqrt(t * ln(t)), np.sqrt, "undecided"),
+        (lambda t: np.sqrt(t * ln(t)), np.sqrt, "doubtful"),
+        (lambda t: np.sqrt(t * ln(ln(t))), np.sqrt, "not-refuted"),
+        (lambda t: np.sqrt(t) * (1 - 4 / ln(t)), np.sqrt, "undecided"),
+        (lambda t: np.sqrt(t) * (1 - 3 / t**0.25), np.sqrt, "not-refuted"),
         (lambda t: np.sqrt(t) - 5, np.sqrt, "not-refuted"),
         (lambda t: 450 * ln(t) - 3_000, ln, "not-refuted"),  # its constant has the slope 0.4
         (lambda t: np.sqrt(t) * (1 + (t == t.max())), np.sqrt, "undecided"),
@@ -216,3 +221,18 @@ def test_a_ladder_ends_at_the_largest_game_that_the_claim_allows(monkeypatch):
     (found,) = refute(InSmallGamesOnly, experts=2).ladders
     assert found.is_rising
     assert (found.sizes[-1], found.exponent) == (16_384, pytest.approx(1, abs=0.01))
+
+
+@pytest.mark.parametrize(
+    ("name", "lane", "along", "words"),
+    [
+        ("HedgeClaimsQuantiles", "sizes", "size", "the root of a logarithm"),
+        ("UcbPaysForDelayOnce", "scales", "delay and size", "rises with the delay and size"),
+        ("VarianceHedgeWithoutTheRange", "scales", "scale", "rises with the scale"),
+        ("ExploresEvenlyUntilSure", "horizons", "horizon", "3 arms"),
+    ],
+)
+def test_a_rate_that_fails_in_one_corner_is_doubtful(name, lane, along, words, monkeypatch):
+    monkeypatch.setattr(request, "_OF_RATES", {lane: request._OF_RATES[lane]})
+    found = refute(next(each for each in claims("like_papers") if each.__name__ == name))
+    assert found.doubtful_ladder.along == along and words in found.finding

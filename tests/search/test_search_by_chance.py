@@ -1,11 +1,12 @@
 """The search on bounds that hold only in expectation."""
 
 import math
+import re
 
 import numpy as np
 import pytest
 
-from bench_core import BanditLearner, ExpertsLearner, refute
+from bench_core import BanditLearner, ExpertsLearner, NotApplicable, refute
 from bench_core.registry.pairing import setting_named
 from bench_core.registry.specifying import specify
 from bench_core.search import lock_ins
@@ -63,6 +64,29 @@ class SometimesStuck(BanditLearner):
         return 100.0
 
 
+class SeldomStuck(BanditLearner):
+    """Explores and then commits, but in one game of 20 it keeps the worse of two arms."""
+
+    compiled = in_expectation = True
+
+    def __init__(self, problem):
+        self.sums, self.t, self.is_unlucky = np.zeros(2), 0, problem.rng.random() < 0.05
+
+    def predict(self):
+        if self.t < 400:
+            return self.t % 2
+        return int((self.sums[1] > self.sums[0]) != self.is_unlucky)
+
+    def update(self, arm, reward):
+        self.sums[arm] += reward * (self.t < 400)
+        self.t += 1
+
+    def bound(self, trace):
+        if trace.gaps is None:
+            raise NotApplicable("the arms are not i.i.d.")
+        return 1000.0 + trace.rounds * (trace.gaps.max() < 0.5)
+
+
 @pytest.mark.parametrize(("rounds", "is_found"), [(10**9, True), (2_000, False)])
 def test_a_rare_lock_in_gets_the_rounds_and_repeats_that_it_needs(rounds, is_found):
     learner = specify("learners", {"use": SometimesStuck, "share": 0.05, "rounds": rounds})
@@ -77,3 +101,14 @@ def test_a_rare_lock_in_gets_the_rounds_and_repeats_that_it_needs(rounds, is_fou
         assert found.ratio == pytest.approx(found.candidate.horizon / 4_000, rel=0.5)
     else:
         assert judge.games < 100
+
+
+def test_a_lock_in_that_is_too_rare_to_confirm_leaves_the_bound_undecided(monkeypatch):
+    monkeypatch.setattr(lock_ins, "_TESTING", 0)
+    monkeypatch.setattr("bench_core.search.request._PARTS", {3: ("long",)})
+    monkeypatch.setattr("bench_core.search.request._USUAL_LANES", 0.001)
+    monkeypatch.setattr("bench_core.search.exploring._LENGTHENING", {})
+    found = refute(SeldomStuck, experts=2)
+    assert found.verdict == "undecided" and found.ratio < 1
+    (one_in,) = re.findall(r"one repeat in (\d+) never recovers", found.finding)
+    assert 12 <= int(one_in) <= 35
