@@ -33,6 +33,8 @@ _USUAL_WIDTH, _USUAL_HORIZON = 4, 200
 """Where no bound applies the size is fixed, since a regret grows with it."""
 _ON_TEXTBOOKS = 0.08
 """The share of a search's effort that goes to the textbook games."""
+_AT_FULL_LENGTH = 0.12
+"""And the most that goes to the plainest of them, made as long as that allows."""
 _LENGTHENING = {"long": 0.5, "all": 0.25, "wide": 0.1, "extremes": 0.4, "start": 0.5}
 """The work on longer games, as a share of each lane's budget."""
 _NARROW, _LONGER, _WIDE = (2, 32), (2, 256), (128, 32)
@@ -81,6 +83,8 @@ class Explorer:
         is_chance = is_lengthened and self.applicable.is_chance
         if is_chance and self.lane.part == "long" and not self._is_limited:
             yield from self._locked_in(confirmer)
+        if is_lengthened and self.lane.part == "long" and not self._is_limited:
+            yield from self._at_full_length()
         share = _LENGTHENING.get(self.lane.part, 0.0) if is_lengthened else 0.0
         games = self._without_end()
         yield from self._until(games, 1 - share if self._is_limited else 1)
@@ -211,6 +215,25 @@ class Explorer:
         yield from ascent.follow(seeds, work)
         if not (self._is_limited or self.applicable.is_chance):
             yield from ascent.overtime(seeds, _OVERTIME * self.request.effort)
+
+    def _at_full_length(self) -> Iterator[Trial]:
+        """The plainest games, as long as the work allows. It comes on top of the lane's.
+
+        A window may fill, or a weight be dropped, with no sign of that in any shorter game.
+        """
+        judge, start = self.judge, self.judge.work
+        work = _AT_FULL_LENGTH * self.request.effort / len(self.usable)
+        for family, (usual, *_) in self.usable.items():
+            width, rows = family.width_for(self.width, 2), family.search.population
+            plainest = Writer(self.rng(), family.search.extra_columns, ()).plainest
+            fixed, more = (judge.price(family, width, rounds) for rounds in (0, 1))
+            rounds = (work / len(plainest(rows or 2)) - fixed) / (more - fixed)
+            rounds = int(float(f"{min(rounds, _LONGEST / 4, judge.largest_game / width):.2g}"))
+            for program in plainest(rows or rounds) if rounds > family.search.longest else ():
+                trial = judge(written(judge, family, program, usual, width, rounds), range(1))
+                if not trial.is_chance or trial.is_suspect(1):
+                    yield trial
+        judge.budget = replace(judge.budget, work=judge.budget.work + judge.work - start)
 
     def _locked_in(self, confirmer: Confirmer) -> Iterator[Trial]:
         """A pair of i.i.d. actions whose mean breaks the bound through a rare misfortune, if any.

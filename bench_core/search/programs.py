@@ -40,7 +40,9 @@ class Phase:
         steps, column = self._steps(), np.arange(width)
         motif = self.motif.take(_columns(width, self.groups, self.motif.shape[1]), axis=1)
         rows = motif.take(steps % len(motif), axis=0)
-        if self.pattern in _MARKS:
+        if self.pattern == "mirrored":
+            rows[:, :width] = rows[:, :width][:, ::-1]
+        elif self.pattern in _MARKS:
             marked = _MARKS[self.pattern](steps[:, None], column, width)
             rows[:, :width] = np.where(marked, self.motif[0, 0], self.motif[0, 1])
         elif self.pattern == "spikes":

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bench_core.contracts.claims import declarations
 from bench_core.registry.specifying import specify, with_parameters
 from bench_core.search import witness
 from bench_core.search.families import Candidate
@@ -39,7 +40,17 @@ def reported(
         keys |= more
     found = describe(request, claim, trial, tried, keys)
     is_certain = trial.is_fault and trial.outcome.status == "ok" and not trial.is_chance
-    return replace(found, has_underflow=is_certain and _underflows(judge, trial))
+    lacks = trial.is_chance and not trial.is_fault and _lacks_adversary(request, claim, trial)
+    underflows = is_certain and _underflows(judge, trial)
+    return replace(found, has_underflow=underflows, lacks_adversary=lacks)
+
+
+def _lacks_adversary(request: Request, claim: str | None, trial: Trial) -> bool:
+    theorem = (request.learner.theorem or request.learner).cls
+    declared = declarations(theorem, claim) if claim else {}
+    is_covered = declared.get("against_adaptive", theorem.against_adaptive)
+    searches = trial.candidate.family.setting.searches
+    return bool(is_covered) and not any(each.is_adaptive for each in searches)
 
 
 def _with_full_curves(judge: Judge, trial: Trial) -> Trial:

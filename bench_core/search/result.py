@@ -90,6 +90,8 @@ class WorstCase:
     """The values that it gives those, and why it holds the others."""
     breakdowns: tuple[Breakdown, ...] = ()
     """Values at which a game went wrong only after a number had left the range of a float."""
+    lacks_adversary: bool = False
+    """The claim covers adaptive adversaries, and the setting has none to try."""
     lock_in: str | None = None
     """A misfortune that should break a bound in expectation, but is too rare to confirm."""
     rungs: tuple[SavedGame, ...] = field(default=(), repr=False)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -131,11 +132,14 @@ def textbook_series(
         return [*map(series, openings[:3] if is_brief else writer.textbook(0, search.population))]
     reversals = [*writer.reversals(horizon)]
     kept = [*openings[:2], *reversals[2:4]] if is_brief else [*openings, *reversals]
+    kept += writer.late_reversal(horizon), writer.last_wins(horizon)
     found = [*map(series, kept), series(writer.coins(horizon)), *map(series, writer.waves(horizon))]
     found += [] if is_brief else [series(writer.crossing(horizon), 0.5)]
     found.append(series(openings[0].narrowed(1 / horizon, 1.0), narrowing=1.0, towards=1.0))
-    blow = writer.faint_lead_and_a_blow(horizon)
-    found.append(series(blow, 0.0, narrowing=1.0, towards=0.0, narrowed_part="longest phase"))
+    blown = partial(series, stretch=0.0, narrowed_part="longest phase")
+    found.append(blown(writer.faint_lead_and_a_blow(horizon), narrowing=1.0, towards=0.0))
+    if search.extra_columns:
+        found.append(blown(writer.faint_examples_and_a_blow(horizon), narrowing=0.5, towards=0.5))
     if "delay" in family.choices:  # on the ladder of delays, each block then lasts two of them
         found += map(series, writer.waves(horizon, ROUNDS_PER_DELAY // 2))
     found += [series(each, 0.5) for each in openings[2 : 3 if is_brief else 5 : 2]]

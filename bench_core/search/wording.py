@@ -34,9 +34,12 @@ _UNDERFLOW = (
 
 def finding(found: "WorstCase") -> str:
     """The result in a sentence that follows the learner's name."""
+    said = _finding(found)
+    if found.lacks_adversary:
+        said += ". Only fixed sequences were tried, as this setting has no adaptive adversary"
     if found.better_setting == found.setting:
-        return f"{_finding(found)}. The claim was tested with --setting {found.setting}"
-    return _finding(found)
+        said += f". The claim was tested with --setting {found.setting}"
+    return said
 
 
 def _finding(found: "WorstCase") -> str:

@@ -75,6 +75,26 @@ class Writer:
         """Two i.i.d. actions that are hard to tell apart, and others that are plainly worse."""
         return self._constant([(1, (0.1, 0.3, 1))], 1)
 
+    def plainest(self, horizon: int) -> list[Program]:
+        """One action wins throughout; and in a table of several rows, a tie and a reversal."""
+        first_wins, alternating, *_ = self.openings(horizon)
+        return [first_wins, alternating, self.late_reversal(horizon)][: 3 if horizon > 1 else 1]
+
+    def last_wins(self, horizon: int) -> Program:
+        """For a learner that favours the first actions, as a prior or a rule for ties may."""
+        (phase,) = self._constant([(1, (0, 1))], horizon).phases
+        return Program((replace(phase, pattern="mirrored"),))
+
+    def late_reversal(self, horizon: int) -> Program:
+        """The longest lead that another action can still overtake."""
+        return self._constant([(0.45, (0, 1)), (0.55, (1, 0))], horizon)
+
+    def faint_examples_and_a_blow(self, horizon: int) -> Program:
+        """Tiny examples of one label, and then a full one of the other."""
+        faint, blow = self._constant([(1, (0.5 + 0.5 / horizon**0.5,)), (0, (1,))], horizon).phases
+        blow.motif[:, -1] = 0
+        return Program((faint, blow))
+
     def faint_lead_and_a_blow(self, horizon: int) -> Program:
         """An action leads by very little for long, and then loses the whole range at once."""
         return self._constant([(1, (0, 1 / (4 * horizon))), (0, (1, 0))], horizon)

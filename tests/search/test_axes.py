@@ -9,6 +9,7 @@ from annotated_types import Ge, Gt, Le
 
 from bench_core import (
     Candidates,
+    ConvexLearner,
     Count,
     ExpertsAdversary,
     ExpertsLearner,
@@ -29,7 +30,9 @@ from bench_core.search.families import Candidate, families_of
 from bench_core.search.judge import Budget, Judge
 from bench_core.search.parameter_values import values_of
 from bench_core.search.request import Request
+from bench_core.settings.advice.contradicting import Contradicting
 from bench_plugins.learners.convex.ogd import OnlineGradientDescent
+from tests.search.false_claims.held_out.adaptive import VoteAgainstOneRandomThreshold
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -269,6 +272,42 @@ def test_only_a_claim_that_covers_adaptive_adversaries_meets_one(tmp_path):
     assert found.verdict == "violated" and "sees its earlier moves" in found.finding
     files = saving.save(found, tmp_path / "game.csv")
     assert set(run_suite(files["suite"]).runs.verdict) == {"violated"}
+
+
+def test_a_vote_that_is_drawn_once_falls_to_an_adversary_with_advice(tmp_path):
+    found = refute(VoteAgainstOneRandomThreshold, experts=2, horizon=150, games=300)
+    assert found.verdict == "violated" and "sees its earlier moves" in found.finding
+    files = saving.save(found, tmp_path / "game.csv")
+    assert set(run_suite(files["suite"]).runs.verdict) == {"violated"}
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_an_adversary_with_advice_is_shown_only_the_round_before(compiled):
+    table = np.tile([0.0, 1.0, 1.0], (50, 1))
+    played = play("weighted-majority", Contradicting(table), record=True, compiled=compiled)
+    answers, labels = played.history["plays"], played.history["targets"]
+    assert played.compiled == compiled and len(set(answers)) == 2
+    np.testing.assert_array_equal(labels[1:], 1 - answers[:-1])
+
+
+class RandomPoint(ConvexLearner):
+    in_expectation = against_adaptive = True
+
+    def __init__(self, problem):
+        self.point = problem.domain.project(problem.rng.normal(size=problem.dimension))
+
+    def predict(self):
+        return self.point
+
+    def update(self, gradient):
+        pass
+
+    def bound(self, trace):
+        return 1e30
+
+
+def test_a_setting_with_no_adaptive_adversary_says_so():
+    assert "Only fixed sequences were tried" in refute(RandomPoint, horizon=5, games=60).finding
 
 
 class OnMatrixGames(Weights):

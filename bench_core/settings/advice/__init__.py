@@ -14,7 +14,7 @@ from bench_core.settings.advice.contracts import (
     AdviceSequence,
     RecordedAdvice,
 )
-from bench_core.settings.advice.search import SEARCH
+from bench_core.settings.advice.search import ADAPTIVE, SEARCH
 from bench_core.settings.experts.contracts import ExpertsLearner
 
 
@@ -71,7 +71,7 @@ SETTING = Setting(
         "advice": Quantity("Each round's advice, a column per expert", depends_on="sequence"),
         "targets": Quantity("Each round's label", depends_on="sequence"),
     },
-    search=SEARCH,
+    search=[SEARCH, ADAPTIVE],
     workloads=_workloads,
     checks=[within_range, realizable],
     random_move=lambda _, rng: rng.choice([0.0, 1.0, rng.random()]),

@@ -44,6 +44,8 @@ class AdviceAdversary(Sequence):
     options: ClassVar[type | None] = DelayOption
     loss_range = (0.0, 1.0)
     realizable: bool = False
+    is_one_round_behind: ClassVar[bool] = False
+    """It is shown the prediction of the round before, and in round 1 a half."""
 
     @abstractmethod
     def present(self) -> np.ndarray:

@@ -17,7 +17,7 @@ from bench_core.game import (
     require_among,
     weighted_mean,
 )
-from bench_core.settings.advice.contracts import AdviceLearner
+from bench_core.settings.advice.contracts import AdviceAdversary, AdviceLearner
 from bench_core.settings.experts.contracts import ExpertsLearner
 from bench_core.settings.experts.scales import expected_sizes
 
@@ -27,8 +27,13 @@ _PROBABILITY = (0.0, 1.0)
 class AdviceGame(LedgerGame):
     moves = ("plays", "paid", "losses", "advice", "targets")
 
+    @property
+    def shows_present_move(self) -> bool:
+        return not getattr(self.sequence, "is_one_round_behind", False)
+
     def entrants(self) -> list[Any]:
         learner, *adversary = super().entrants()
+        adversary = adversary if self.shows_present_move else [_OneRoundBehind(self.sequence)]
         if isinstance(self.learner, ExpertsLearner):
             inner = Players(learner, *adversary, allow_compiling=self.match.allow_compiling)
             learner = _FollowsAnExpert(inner.players[0], self.dimension, inner.compiled)
@@ -75,3 +80,17 @@ class _FollowsAnExpert(AdviceLearner):
         for i in range(len(advice)):
             self.losses[i] = abs(advice[i] - label)
         self.learner.update(read_only(self.losses))
+
+
+class _OneRoundBehind(AdviceAdversary):
+    """Keeps each prediction from an adversary until the next round."""
+
+    def __init__(self, adversary: AdviceAdversary) -> None:
+        self.adversary, self.latest, self.compiled = adversary, 0.5, adversary.compiled
+
+    def present(self) -> np.ndarray:
+        return self.adversary.present()
+
+    def reveal(self, prediction: float) -> int:
+        earlier, self.latest = self.latest, prediction
+        return self.adversary.reveal(earlier)

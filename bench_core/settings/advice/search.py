@@ -8,6 +8,7 @@ import numpy as np
 
 from bench_core import Problem, Search, Sparring
 from bench_core.settings.advice.contracts import RecordedAdvice
+from bench_core.settings.advice.contradicting import Contradicting
 from bench_core.settings.experts.search import named
 
 
@@ -88,3 +89,4 @@ SEARCH = Search(
     sparring=_AgainstVotes,
     table_of=_table_of,
 )
+ADAPTIVE = Search(Contradicting, extra_columns=1, is_binary=True, widths=(2, 16), is_adaptive=True)

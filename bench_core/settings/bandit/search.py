@@ -35,18 +35,19 @@ def _table_conditions(learner: Any) -> dict[str, list[Any]]:
 
 
 def _arms(
-    losses: np.ndarray, is_prior: bool, gaps: float, place: float, noise: float | None
+    losses: np.ndarray, is_prior: bool, gaps: float, place: float, noise: float | None, scale: float
 ) -> dict[str, Any]:
     """The means span `gaps`, at this `place` in what that leaves of [0, 1], or of four `noise`s."""
     if is_prior:
         return {"use": "bernoulli-arms", "arms": losses.shape[1]}
+    noise = noise or (None if scale == 1 else 0.5)  # coins have only one scale
     gaps = gaps if noise else min(gaps, 1.0)
     means = (1 - gaps) * place + gaps * (1 - losses[0])
     if noise:
         return {
             "use": "gaussian-arms",
-            "means": (4 * noise * means).round(9).tolist(),
-            "noise": noise,
+            "means": (scale * (4 * noise * means).round(9)).tolist(),
+            "noise": scale * noise,
         }
     return {"use": "bernoulli-arms", "means": means.round(9).tolist()}
 
@@ -57,6 +58,7 @@ def _arms_conditions(learner: Any) -> dict[str, list[Any]]:
         "noise": [None] if learner.reward_range else [None, 0.5, 0.05, 2.0, 10.0],
         "gaps": [1.0, 0.5, 0.25, 0.12, 0.06, 0.03, *([] if learner.reward_range else [16.0])],
         "place": [0.5, 0.0, 1.0],
+        "scale": [1.0],
     }
 
 
@@ -71,6 +73,12 @@ SEARCHES = [
         scales=lambda learner: experts.scales(learner.reward_range),
         table_of=_table_of,
     ),
-    Search(_arms, conditions=_arms_conditions, widths=(2, 128), population=1),
+    Search(
+        _arms,
+        conditions=_arms_conditions,
+        widths=(2, 128),
+        population=1,
+        scales=lambda learner: (1.0, 1.0) if learner.reward_range else (1e-8, 1e8),
+    ),
     experts.ADAPTIVE,
 ]

@@ -83,7 +83,7 @@ _VECTORS = Search(
     longest=400,
     overhead=10,
     sparring=_AgainstScores,
-    scales=lambda _: (1e-4, 1e5),
+    scales=lambda _: (1e-5, 1e5),
     table_of=_table_of,
 )
 SEARCHES = [

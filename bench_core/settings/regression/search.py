@@ -48,6 +48,6 @@ SEARCH = Search(
     conditions=lambda _: SHAPES | TARGET_SCALES,
     widths=(1, 128),
     sparring=_AgainstPredictions,
-    scales=lambda _: (1e-4, 1e5),
+    scales=lambda _: (1e-5, 1e5),
     table_of=_table_of,
 )
