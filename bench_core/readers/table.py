@@ -246,7 +246,8 @@ class Table:
         sample = partial(self.text, limit=_SAMPLE_ROWS)
         roles = roles_of(list(self.columns), sample, self.is_timeline)
         for name, role in roles.items():
-            if role is Role.DATA and is_remarks(self.columns[name]):
+            is_named = is_named_as_remarks(name) and self.holds_words(name)
+            if role is Role.DATA and (is_named or is_remarks(self.columns[name])):
                 roles[name] = Role.REMARKS
         if "index" not in self.layout:
             return roles

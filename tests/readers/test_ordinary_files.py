@@ -100,7 +100,8 @@ def test_libsvm_indices_may_come_in_any_order(save):
 
 
 @pytest.mark.parametrize(
-    "remarks", [["", "storm", "", ""], ["all well", "meter was off", "holiday", "as usual"]]
+    "remarks",
+    [["", "storm", "", ""], ["ok"] * 4, ["all well", "meter was off", "holiday", "as usual"]],
 )
 @pytest.mark.parametrize("use", ["loss-table", "advice-table", "labelled-table"])
 def test_a_column_of_remarks_is_left_out_with_a_warning(use, remarks, save):
