@@ -36,6 +36,8 @@ class Ascent:
         self.followed: list[Series] = []
         """Those that were still rising on their highest rung."""
         self._first_repeats: dict[Series, int] = {}
+        self._ceilings: dict[Series, int] = {}
+        """The rungs on which the claim gave no ratio, as when gaps have narrowed to rounding."""
         self._needed: dict[Hashable, dict[int, float]] = defaultdict(dict)
 
     def follow(
@@ -151,7 +153,8 @@ class Ascent:
         """Infinite for a game that is too large to hold, or for the claim."""
         family, rung = series.family, self.rungs_of(series.family)[place]
         width = rung.width or series.width
-        if width * rung.horizon > min(_MOST_CELLS, self.judge.largest_game):
+        is_too_large = width * rung.horizon > min(_MOST_CELLS, self.judge.largest_game)
+        if is_too_large or place >= self._ceilings.get(series, math.inf):
             return math.inf
         work = len(self.repeats(series)) * self.judge.price(family, width, rung.horizon)
         if any(phase.reaction for phase in series.program.phases):
@@ -166,7 +169,11 @@ class Ascent:
 
     def played(self, series: Series, place: int) -> Trial:
         game = self.game(series, self.rungs_of(series.family)[place])
-        trial = series.trials[place] = self.judge(game, self.repeats(series))
+        trial = self.judge(game, self.repeats(series))
+        if trial.ratio is None and len(series.trials) > 2:  # the rungs below still count
+            self._ceilings[series] = place
+        else:
+            series.trials[place] = trial
         self.note(series, place, trial)
         return trial
 

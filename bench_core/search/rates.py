@@ -13,7 +13,7 @@ from bench_core.search.exploring import Explorer
 from bench_core.search.families import Family
 from bench_core.search.growth import Ladder
 from bench_core.search.niches import Niche
-from bench_core.search.series import Series, grown_from, textbook_series
+from bench_core.search.series import Series, grown_from, plain_series, textbook_series
 from bench_core.search.trials import Trial
 
 _CLIMBING = 0.25
@@ -93,6 +93,9 @@ class RateSearch:
                 seeds.append(replace(series, conditions=usual[series.family], trials={}))
         for family, conditions in usual.items():
             seeds += textbook_series(family, conditions, self._width(family), part == "scales")
+        if self._judge.is_compiled and not explorer.applicable.is_chance and part != "sizes":
+            family, conditions = next(iter(usual.items()))
+            seeds += plain_series(family, conditions, self._width(family), explorer.rng())
         return seeds
 
     def _ascended(self, axis: axes.Axis, seeds: list[Series], work: float) -> Iterator[Trial]:

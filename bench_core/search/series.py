@@ -17,7 +17,7 @@ from bench_core.search.writing import Writer
 
 _WAYS = ((1.0, 0.0), (0.0, 0.0), (0.5, 0.0), (1.0, 0.5), (1.0, 1.0))
 """How a program may grow: the powers of the horizon that stretch its phases and narrow its gaps."""
-_FEWEST_PERIODS = 16
+_FEWEST_PERIODS, _PLAIN = 16, 100
 ROUNDS_PER_DELAY = 512
 
 
@@ -104,6 +104,15 @@ def grown_from(step: Step) -> Iterator[Series]:
         size = game.width, game.horizon
         series = Series(game.family, program, game.conditions, *size, found_as=step.trial)
         yield from series.in_every_way()
+
+
+def plain_series(
+    family: Family, conditions: Conditions, width: int, rng: np.random.Generator
+) -> list[Series]:
+    """Two or three steady phases at random: a short game does not show which will keep rising."""
+    writer = Writer(rng, family.search.extra_columns, ())
+    programs = [] if family.search.population else map(writer.plain_program, [1024] * _PLAIN)
+    return [Series(family, each, conditions, width, 1024) for each in programs]
 
 
 def textbook_series(

@@ -229,6 +229,8 @@ def test_a_ladder_ends_at_the_largest_game_that_the_claim_allows(monkeypatch):
         ("HedgeClaimsQuantiles", "sizes", "size", "the root of a logarithm"),
         ("UcbPaysForDelayOnce", "scales", "delay and size", "rises with the delay and size"),
         ("VarianceHedgeWithoutTheRange", "scales", "scale", "rises with the scale"),
+        ("SizeTunedHedgeClaimsRanges", "horizons", "horizon", "grows like T^"),
+        ("FallingRateClaimsSmallLosses", "horizons", "horizon", "T^0.50 and not T^0.00"),
         ("ExploresEvenlyUntilSure", "horizons", "horizon", "3 arms"),
     ],
 )
