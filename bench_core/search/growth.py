@@ -143,6 +143,8 @@ class Ladder:
         if len(self.sizes) < steps + 2:
             return False
         measured, rates = (np.array(each[-steps - 2 :]) for each in (self.measured, self.rates))
+        if (np.diff(rates) < -0.05 * rates[1:]).all():  # it shrinks, so the constant tells
+            measured, rates = measured / rates, np.ones_like(rates)
         gains, noise = np.diff(measured), errors * self.errors[-1] * rates[-1]
         if (np.abs(np.diff(rates)) < 0.05 * rates[1:]).any():  # the rate does not grow here
             return bool(gains[-1] > noise and (gains[1:] >= 0.8 * gains[:-1]).all())

@@ -29,6 +29,8 @@ def ladder(regret, rate, top=9, **others):
         (lambda t: t ** (2 / 3), np.sqrt, "doubtful"),
         (lambda t: ln(t) ** 2, ln, "doubtful"),
         (ln, np.ones_like, "doubtful"),
+        (np.ones_like, lambda t: t**-0.5, "doubtful"),
+        (lambda t: t**-0.5 - 5 / t, lambda t: t**-0.5, "not-refuted"),
         (lambda t: np.sqrt(t * ln(t)), np.sqrt, "doubtful"),
         (lambda t: np.sqrt(t * ln(ln(t))), np.sqrt, "not-refuted"),
         (lambda t: np.sqrt(t) * (1 - 4 / ln(t)), np.sqrt, "undecided"),
