@@ -11,6 +11,7 @@ from bench_core.search import request
 from bench_core.search.growth import Ladder
 from bench_plugins.learners.experts.adahedge import AdaHedge
 from tests.search.false_claims import claims
+from tests.search.false_claims.like_papers.first.rates import FallingRateClaimsSmallLosses
 from tests.support import plugin
 
 ln = np.log
@@ -232,7 +233,6 @@ def test_a_ladder_ends_at_the_largest_game_that_the_claim_allows(monkeypatch):
         ("UcbPaysForDelayOnce", "scales", "delay and size", "rises with the delay and size"),
         ("VarianceHedgeWithoutTheRange", "scales", "scale", "rises with the scale"),
         ("SizeTunedHedgeClaimsRanges", "horizons", "horizon", "grows like T^"),
-        ("FallingRateClaimsSmallLosses", "horizons", "horizon", "T^0.50 and not T^0.00"),
         ("ExploresEvenlyUntilSure", "horizons", "horizon", "3 arms"),
     ],
 )
@@ -240,3 +240,10 @@ def test_a_rate_that_fails_in_one_corner_is_doubtful(name, lane, along, words, m
     monkeypatch.setattr(request, "_OF_RATES", {lane: request._OF_RATES[lane]})
     found = refute(next(each for each in claims("like_papers") if each.__name__ == name))
     assert found.doubtful_ladder.along == along and words in found.finding
+
+
+def test_a_plain_game_that_no_textbook_has_is_followed_up_the_ladder(monkeypatch):
+    """It needs a long silence, which gains nothing in the short games that are climbed."""
+    monkeypatch.setattr(request, "_OF_RATES", {"horizons": 0.5})
+    (ladder,) = refute(FallingRateClaimsSmallLosses).ladders
+    assert ladder.is_rising and ladder.slope == pytest.approx(0.5, abs=0.02)

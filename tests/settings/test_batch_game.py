@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
-from bench_core import Iterate, RecordedClasses, play
+from bench_core import Iterate, RecordedClasses, RecordedTargets, play
 from bench_plugins.learners.batch.svm import SVM
 
 rng = np.random.default_rng(0)
@@ -112,3 +112,12 @@ def test_held_out_error_and_the_boundary_are_those_of_svc(tmp_path):
     expected = peer.decision_function(np.c_[surface["x1"], surface["x2"]])
     np.testing.assert_allclose(surface["score"], expected, atol=1e-4)
     np.testing.assert_array_equal(np.flatnonzero(points["multiplier"]), np.sort(peer.support_))
+
+
+@pytest.mark.parametrize("penalty", [0.0, 0.01])
+@pytest.mark.parametrize(("x", "y"), [(0.05, 0.01), (0.05, 0.1), (0.1, 0.01), (1.0, 1.0)])
+def test_a_tight_bound_on_descent_is_not_broken_by_the_error_in_the_optimum(x, y, penalty):
+    examples = RecordedTargets(np.full((20, 1), x), np.resize([1 + y, -1], 20))
+    solver = {"use": "gradient-descent", "step": 0.001, "iterations": 3, "penalty": penalty}
+    outcome = play(solver, examples)
+    assert outcome.verdict == "holds" and outcome.bound_ratio > 0.999

@@ -82,7 +82,7 @@ SETTING = Setting(
         "multiplier_sum": "For a `SoftMargin`: the sum of the dual multipliers",
         "weight_sum": "For a `SoftMargin`: the sum of the examples' weights",
         "start_distance": samples.of_sequence(
-            "For an `Objective`: the distance from the origin to the optimum"
+            "For an `Objective`: the distance from the origin to the optimum, rounded up"
         ),
         "smoothness": samples.of_sequence(
             "For an `Objective`: the Lipschitz constant of its gradient, or None"

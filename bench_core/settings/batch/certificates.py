@@ -139,6 +139,8 @@ def certify_objective(
             traced["smoothness"] = smoothness_of(features, objective.loss.smoothness, penalty)
     if primal.min() < upper / size:  # the gap is then measured to the solver's own point
         distance = max(distance, float(np.sqrt(max(squared_norm[primal.argmin()], 0))))
+    if penalty:  # a value that is right to nine digits fixes the point to only half as many
+        distance += np.sqrt(2 * (max(upper - lower, 0) + 1e-14 * abs(upper)) / (size * penalty))
     lower, upper = lower / size, min(upper / size, primal.min())
     traced["uncertainty"] = np.full(len(primal), max(upper - lower, 0))
     traced["start_distance"] = np.full(len(primal), distance)

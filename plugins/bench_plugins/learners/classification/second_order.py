@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bench_core import Classifier, Problem, Trace, accelerated
-from bench_core.maths import add_outer, add_scaled, dot, rotate_in, set_product
+from bench_core.maths import add_outer, add_scaled, dot, rotate_in, set_product, set_scaled
 
 
 class RidgeOnSomeRounds(Classifier):
@@ -45,11 +45,16 @@ class RidgeOnSomeRounds(Classifier):
 
 @accelerated
 def _log_determinants(rows: np.ndarray, is_fitted: np.ndarray, out: np.ndarray) -> None:
-    factor, total = np.eye(rows.shape[1]), 0.0
+    """A row adds ln(1 + its leverage), which keeps its digits where the rows are tiny."""
+    factor, rest, total = np.eye(rows.shape[1]), np.empty(rows.shape[1]), 0.0
     for t in range(len(rows)):
         if is_fitted[t]:
-            rotate_in(factor, rows[t])
-            total = 0.0
+            set_scaled(rest, 1.0, rows[t])
+            leverage = 0.0
             for i in range(len(factor)):
-                total += 2 * math.log(factor[i, i])
+                solved = rest[i] / factor[i, i]
+                add_scaled(rest, -solved, factor[i])
+                leverage += solved * solved
+            total += math.log1p(leverage)
+            rotate_in(factor, rows[t])
         out[t] = total

@@ -82,3 +82,8 @@ def test_the_budgets_bound_is_its_derivations():
     data = RecordedClasses(np.tile(np.eye(4), (100, 1)), np.ones(400))
     found = play({"use": "budget-perceptron", "budget": 25, "kernel": "linear"}, data)
     assert found.bound == pytest.approx(0.4 * 25 / 0.6, rel=1e-6)
+
+
+def test_the_second_order_bound_keeps_its_digits_on_a_tiny_example():
+    outcome = play("second-order-perceptron", RecordedClasses([[1e-4]], [1]))
+    assert outcome.verdict == "holds" and outcome.bound == pytest.approx(1, abs=1e-8)
