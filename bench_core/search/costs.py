@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bench_core.registry.specs import Spec
+from bench_core.runner.one_run import game_for
 from bench_core.runner.single import single_run
 from bench_core.runner.transcript import Call, record
 from bench_core.search.families import Conditions, Family
 
 GAME = 900
 """Setting up and scoring a game, at an `overhead` of 1."""
-_PROBED_ROUNDS = 4
+_PROBED_ROUNDS, _LONG = 4, 4096
 _MAX_WORK_PER_ROUND = 3_000
 
 
@@ -45,6 +46,15 @@ class Costs:
         while width < most and self.of_round(width)[is_compiled] < _MAX_WORK_PER_ROUND / 4:
             width = min(2 * width, most)
         return width
+
+    def grows_with_horizon(self, width: int) -> bool:
+        """Whether the learner holds something for each round, and so may take longer for each."""
+        sample, held = self._family.sample(self._conditions, width, _LONG), []
+        with suppress(Exception):  # a fault is for the judge to report
+            for rounds in (_LONG // 16, _LONG):
+                game = game_for(single_run(self._learner, sample.entry(), rounds))
+                held.append(_numbers_in(game.twin, depth=3))
+        return len(held) < 2 or held[1] > 2 * held[0]
 
     def _probe(self, width: int) -> Round:
         sample = self._family.sample(self._conditions, width, _PROBED_ROUNDS)

@@ -225,6 +225,8 @@ class Explorer:
         work = _AT_FULL_LENGTH * self.request.effort / len(self.usable)
         for family, (usual, *_) in self.usable.items():
             width, rows = family.width_for(self.width, 2), family.search.population
+            if judge.costs[family].grows_with_horizon(width):
+                continue
             plainest = Writer(self.rng(), family.search.extra_columns, ()).plainest
             fixed, more = (judge.price(family, width, rounds) for rounds in (0, 1))
             rounds = (work / len(plainest(rows or 2)) - fixed) / (more - fixed)

@@ -18,6 +18,8 @@ A_RISE = 0.03
 _A_POWER, _A_POWER_OF_SIZE = 0.12, 0.25
 """√T in place of T^(2/3) has the slope 0.17. Sizes stay small, where logarithms are steeper."""
 _NEARLY_LINEAR = 0.4
+_LINEAR = 0.96
+"""The power of the rounds like which a quantity grows while nothing is learned."""
 _A_LOGARITHM, _ITS_ROOT = (0.8, 2.0), (0.4, 0.8)
 """The powers of the size's logarithm like which the constant grows, if one of those was lost."""
 _STEEP, _STEEP_IN_SIZE = 0.25, 0.4
@@ -135,6 +137,15 @@ class Ladder:
             self._steps.mean() >= (_STEEP_IN_SIZE if self.along == "size" else _STEEP)
         )
 
+    @property
+    def _begins_to_learn(self) -> bool:
+        """Whether the quantity grew in step with the rounds until the last rung, and then less."""
+        if self.along != "horizon" or min(self.measured[-3:]) <= 0:
+            return False
+        before, last = np.diff(np.log(self.measured[-3:])) / math.log(STEP)
+        noise = _SURE * self.errors[-1] / self.constants[-1] / math.log(STEP)
+        return bool(before >= _LINEAR and last + noise < _LINEAR)
+
     def _gains_keep_up(self, steps: int, errors: float) -> bool:
         """Whether the quantity's gain from rung to rung rises against the rate's, at the top.
 
@@ -162,6 +173,8 @@ class Ladder:
             return "it never began to learn even the easiest game, so this may be a long burn-in"
         if self.burn_in:
             return f"it needs {self.burn_in:,.0f} rounds even for the easiest game"
+        if self._begins_to_learn:
+            return "its growth has begun to slow, as at the end of a burn-in"
         if not (is_steep or ((self.is_power or self.lost_logarithm) and self._gains_keep_up(2, 0))):
             return "a slow rise to a limit would look the same"
         assert self.needed_elsewhere is not None

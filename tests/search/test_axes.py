@@ -26,6 +26,7 @@ from bench_core.registry.parameters import Parameter
 from bench_core.registry.specifying import specify
 from bench_core.search import saving
 from bench_core.search.breakdowns import breakdown_in, broken_nearby
+from bench_core.search.costs import Costs
 from bench_core.search.families import Candidate, families_of
 from bench_core.search.judge import Budget, Judge
 from bench_core.search.parameter_values import values_of
@@ -308,6 +309,13 @@ class RandomPoint(ConvexLearner):
 
 def test_a_setting_with_no_adaptive_adversary_says_so():
     assert "Only fixed sequences were tried" in refute(RandomPoint, horizon=5, games=60).finding
+
+
+@pytest.mark.parametrize(("name", "grows"), [("universal-portfolio", True), ("metagrad", False)])
+def test_a_learner_that_holds_every_round_is_known_not_to_afford_the_longest_games(name, grows):
+    learner = specify("learners", name)
+    market = families_of(learner, pairing.setting_named("convex"))[-1]
+    assert Costs(learner, market, market.plainest).grows_with_horizon(2) == grows
 
 
 class OnMatrixGames(Weights):

@@ -30,6 +30,7 @@ def ladder(regret, rate, top=9, **others):
         (lambda t: t ** (2 / 3), np.sqrt, "doubtful"),
         (lambda t: ln(t) ** 2, ln, "doubtful"),
         (ln, np.ones_like, "doubtful"),
+        (lambda t: t / (1 + t / 2e6), ln, "undecided"),  # linear until the last rung
         (np.ones_like, lambda t: t**-0.5, "doubtful"),
         (lambda t: t**-0.5 - 5 / t, lambda t: t**-0.5, "not-refuted"),
         (lambda t: np.sqrt(t * ln(t)), np.sqrt, "doubtful"),
