@@ -1,1 +1,1 @@
-"""False claims like those of papers, held out from the design and tuning of the search."""
+"""False claims like those of papers, written after the search was tuned on `like_papers`."""
