@@ -1,5 +1,6 @@
 """A folder of tables as one: a hub's forecasts, or a file of prices for each asset."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -51,10 +52,10 @@ def _tables_in(folder: Path, read: Callable[[Path], Table]) -> list[Path]:
     if not tables:
         raise InputError(f"{folder} is a folder with no CSV, Parquet, ARFF or spreadsheet file.")
     if texts := [path for path in files if unpacked_name(path).lower().endswith(_PLAIN_TEXT)]:
-        names = [name.casefold() for name in read(tables[0]).columns]
+        names = [rf"(?<!\w){re.escape(name)}(?!\w)" for name in read(tables[0]).columns]
         for path in texts:
-            header = read_lines(path, tell=lambda _: None)[0].casefold()
-            tables += [path] if all(name in header for name in names) else []
+            header = read_lines(path, tell=lambda _: None)[0]
+            tables += [path] if all(re.search(name, header, re.I) for name in names) else []
     if others := sorted(path.name for path in {*files} - {*tables}):
         warn(f"{folder.name}: left out, as not a table like the others: {listed(others)}.")
     return sorted(tables)

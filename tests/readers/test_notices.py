@@ -62,6 +62,6 @@ def test_words_in_another_code_page_stay_as_distinct_as_they_were(save):
 def test_a_folder_leaves_out_its_notes_but_no_table(save, tmp_path):
     save("a,b\n1,2\n", "first.csv")
     save("a\tb\n3.5\t4\n", "second.txt")
-    save("What these files hold.\n", "README.txt")
+    save("About these tables.\n", "README.txt")
     with pytest.warns(BenchWarning, match=r"not a table like the others: README.txt\.$"):
         assert read_table(tmp_path).numbers(["a", "b"]).tolist() == [[1, 2], [3.5, 4]]
