@@ -181,8 +181,9 @@ class Table:
         if is_plainly_a_label(name, cells, self.is_timeline):
             return
         said, has_numbers = f"{self.file}: column '{name}'", any(map(looks_like_number, cells))
-        could_be_data = has_numbers or (takes_words and not is_named_as_remarks(name))
-        if role is Role.DATES or not could_be_data:
+        if is_named_as_remarks(name) and not has_numbers:
+            return
+        if role is Role.DATES or not (has_numbers or takes_words):
             warn(f"{said} holds no numbers, and is left out. Name it in `index` to say so.")
         else:
             raise (InputError if has_numbers else self.HoldsWords)(

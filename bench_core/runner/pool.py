@@ -225,5 +225,3 @@ def _run_in_child(task: Callable[[], Any], limit: TimeLimit | None) -> None:
     except (KeyboardInterrupt, GeneratorExit, SystemExit) as error:  # a plugin raised it
         result = Lost("failed", f"it raised {type(error).__name__}")
     _sender.send_bytes(cloudpickle.dumps(result))
-    if not gc.get_freeze_count():  # after a first task, loky would scan all that it has imported
-        gc.freeze()

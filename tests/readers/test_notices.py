@@ -25,7 +25,7 @@ def forecasts(path):
         ([*CLEAN, "Total,1069,1073,1035"], "the rest is left out"),
         ([*CLEAN, "Average,51,51,52", "Source: meter 7"], "the rest is left out"),
         ([HEADER, *CLEAN[:0:-1]], "played oldest first"),
-        ([f"{HEADER},notes", f"{ROWS[0]},storm", *CLEAN[2:]], "holds no numbers"),
+        ([f"{HEADER},weather", f"{ROWS[0]},storm", *CLEAN[2:]], "holds no numbers"),
         ([f"{HEADER},ets", *(f"{row}," for row in CLEAN[1:])], "no forecast in any row"),
         ([HEADER, "2023-12-31,,,40", *CLEAN[1:]], "no expert is awake"),
         ([HEADER, "2023-12-31,49,54,", *CLEAN[1:]], "the outcome is missing"),

@@ -104,14 +104,12 @@ def test_libsvm_indices_may_come_in_any_order(save):
     [["", "storm", "", ""], ["ok"] * 4, ["all well", "meter was off", "holiday", "as usual"]],
 )
 @pytest.mark.parametrize("use", ["loss-table", "advice-table", "labelled-table"])
-def test_a_column_of_remarks_is_left_out_with_a_warning(use, remarks, save):
+def test_a_column_of_remarks_is_left_out_by_its_name(use, remarks, save):
     rows = [f"{i % 2},{text},{i // 2},1" for i, text in enumerate(remarks)]
     path = save("\n".join(["a,notes,b,y", *rows]))
     keys = {"advice-table": {"outcome": "y"}, "labelled-table": {"label": "y"}}.get(use, {})
-    with pytest.warns(
-        BenchWarning, match=r"'notes' holds no numbers, and is left out. Name it in `index`"
-    ):
-        assert built(use, path, **keys).dimension == 2 + (not keys)
+    found = built(use, path, **keys)
+    assert found.dimension == 2 + (not keys) and "set apart: notes" in found.read_as
     assert built(use, path, index="notes", **keys).dimension == 2 + (not keys)
 
 

@@ -146,7 +146,7 @@ def test_read_with_a_warning(text, layout, right, warning, save):
         ("a,b\n0,5,0,25\n0,1,0,75\n", {}, "row 1 does not name the 4 columns .* `header`"),
         ("date,a\n2024-01-01,1,2\n2024-01-02,3,4\n", {}, "row 2: there are 3 cells"),
         ('a,b\n1,"2\n3,4\n', {}, "row 2: a quote is opened and never closed"),
-        ("a,note\n1,x\n2,y\n", {}, "row 2, column 'note': 'x' is not a number. .* `index`"),
+        ("a,kind\n1,x\n2,y\n", {}, "row 2, column 'kind': 'x' is not a number. .* `index`"),
         ("a,a\n1,2\n", {}, "2 columns named 'a'"),
         (
             "a;b\n1.234;2.345\n",
