@@ -39,6 +39,7 @@ def read_delimited(
 
 
 def _split(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    """Unlike faster readers, `csv` takes rows of any width, as titles and footnotes have."""
     if delimiter == " ":
         lines = map(str.strip, lines)
     return csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
