@@ -39,6 +39,6 @@ def test_a_notice_about_the_folder_is_not_stored(tmp_path):
 
 def test_a_combinations_warning_is_on_its_page_with_the_commands_flags(bench):
     rows = "".join(f"{i * 7 % 11},{i * 5 % 13},{i * 3 % 7},note {i}\n" for i in range(1, 30))
-    Path("f.csv").write_text(f"a,b,y,remark\n{rows}")
+    Path("f.csv").write_text(f"a,b,y,weather\n{rows}")
     assert bench("combine", "f.csv", "--outcome", "y", "--learner", "boa", "--out", "o").stderr
     assert "Name it in --index" in Path("o/report.html").read_text("utf-8")
