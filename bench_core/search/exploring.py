@@ -80,11 +80,10 @@ class Explorer:
         if not self.usable:
             return
         is_lengthened = self.lane.applicable and self.applicable.applies and not self.horizon
-        is_chance = is_lengthened and self.applicable.is_chance
-        if is_chance and self.lane.part == "long" and not self._is_limited:
-            yield from self._locked_in(confirmer)
         if is_lengthened and self.lane.part == "long" and not self._is_limited:
-            yield from self._at_full_length()
+            if self.applicable.is_chance:
+                yield from self._on_top(self._locked_in(confirmer))
+            yield from self._on_top(self._at_full_length())
         share = _LENGTHENING.get(self.lane.part, 0.0) if is_lengthened else 0.0
         games = self._without_end()
         yield from self._until(games, 1 - share if self._is_limited else 1)
@@ -92,6 +91,12 @@ class Explorer:
             yield from self._lengthened(share * self.lane.budget.as_work)
         if self._is_limited and self.judge.spent < 1:
             yield from self._until(games, 1)
+
+    def _on_top(self, trials: Iterator[Trial]) -> Iterator[Trial]:
+        """Trials whose work comes on top of the lane's."""
+        judge, start = self.judge, self.judge.work
+        yield from trials
+        judge.budget = replace(judge.budget, work=judge.budget.work + judge.work - start)
 
     def _until(self, trials: Iterator[Trial], spent: float) -> Iterator[Trial]:
         for trial in trials:
@@ -217,11 +222,11 @@ class Explorer:
             yield from ascent.overtime(seeds, _OVERTIME * self.request.effort)
 
     def _at_full_length(self) -> Iterator[Trial]:
-        """The plainest games, as long as the work allows. It comes on top of the lane's.
+        """The plainest games, as long as the work allows.
 
         A window may fill, or a weight be dropped, with no sign of that in any shorter game.
         """
-        judge, start = self.judge, self.judge.work
+        judge = self.judge
         work = _AT_FULL_LENGTH * self.request.effort / len(self.usable)
         for family, (usual, *_) in self.usable.items():
             width, rows = family.width_for(self.width, 2), family.search.population
@@ -235,14 +240,10 @@ class Explorer:
                 trial = judge(written(judge, family, program, usual, width, rounds), range(1))
                 if not trial.is_chance or trial.is_suspect(1):
                     yield trial
-        judge.budget = replace(judge.budget, work=judge.budget.work + judge.work - start)
 
     def _locked_in(self, confirmer: Confirmer) -> Iterator[Trial]:
-        """A pair of i.i.d. actions whose mean breaks the bound through a rare misfortune, if any.
-
-        This work comes on top of the lane's.
-        """
-        judge, start, writer = self.judge, self.judge.work, Writer(self.rng(), 0, ())
+        """A pair of i.i.d. actions whose mean breaks the bound through a rare misfortune."""
+        judge, writer = self.judge, Writer(self.rng(), 0, ())
         games = [
             written(judge, family, program, usual[0], family.width_for(self.width, 2), SHORT)
             for family, usual in self.usable.items()
@@ -254,7 +255,6 @@ class Explorer:
             yield found
         elif found:
             self.lock_in = str(found)
-        judge.budget = replace(judge.budget, work=judge.budget.work + judge.work - start)
 
     def prepare(self) -> None:
         """Get ready for the games to which the survey found that the claim applies."""

@@ -56,9 +56,9 @@ class ApplicableGames:
     has_sizes: bool
     counts_rounds: bool
     """False if the claim runs over something that no game sets, such as a solver's iterations."""
+    has_delays: bool
     has_scales: bool
     """Some family can vary the scale or the delay."""
-    has_delays: bool
     has_extremes: bool
     """So, or the learner has parameters to vary."""
     better_setting: str | None
@@ -197,15 +197,10 @@ class Survey:
         is_costly = bool(declared.get("largest_game"))
         has_sizes = any(len(set(family.search.widths)) > 1 for family in self._applying)
         facts = self._is_rate, is_costly, self._is_chance, has_sizes, self._counts_rounds
-        scaled = (f.scales != (1, 1) or "delay" in f.choices for f in self._applying)
-        has_scales = any(scaled)
+        has_delays = any("delay" in f.choices for f in self._applying)
+        has_scales = has_delays or any(f.scales != (1, 1) for f in self._applying)
         has_extremes = has_scales or bool(self._applying and self._request.variation.values)
-        further = (
-            has_scales,
-            any("delay" in f.choices for f in self._applying),
-            has_extremes,
-            self._better_setting,
-        )
+        further = has_delays, has_scales, has_extremes, self._better_setting
         return ApplicableGames(parts, bool(self._applying), *facts, *further)
 
     def _trials(self, family: Family) -> Iterator[Trial]:
