@@ -32,9 +32,15 @@ _FEWEST_REPEATS, _ENOUGH_FOR_A_LOCK_IN = 32, 256
 class Examiner:
     """Turns the series of one ascent into ladders with verdicts."""
 
-    def __init__(self, ascent: Ascent, plainest: Series) -> None:
-        """`plainest` is the easiest game of the plainest problem."""
+    def __init__(self, ascent: Ascent, plainest: Series, latest: float) -> None:
+        """`plainest` is the easiest game of the plainest problem.
+
+        A series that would be left undecided may go on until the judge's work reaches `latest`.
+        """
         self._ascent, self._judge, self._plainest = ascent, ascent.judge, plainest
+        self._latest = latest
+        self.successors: dict[Series, Series] = {}
+        """For a series whose top game needs more once it is squeezed: the one that starts there."""
         self.tops: dict[Series, int] = {}
         """The highest rung that each series reached when it was examined."""
         self._burn_ins: dict[Hashable, tuple[float, int]] = {}
@@ -85,14 +91,24 @@ class Examiner:
         while (found := self.ladder(series)).is_rising:
             above = max(series.trials) + 1
             is_top = above == len(ascent.rungs_of(series.family))
-            if is_top or judge.work + ascent.price(series, above) > end:
+            limit = max(end, self._latest) if found.doubt else end
+            if is_top or judge.work + ascent.price(series, above) > limit:
+                end = max(end, judge.work)
                 yield from self._shrunk(series, end + work / 4)
                 found = self.ladder(series)
                 break
             yield ascent.played(series, above)
         self.tops[series] = max(series.trials)
         if is_chance and _looks_doubtful(found):
-            yield from self._repeated(series, end + work)
+            yield from self._repeated(series, max(end + work, self._latest))
+
+    def examine_in_place_of(self, series: Series, successor: Series) -> Iterator[Trial]:
+        """Bring a successor as high as the series went, if overtime allows, and examine it."""
+        ascent, places = self._ascent, range(max(successor.trials) + 1, self.tops[series] + 1)
+        work = sum(ascent.price(successor, place) for place in places)
+        if self._judge.work + work <= self._latest:
+            yield from (ascent.played(successor, place) for place in places)
+            yield from self.examine(successor, work)
 
     def _shrunk(self, series: Series, end: float) -> Iterator[Trial]:
         """Its top game two rungs lower, squeezed in every way.
@@ -103,12 +119,17 @@ class Examiner:
         rungs, trial = ascent.rungs_of(series.family), series.trials[top]
         lower = [rungs[top - 2], rungs[0]._replace(horizon=rungs[top].horizon)]
         lower = lower[:1] if ascent.axis.name in ("horizon", "size") else lower
+        best = series.trials[top - 2].score
         for other in grown_from(Step(trial, series.program_at(rungs[top]))):
             other = replace(other, conditions=series.conditions)
             for rung in lower if self._judge.work < end else ():
                 smaller = self._judge(ascent.game(other, rung), ascent.repeats(series))
                 ascent.note(series, top - 2, smaller)
                 yield smaller
+                if rung is lower[0] and (surely := smaller.score - smaller.error) > best:
+                    start: Any = {"program": other.program_at(rung), "horizon": rung.horizon}
+                    start |= {"width": smaller.candidate.width, "trials": {top - 2: smaller}}
+                    best, self.successors[series] = surely, replace(series, **start)
 
     def _climbed(self, series: Series, work: float) -> Iterator[Trial]:
         """A climb on a low rung. Where chance is involved, its best would only be the luckiest."""

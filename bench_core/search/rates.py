@@ -20,6 +20,8 @@ _CLIMBING = 0.25
 """The share of the work that goes to finding programs on short games."""
 _CLIMBED_HORIZONS, _CLIMBED_WIDTHS = (64, 256, 1024), (2, 4)
 _MOST_EXAMINED = 3
+_OVERTIME = 1.5
+"""The most that a lane adds to settle a rising ladder, in units of a search's effort."""
 
 
 class RateSearch:
@@ -46,6 +48,13 @@ class RateSearch:
         for axis in ladders:
             share = (1 - _CLIMBING * bool(niches)) * axis.weight / sum(e.weight for e in ladders)
             yield from self._ascended(axis, self._seeds(niches), share * work)
+
+    @property
+    def _latest(self) -> float:
+        """A limit that was given has no overtime."""
+        work = self._lane.budget.work
+        is_limited = work == math.inf or self._request.is_brief
+        return 0.0 if is_limited else work + _OVERTIME * self._request.effort
 
     def _axes(self) -> list[axes.Axis]:
         request, families = self._request, self._explorer.usable
@@ -101,7 +110,8 @@ class RateSearch:
     def _ascended(self, axis: axes.Axis, seeds: list[Series], work: float) -> Iterator[Trial]:
         ascent = Ascent(self._judge, axis, True, self._explorer.applicable.is_chance)
         (family, (conditions, *_)), *_ = self._explorer.usable.items()
-        examiner = Examiner(ascent, textbook_series(family, conditions, self._width(family))[0])
+        easiest = textbook_series(family, conditions, self._width(family))[0]
+        examiner = Examiner(ascent, easiest, self._latest)
         yield from ascent.follow(seeds, work, examiner.is_worth_following)
         shown = self._worst_of(ascent, seeds)
         end = self._judge.work + (work / 4 if self._request.is_brief else self._request.effort / 3)
@@ -109,7 +119,11 @@ class RateSearch:
             if self._judge.work >= end:
                 break
             yield from examiner.examine(series, end - self._judge.work)
-            found = examiner.ladder(series)
+            found, successor = examiner.ladder(series), examiner.successors.get(series)
+            if successor and found.verdict is Verdict.UNDECIDED:
+                yield from examiner.examine_in_place_of(series, successor)
+                if successor in examiner.tops:
+                    series, found = successor, examiner.ladder(successor)
             if examiner.tops[series] < max(examiner.tops.values()):
                 continue  # larger games have had their say
             if found.is_rising and (not shown.is_rising or found.verdict is Verdict.DOUBTFUL):
