@@ -6,6 +6,7 @@ from subprocess import CompletedProcess
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bench_core.referee.outcomes import Outcomes
 from bench_core.runner.one_run import execute
 from bench_core.search.attack import worst_game
 from bench_core.search.judge import Budget
@@ -40,7 +41,7 @@ def in_process(monkeypatch):
 
     def run_here(runs, jobs, timeout):
         played.extend(runs)
-        return ([execute(run, allow_compiling=False)] for run in runs)
+        return ([Outcomes(execute(run, allow_compiling=False))] for run in runs)
 
     def attack_here(learners, attack, seed, limit, jobs, rival=None):
         requests = [Request(each, Budget(), seed=seed, rival=rival) for each in learners]

@@ -182,7 +182,8 @@ def _sequences(learner: Spec) -> Iterator[Spec]:
 
 def _repeats(run: Run, repeats: range) -> list[Outcome]:
     with remembering():
-        return list(Batching().outcomes([replace(run, repeat=each) for each in repeats]))
+        batches = Batching().batches([replace(run, repeat=each) for each in repeats])
+        return [outcome for batch in batches for outcome in batch]
 
 
 CHECKS: list[Callable[[Spec], str | None]] = [bound_holds, blockwise_bound, survives_search]

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
 import numpy as np
 
 from bench_core.errors import warn
+from bench_core.records import changed
 from bench_core.referee.outcome import COLUMNS, PAIR, Outcome
 from bench_core.referee.rulings import judged_together, needs_repeats
 from bench_core.registry import hooks
@@ -49,11 +49,11 @@ class RepeatCollector:
             yield from map(self._completed, judged_together(waiting, others))
 
     def _completed(self, outcome: Outcome) -> Outcome:
-        row = dict(outcome.row)
-        if outcome.status == "ok":
-            _add_metrics(row, outcome)
-        self.outcomes[outcome.run_id] = replace(outcome, row=row)
-        return self.outcomes[outcome.run_id]
+        if hooks.is_implemented("bench_metrics") and outcome.status == "ok":
+            _add_metrics(row := dict(outcome.row), outcome)
+            outcome = changed(outcome, row=row)
+        self.outcomes[outcome.row["run_id"]] = outcome
+        return outcome
 
 
 def _add_metrics(row: dict[str, Any], outcome: Outcome) -> None:

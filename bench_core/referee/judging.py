@@ -20,16 +20,17 @@ from bench_core.referee.formulas import NeedsWholeGame
 from bench_core.referee.known_limits import Knowledge, limits_of_results
 from bench_core.referee.measuring import records_of
 from bench_core.referee.outcome import Outcome, Ruling
+from bench_core.referee.outcomes import Outcomes
 from bench_core.referee.rulings import with_rulings
 from bench_core.referee.stacking import (
     Each,
     agreed,
     agreed_array,
     by_name,
+    columns_of,
+    plain,
     require_alone,
-    rows_of,
     stacked,
-    tables_of,
 )
 from bench_core.referee.statistics import is_wide
 from bench_core.referee.whole_game import TooLargeToHold, in_one_piece
@@ -44,7 +45,7 @@ def referee(
     record: bool = False,
     only: str | NoClaim | None = None,
     kind: Any = None,
-) -> list[tuple[Game, Outcome]]:
+) -> tuple[list[Game], Outcomes]:
     """Play some games and judge every claim, or `only` one. With `record`, moves are kept too.
 
     A claim is evaluated on the whole game, unless it declares that blocks will do, or the game is
@@ -81,9 +82,9 @@ def referee(
             raise FoulPlay(f"it declares `blockwise_bound`, but its theorem {need}") from need
         else:
             kept = [n for n in (*entry.game.moves, "comparator") if record and n in traces[0]]
-            histories = [{name: trace.read(name) for name in kept} for trace in traces]
+            history = columns_of([{name: trace.read(name) for name in kept} for trace in traces])
             games = [each.game for each in entries]
-            return list(zip(games, _of_each_game(outcome, histories), strict=True))
+            return games, Outcomes(changed(outcome, history=history), len(games))
 
 
 def _audits(entries: Sequence[Entry], twins: Sequence[Any], is_whole: bool) -> list[Audit]:
@@ -110,7 +111,8 @@ def _judged(
 ) -> tuple[Outcome, list[Trace]]:
     """The outcome of them all, whose columns are `Each` and whose curves have a row for each.
 
-    `was_cut` says that the claims get blocks although they did not declare that they may.
+    `was_cut` says that the claims get blocks although they did not declare that they may, which
+    happens only to a single game.
     """
     games = [each.game for each in entries]
     rounds = agreed_array([game.checkpoints() for game in games])
@@ -130,7 +132,8 @@ def _judged(
     for audit, kept in zip(audits, of_claims, strict=True):
         audit.finish(own := kept.curve() or {"round": curve["round"]}, knowledge)
         if columns := audit.columns():
-            columns |= _with_assumption(columns) if was_cut else {}
+            columns = plain(columns)
+            columns |= repeats.with_assumption(columns) if was_cut else {}
             rulings.append(Ruling(columns, repeats.as_tables(own)))
     results = {n: Each(curve[n][:, -1].tolist()) for n in (*shown, *guides) if n != "round"}
     row = {
@@ -148,7 +151,7 @@ def _judged(
     row |= limits_of_results(games[0], traces, results | totals, knowledge)
     if unseen := games[0].match.luck.unseen:
         row["own_randomness"] = next(iter(unseen.values()))
-    outcome = with_rulings(Outcome(row, {"curves": curve}), rulings)
+    outcome = with_rulings(Outcome(plain(row), {"curves": curve}), rulings)
     return outcome, audits[0].last_traces if audits else traces
 
 
@@ -167,22 +170,6 @@ def _shown(entries: list[Entry], blocks: Sequence[Block]) -> Columns:
             shown[name] = stacked([block.trace.read(name) for block in blocks])
     shown = {"round": trace.read("rounds"), **shown}
     return shown if judged is None else {name: v[..., judged] for name, v in shown.items()}
-
-
-def _with_assumption(columns: dict[str, Any]) -> dict[str, Any]:
-    """Only a single game is ever cut."""
-    return repeats.with_assumption(rows_of(columns, 1)[0])
-
-
-def _of_each_game(outcome: Outcome, histories: list[Columns]) -> Iterator[Outcome]:
-    count = len(histories)
-    rows, tables = rows_of(outcome.row, count), tables_of(outcome.tables, count)
-    rulings = [
-        list(map(Ruling, rows_of(each.columns, count), tables_of(each.tables, count)))
-        for each in outcome.rulings
-    ]
-    for row, its_tables, history, *own in zip(rows, tables, histories, *rulings, strict=True):
-        yield changed(outcome, row=row, tables=its_tables, history=history, rulings=tuple(own))
 
 
 def _check_totals(game: Game, row: dict[str, Any]) -> None:

@@ -6,7 +6,6 @@ referee takes a decision, it asks that all the games agree on it.
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import repeat
 from typing import Any, TypeVar
 
 import numpy as np
@@ -79,27 +78,20 @@ def of_each(function: Callable[..., Value], *arguments: Iterable[Any]) -> list[V
         errors.clear()  # the traceback holds this frame, and a cycle would keep the games' arrays
 
 
-def rows_of(columns: Mapping[str, Any], count: int) -> list[dict[str, Any]]:
-    """Each game's own row, in Python's types, with None for a number that is not finite."""
-    values = [
-        map(_plain, value) if type(value) is Each else repeat(_plain(value), count)
-        for value in columns.values()
-    ]
-    return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
+def columns_of(rows: Sequence[Mapping[str, Any]]) -> Mapping[str, Any]:
+    """The games' rows as one, whose columns are `Each`. A single game's values need not be."""
+    return by_name(rows, Each) if len(rows) > 1 else rows[0]
+
+
+def plain(columns: Mapping[str, Any]) -> dict[str, Any]:
+    """In Python's types, with None for a number that is not finite."""
+    return {
+        name: _plain(v) if type(v) is not Each else Each(map(_plain, v)) if v[1:] else _plain(v[0])
+        for name, v in columns.items()
+    }
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, (float, np.floating)):
         return float(value) if math.isfinite(value) else None
     return value.item() if isinstance(value, np.generic) else value
-
-
-def tables_of(tables: Mapping[str, Mapping[str, np.ndarray]], count: int) -> list[dict[str, Any]]:
-    """Each game's own tables. A column with one axis, as `round` is, is that of all the games."""
-    return [
-        {
-            title: {n: values[game] if values.ndim > 1 else values for n, values in table.items()}
-            for title, table in tables.items()
-        }
-        for game in range(count)
-    ]

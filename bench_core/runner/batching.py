@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from bench_core.referee.outcome import Outcome
+from bench_core.referee.outcomes import Outcomes
 from bench_core.referee.stacking import Apart
 from bench_core.runner.one_run import Playing, execute_together
 from bench_core.suite.runs import Run
@@ -27,9 +27,9 @@ class Batching:
     def __init__(self) -> None:
         self._alone_for, self._cells = 0, _MOST_CELLS
 
-    def outcomes(
+    def batches(
         self, runs: Sequence[Run], playing: Playing = _AS_USUAL, cells: int | None = None
-    ) -> Iterator[Outcome]:
+    ) -> Iterator[Outcomes]:
         """In their order. Unless `cells` gives their size, the last run that was played does."""
         place = 0
         while place < len(runs):
@@ -40,8 +40,8 @@ class Batching:
             except Apart:
                 self._alone_for = _PLAYED_FOR_EACH_WASTED * len(batch)
                 continue
-            place, last = place + len(batch), outcomes[-1].row
-            is_plain = not (outcomes[-1].warnings or "own_randomness" in last)
+            place, last = place + len(batch), outcomes.together.row
+            is_plain = not (outcomes.together.warnings or "own_randomness" in last)
             self._alone_for = max(self._alone_for - 1, not (is_plain and last["status"] == "ok"))
-            self._cells = cells_of(last.get("rounds", 0), last.get("dimension"))
-            yield from outcomes
+            self._cells = cells_of(last.get("rounds", 0), outcomes.values("dimension")[-1])
+            yield outcomes

@@ -25,7 +25,7 @@ from distributed.client import ClosedClientError
 from distributed.utils import silence_logging_cmgr
 
 from bench_core.errors import InputError, describe
-from bench_core.referee.outcome import Outcome
+from bench_core.referee.outcomes import Outcomes
 from bench_core.registry.catalogue import plugin_file
 from bench_core.registry.pairing import why_not
 from bench_core.registry.specs import Spec
@@ -42,14 +42,14 @@ Versions = tuple[str, str] | None
 
 def run_on_cluster(
     runs: list[Run], address: str, timeout: float | None
-) -> Generator[list[Outcome], None, None]:
+) -> Generator[list[Outcomes], None, None]:
     """Outcomes as they finish. The suite's files are read at once, for every worker."""
     specs = {_key(spec): spec for run in runs for spec in (run.learner, run.sequence)}
     shipped = _ShippedFiles({file for spec in specs.values() for file in _files(spec)}, timeout)
     samples = {_pair(run): run for run in runs}
     expected = {pair: _versions(run) for pair, run in samples.items()}
 
-    def quietly() -> Generator[list[Outcome], None, None]:
+    def quietly() -> Generator[list[Outcomes], None, None]:
         with silence_logging_cmgr(logging.CRITICAL):  # a lost scheduler logs tracebacks
             yield from _outcomes(runs, address, shipped, expected)
 
@@ -58,7 +58,7 @@ def run_on_cluster(
 
 def _outcomes(
     runs: list[Run], address: str, shipped: "_ShippedFiles", versions: dict[Any, list[Versions]]
-) -> Generator[list[Outcome], None, None]:
+) -> Generator[list[Outcomes], None, None]:
     """Dask gives a lost worker's runs to the others."""
     try:
         client: Any = Client(address, timeout=10, set_as_default=False)
@@ -97,14 +97,18 @@ def _outcomes(
             client.close(timeout=2)
 
 
-def _result(future: Any, run: Run) -> Outcome:
+def _result(future: Any, run: Run) -> Outcomes:
     try:
-        outcome: Outcome = future.result()
+        outcomes: Outcomes = future.result()
     except Exception as error:
         if future.status != "error":  # the run did not fail: the scheduler has gone
             raise CancelledError from error
-        return unfinished(run, "failed", f"on the cluster: {describe(error)}")
-    return outcome
+        return _failed(run, f"on the cluster: {describe(error)}")
+    return outcomes
+
+
+def _failed(run: Run, reason: str) -> Outcomes:
+    return Outcomes(unfinished(run, "failed", reason))
 
 
 def _portable(path: PurePath) -> PurePosixPath:
@@ -185,33 +189,33 @@ class _ShippedFiles(WorkerPlugin):  # type: ignore[misc]
         shutil.rmtree(self.root, ignore_errors=True)
 
 
-def _execute_there(name: str, run: Run, expected: list[Versions]) -> Outcome:
+def _execute_there(name: str, run: Run, expected: list[Versions]) -> Outcomes:
     worker: Any = get_worker()
     shipped: _ShippedFiles = worker.plugins[name]
     here = _relocated(run, shipped.place)
     where = f"the worker {worker.address} on {socket.gethostname()}"
     task = partial(map, partial(_execute_if_same, expected, where))
-    ((outcome, _),) = play_in(shipped.pool, [here], task)
-    return outcome
+    ((outcomes, _),) = play_in(shipped.pool, [here], task)
+    return outcomes
 
 
 _seen: dict[tuple[Any, ...], list[Versions]] = {}
 
 
-def _execute_if_same(expected: list[Versions], where: str, run: Run) -> Outcome:
+def _execute_if_same(expected: list[Versions], where: str, run: Run) -> Outcomes:
     try:
         if _pair(run) not in _seen:
             _seen[_pair(run)] = _versions(run)
     except InputError as error:
-        return unfinished(run, "failed", f"{where} is missing the plugin: {error}")
+        return _failed(run, f"{where} is missing the plugin: {error}")
     if reason := why_not(run.learner.cls, run.sequence.cls):
-        return unfinished(run, "failed", f"on {where}, {reason}")
+        return _failed(run, f"on {where}, {reason}")
     notes, names = [], (f"'{run.learner.name}'", f"'{run.sequence.name}'", "the setting's game")
     for name, wanted, found in zip(names, expected, _seen[_pair(run)], strict=True):
         if wanted and found and found[0] != wanted[0]:
             reason = f"{where} has a different version of {name} or of regret-bench"
-            return unfinished(run, "failed", reason)
+            return _failed(run, reason)
         if wanted and found != wanted:
             notes.append(f"Libraries on {where} differ in version from these, so rounding may too.")
     outcome = execute(run)
-    return replace(outcome, warnings=(*outcome.warnings, *notes))
+    return Outcomes(replace(outcome, warnings=(*outcome.warnings, *notes)))

@@ -8,10 +8,11 @@ import numpy as np
 from bench_core.compiler.trust import is_trusted
 from bench_core.errors import FoulPlay, RunsInterpreted, warn
 from bench_core.referee.outcome import Outcome
+from bench_core.referee.outcomes import Outcomes
 from bench_core.referee.stacking import require_alone
 from bench_core.suite.runs import Run
 
-Play = Callable[[Sequence[Run], bool], list[Outcome]]
+Play = Callable[[Sequence[Run], bool], Outcomes]
 """Plays some runs, compiled or not."""
 
 _TRIAL_ROUNDS = 200
@@ -30,7 +31,7 @@ def guarded(run: Run) -> list[str]:
     return [run.learner.cls.__name__, *asking] if run.tries_compiling else asking
 
 
-def play_guarded(runs: Sequence[Run], play: Play, with_trial: bool) -> list[Outcome]:
+def play_guarded(runs: Sequence[Run], play: Play, with_trial: bool) -> Outcomes:
     """Compiled, unless a short trial or the replay of a fault differs from the Python."""
     run = runs[0]
     if with_trial and (found := _remembered_trial(run, play)):
@@ -43,15 +44,16 @@ def play_guarded(runs: Sequence[Run], play: Play, with_trial: bool) -> list[Outc
         outcomes = play(runs, False)  # if it fails too, it names the line
         _warn(run, f"only its compiled code fails, in {foul}")
         return outcomes
-    if not any(each.compiled and any(_violations(each)) for each in outcomes):
+    outcome = outcomes.together
+    if not (any(outcomes.values("compiled")) and any(_violations(outcome))):
         return outcomes
     require_alone(runs)
-    (outcome,), (replayed,) = outcomes, play(runs, False)
-    if _violations(replayed) == _violations(outcome):
-        return [replace(outcome, row={**outcome.row, "reason": replayed.reason})]
+    replayed = play(runs, False)
+    if _violations(replayed.together) == _violations(outcome):
+        return outcomes.with_fields(row={**outcome.row, "reason": replayed.together.reason})
     first = min(filter(None, _violations(outcome)))
     _warn(run, f"only its compiled code violates the bound in round {first}. {_CAUSES}")
-    return [replayed]
+    return replayed
 
 
 def _violations(outcome: Outcome) -> list[int | None]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from bench_core.clock import TimeLimit
-from bench_core.referee.outcome import Outcome
+from bench_core.referee.outcomes import Outcomes
 from bench_core.runner.in_child import play_in
 from bench_core.runner.pool import Pool
 from bench_core.runner.repeats import EarlierRepeats
@@ -22,23 +22,24 @@ _MANY_RUNS, _SECONDS_BETWEEN_GROUPS = 200, 0.05
 
 def run_locally(
     runs: list[Run], jobs: int, limit: TimeLimit | None
-) -> Generator[list[Outcome], None, None]:
+) -> Generator[list[Outcomes], None, None]:
     """Outcomes as they finish. The workers start at once, and closing the generator stops them."""
-    batches, earlier = _batches(runs, jobs), EarlierRepeats(bool(limit and limit.ends_pair))
-    pool = Pool(limit, min(jobs, len(batches)))
-    finished: queue.SimpleQueue[Outcome | BaseException] = queue.SimpleQueue()
+    groups, earlier = _groups(runs, jobs), EarlierRepeats(bool(limit and limit.ends_pair))
+    pool = Pool(limit, min(jobs, len(groups)))
+    finished: queue.SimpleQueue[Outcomes | BaseException] = queue.SimpleQueue()
 
     def share_of(position: int) -> Iterator[Run]:
         with suppress(IndexError):
-            while batch := batches.popleft():
+            while group := groups.popleft():
                 # Workers start at different learners, so that none waits for another's compiler.
-                batch.rotate(position * len(batch) // pool.size)
-                yield from batch
+                group.rotate(position * len(group) // pool.size)
+                yield from group
 
     def play(together: list[Run]) -> None:
-        for run, (outcome, seconds) in zip(together, play_in(pool, together), strict=True):
-            earlier.note(run, outcome, seconds)
-            finished.put(outcome)
+        by_id = {run.id: run for run in together}
+        for outcomes, seconds in play_in(pool, together):
+            earlier.note(by_id[(last := outcomes[-1]).run_id], last, seconds)
+            finished.put(outcomes)
         together.clear()
 
     def feed(position: int) -> None:
@@ -46,7 +47,7 @@ def run_locally(
         try:
             for run in share_of(position):
                 if copy := earlier.copy_for(run):
-                    finished.put(copy)
+                    finished.put(Outcomes(copy))
                     continue
                 if together and earlier.seconds(run) > _SECONDS_TOGETHER:
                     play(together)
@@ -69,19 +70,19 @@ def run_locally(
                 some = [finished.get() for _ in range(max(finished.qsize(), 1))]
                 if error := next((e for e in some if isinstance(e, BaseException)), None):
                     raise error
-                left -= len(some)
+                left -= sum(len(each) for each in some if isinstance(each, Outcomes))
                 due = time.monotonic() + _SECONDS_BETWEEN_GROUPS
                 yield some
                 time.sleep(max(due - time.monotonic(), 0) if left > _MANY_RUNS else 0)
         finally:
-            batches.clear()
+            groups.clear()
             pool.close()
 
     next(started := outcomes())
     return started
 
 
-def _batches(runs: list[Run], jobs: int) -> deque[deque[Run]]:
+def _groups(runs: list[Run], jobs: int) -> deque[deque[Run]]:
     """Learners on the same data go to one worker, which then solves for its comparator once."""
     groups: dict[tuple[Any, ...], deque[Run]] = defaultdict(deque)
     for run in runs:

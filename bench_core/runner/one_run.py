@@ -23,10 +23,10 @@ from bench_core.errors import (
 from bench_core.game.base import Game, Match
 from bench_core.game.luck import Luck, Role, global_state
 from bench_core.limits import DEFAULT_HORIZON
-from bench_core.records import changed
 from bench_core.referee.judging import referee
 from bench_core.referee.outcome import COLUMNS, OWN_TABLES, Outcome
-from bench_core.referee.stacking import Apart, require_alone
+from bench_core.referee.outcomes import Outcomes
+from bench_core.referee.stacking import Apart, agreed, by_name, columns_of, require_alone, stacked
 from bench_core.registry import pairing
 from bench_core.registry.specs import THEOREM, Spec, built
 from bench_core.runner import compiled_guard, shared_state
@@ -153,7 +153,7 @@ def execute(run: Run, allow_compiling: bool = True) -> Outcome:
     return execute_together([run], Playing(allow_compiling))[0]
 
 
-def execute_together(runs: Sequence[Run], playing: Playing) -> list[Outcome]:
+def execute_together(runs: Sequence[Run], playing: Playing) -> Outcomes:
     """Runs that differ only in their seeds or their tables. Each gets what it would get alone.
 
     Several raise `Apart` unless that is sure, so a fault or a warning always has a single run.
@@ -169,13 +169,13 @@ def execute_together(runs: Sequence[Run], playing: Playing) -> list[Outcome]:
                 outcomes = play(runs, playing.allow_compiling)
         except CannotPlay as reason:
             require_alone(runs)
-            outcomes = [unfinished(run, "skipped", str(reason))]
+            outcomes = Outcomes(unfinished(run, "skipped", str(reason)))
         except (Exception, SystemExit) as error:
             require_alone(runs)
-            outcomes = [unfinished(run, "failed", describe(error))]
+            outcomes = Outcomes(unfinished(run, "failed", describe(error)))
             causes = error, error.__cause__
             kinds |= {
-                kind: outcomes[0].reason
+                kind: outcomes.together.reason
                 for kind in (ArithmeticError, OverflowError)
                 if any(isinstance(each, kind) for each in causes)
             }
@@ -190,12 +190,12 @@ def execute_together(runs: Sequence[Run], playing: Playing) -> list[Outcome]:
     kinds |= {
         e.category: str(e.message) for e in caught if e.category in (RunsInterpreted, WideBracket)
     }
-    return [changed(outcomes[0], warnings=tuple(dict.fromkeys(messages)), kinds_raised=kinds)]
+    return outcomes.with_fields(warnings=tuple(dict.fromkeys(messages)), kinds_raised=kinds)
 
 
 def _execute(
     before_each: Callable[[Run], object], runs: Sequence[Run], allow_compiling: bool
-) -> list[Outcome]:
+) -> Outcomes:
     first = runs[0]
     found = pairing.pairing_of(first.learner.cls, first.sequence.cls)
     if found is None:
@@ -212,18 +212,25 @@ def _execute(
     with shared_state.restored(runs):
         dice = global_state() if len(runs) > 1 else None
         new_games = [partial(new_game, run) for run in runs]
-        played = referee(new_games, wanted, first.records, first.claim, kind)
+        games, outcomes = referee(new_games, wanted, first.records, first.claim, kind)
         if dice and dice != global_state():
             raise Apart
-    return [_completed(run, found.setting.name, *e) for run, e in zip(runs, played, strict=True)]
+    return _completed(runs, found.setting.name, games, outcomes)
 
 
-def _completed(run: Run, setting: str, game: Game, outcome: Outcome) -> Outcome:
-    """With the run's identity, and with what its game leaves for the report."""
-    row = run.identity() | {"setting": setting, **outcome.row}
-    if isinstance(read_as := game.sequence.read_as, str):
+def _completed(
+    runs: Sequence[Run], setting: str, games: Sequence[Game], outcomes: Outcomes
+) -> Outcomes:
+    """With the runs' identities, and with what their games leave for the report."""
+    row = {**columns_of([run.identity() for run in runs]), "setting": setting}
+    row |= outcomes.together.row
+    if isinstance(read_as := agreed([game.sequence.read_as for game in games]), str):
         row.setdefault("read_as", read_as)
-    row |= {n: value for n, value in game.notes().items() if n not in COLUMNS and n not in row}
-    if taken := (tables := game.tables()).keys() & OWN_TABLES:
-        raise FoulPlay(f"the game leaves a table named '{min(taken)}', which the results need")
-    return changed(outcome, row=row, tables={**outcome.tables, **tables})
+    notes = columns_of([game.notes() for game in games])
+    row |= {name: value for name, value in notes.items() if name not in COLUMNS and name not in row}
+    left, tables = [game.tables() for game in games], dict(outcomes.together.tables)
+    for title in agreed([[*each] for each in left]):
+        if title in OWN_TABLES:
+            raise FoulPlay(f"the game leaves a table named '{title}', which the results need")
+        tables[title] = by_name([each[title] for each in left], stacked)
+    return outcomes.with_fields(row=row, tables=tables)

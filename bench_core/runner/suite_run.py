@@ -13,6 +13,7 @@ from typing import Any
 from bench_core.errors import FolderNotice, InputError, recording_warnings, warn
 from bench_core.referee.collector import RepeatCollector
 from bench_core.referee.outcome import LABELS, PAIR, Outcome
+from bench_core.referee.outcomes import Outcomes
 from bench_core.registry import catalogue, hooks, pairing
 from bench_core.runner.one_run import unfinished
 from bench_core.runner.options import RunOptions, time_limit
@@ -21,6 +22,7 @@ from bench_core.runner.progress import progress_bar
 from bench_core.runner.provenance import provenance
 from bench_core.store import journal
 from bench_core.store.folder import Folder
+from bench_core.store.journal import Record
 from bench_core.store.results import StoredResults, save, tables_in
 from bench_core.store.shared import SharedJournal
 from bench_core.suite.fingerprints import Fingerprints
@@ -69,7 +71,7 @@ def run_and_store(
     ):
         log.plan(wanted.items())
         log.forget(run.id for run in missing)
-        log.add((outcome, wanted[outcome.run_id], True) for outcome in borrowed)
+        log.add(Record(Outcomes(each), wanted[each.run_id], True) for each in borrowed)
         _write_recipe(suite, folder)
         folder.describe(
             **provenance(suite),
@@ -95,18 +97,19 @@ def run_and_store(
 
         saves = _Saves(write)
         try:
-            with _playing(missing, fingerprints, options) as outcomes:
+            with _playing(missing, fingerprints, options) as arriving:
                 if missing:
                     saves.now()  # it imports pandas, while the workers start
                     if while_playing:
                         while_playing()
-                for some in outcomes:
-                    log.add((each, wanted[each.run_id], reusable) for each, reusable in some)
-                    for outcome, reusable in some:
-                        if reusable and options.shared_journal and is_installed(outcome.learner):
-                            shared.add(outcome, wanted[outcome.run_id])
-                        announce([e for e in collector.add(outcome) if e.run_id not in done])
-                    progress.advance(len(some))
+                for records in arriving:
+                    log.add(records)
+                    for batch, fingerprint, reusable in records:
+                        if reusable and options.shared_journal and is_installed(batch[0].learner):
+                            shared.add(batch, fingerprint)
+                        complete = (each for one in batch for each in collector.add(one))
+                        announce([each for each in complete if each.run_id not in done])
+                        progress.advance(len(batch))
                     saves.if_due()
         except (KeyboardInterrupt, InputError):
             announce([each for each in collector.close() if each.run_id not in done])
@@ -146,12 +149,13 @@ def _playing(
     runs: list[Run],
     fingerprints: Fingerprints,
     options: RunOptions,
-) -> Iterator[Iterable[list[tuple[Outcome, bool]]]]:
-    """Starts the runs. Gives outcomes as they end, each with whether it may be reused later."""
+) -> Iterator[Iterable[list[Record]]]:
+    """Starts the runs. Gives their batches as they end, ready for the journal."""
     playable, skipped = {}, []
     for run in runs:
         if reason := pairing.why_not(run.learner.cls, run.sequence.cls):
-            skipped.append((unfinished(run, "skipped", reason), True))
+            outcomes = Outcomes(unfinished(run, "skipped", reason))
+            skipped.append(Record(outcomes, fingerprints.of(run), True))
         else:
             playable[run.id] = run
     if not playable:
@@ -160,7 +164,7 @@ def _playing(
     if options.scheduler:
         from bench_core.runner.cluster import run_on_cluster
 
-        outcomes = run_on_cluster(list(playable.values()), options.scheduler, options.timeout)
+        batches = run_on_cluster(list(playable.values()), options.scheduler, options.timeout)
         # The workers have their copies now, which later edits cannot reach.
         fingerprints.stop_watching()
     else:
@@ -168,26 +172,26 @@ def _playing(
 
         from bench_core.runner.local import run_locally
 
-        outcomes = run_locally(
+        batches = run_locally(
             list(playable.values()),
             options.jobs or cpu_count(),
             options.limit or time_limit(options.timeout),
         )
 
-    def checked(some: list[Outcome]) -> Iterator[tuple[Outcome, bool]]:
-        one_of_each = {playable[each.run_id].pair: playable[each.run_id] for each in some}
+    def checked(some: list[Outcomes]) -> Iterator[Record]:
+        firsts = [playable[batch.values("run_id")[0]] for batch in some]
+        one_of_each = {run.pair: run for run in firsts}
         changed = {pair: fingerprints.changed(run) for pair, run in one_of_each.items()}
-        for outcome in some:
-            edits = [
-                _EDITED.format(Path(path).name) for path in changed[playable[outcome.run_id].pair]
-            ]
+        for batch, run in zip(some, firsts, strict=True):
+            edits = [_EDITED.format(Path(path).name) for path in changed[run.pair]]
             # A failure may have been the machine's doing, so it is tried again.
-            reusable = outcome.status in ("ok", "skipped") and not edits
-            noted = replace(outcome, warnings=(*outcome.warnings, *edits)) if edits else outcome
-            yield noted, reusable
+            reusable = batch.together.status in ("ok", "skipped") and not edits
+            if edits:
+                batch = batch.with_fields(warnings=(*batch.together.warnings, *edits))
+            yield Record(batch, fingerprints.of(run), reusable)
 
-    with closing(outcomes):
-        yield chain([skipped], ([*checked(some)] for some in outcomes))
+    with closing(batches):
+        yield chain([skipped], ([*checked(some)] for some in batches))
 
 
 class _Saves:

@@ -235,7 +235,7 @@ class Judge:
             ),
         )
         cells = cells_of(candidate.horizon, candidate.table.shape[1])
-        outcomes = list(self._batching.outcomes(runs, options, cells))
+        outcomes = [e for batch in self._batching.batches(runs, options, cells) for e in batch]
         for outcome in outcomes:
             if outcome.status == "ok" and not in_python and "learner" not in changes:
                 self._may_compile = self.is_compiled = bool(outcome.compiled)

@@ -1,30 +1,43 @@
-"""Every run that a folder has seen, in SQLite, so that each is stored atomically as it ends."""
+"""Every run that a folder has seen, in SQLite, so that a batch is stored whole as it ends."""
 
 import sqlite3
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from bench_core.errors import FolderNotice, warn
 from bench_core.referee.outcome import Outcome
+from bench_core.referee.outcomes import Outcomes
+from bench_core.sources.dependencies import digest
 from bench_core.store import upgrade
 from bench_core.store.packed import packed, unpacked
 
 FILE = "journal.sqlite"
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS runs (
-    id TEXT PRIMARY KEY, fingerprint TEXT, reusable INTEGER, summary TEXT, numbers BLOB
+CREATE TABLE IF NOT EXISTS batches (
+    id TEXT PRIMARY KEY, fingerprint TEXT, reusable INTEGER, summary TEXT, numbers BLOB,
+    checksum INTEGER
 );
+CREATE TABLE IF NOT EXISTS members (run TEXT PRIMARY KEY, batch TEXT) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS plan (position INTEGER PRIMARY KEY, id TEXT, fingerprint TEXT);
-CREATE TABLE IF NOT EXISTS checksums (id TEXT PRIMARY KEY, checksum INTEGER NOT NULL);
 """
+"""A run counts only in the batch that `members` names, so one can be forgotten by itself."""
 _ROW = ("id", "fingerprint", "reusable", "summary", "numbers")
 
 
+class Record(NamedTuple):
+    """A batch, as it is stored."""
+
+    outcomes: Outcomes
+    fingerprint: str
+    reusable: bool
+
+
 class Journal:
-    """The folder's lock must be held while one is open. A damaged run counts as never stored."""
+    """The folder's lock must be held while one is open. A damaged batch counts as never stored."""
 
     def __init__(self, folder: Path) -> None:
         self._file = folder / FILE
@@ -51,38 +64,55 @@ class Journal:
     def forget(self, run_ids: Iterable[str]) -> None:
         """Drop runs that are to be computed again, so that old and new are never mixed."""
         with self._database as database:
-            database.executemany("DELETE FROM runs WHERE id = ?", ((each,) for each in run_ids))
+            database.executemany("DELETE FROM members WHERE run = ?", ((e,) for e in run_ids))
+            database.execute("DELETE FROM batches WHERE id NOT IN (SELECT batch FROM members)")
 
-    def add(self, runs: Iterable[tuple[Outcome, str, bool]]) -> None:
-        """Store some runs at once, each with its fingerprint and whether it may be reused."""
-        rows = [(each.run_id, mark, int(reusable), *packed(each)) for each, mark, reusable in runs]
-        checksums = [(row[0], _checksum(*row)) for row in rows]
+    def add(self, records: Iterable[Record]) -> None:
+        """Store some batches at once."""
+        rows, members = [], []
+        for outcomes, fingerprint, reusable in records:
+            name = digest(*(run_ids := outcomes.values("run_id")))
+            row = name, fingerprint, int(reusable), *packed(outcomes)
+            rows.append((*row, _checksum(*row)))
+            members += [(each, name) for each in run_ids]
         with self._database as database:
-            database.executemany("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", rows)
-            database.executemany("INSERT OR REPLACE INTO checksums VALUES (?, ?)", checksums)
+            database.executemany("INSERT OR REPLACE INTO batches VALUES (?, ?, ?, ?, ?, ?)", rows)
+            database.executemany("INSERT OR REPLACE INTO members VALUES (?, ?)", members)
 
     def reusable(self, fingerprints: Mapping[str, str]) -> Iterator[Outcome]:
         """The stored runs that have these fingerprints, by id, and need no computing again."""
-        for run_id, fingerprint, reusable, *stored in self._intact(
-            "runs JOIN checksums USING (id)"
-        ):
-            if reusable == b"1" and fingerprints.get(run_id.decode()) == fingerprint.decode():
-                yield unpacked(*stored)
+        return self._stored(fingerprints, only_reusable=True)
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self) -> list[Outcome]:
         """The planned runs that are stored, in the plan's order."""
-        planned = "plan JOIN runs USING (id, fingerprint) JOIN checksums USING (id)"
-        return (unpacked(*row[3:]) for row in self._intact(f"{planned} ORDER BY position"))
+        plan = dict(self._texts("id", "fingerprint", "plan ORDER BY position"))
+        found = {each.run_id: each for each in self._stored(plan, only_reusable=False)}
+        return [found[run_id] for run_id in plan if run_id in found]
 
-    def _intact(self, source: str) -> Iterator[list[Any]]:
-        as_bytes, damaged = ", ".join(f"CAST({name} AS BLOB)" for name in _ROW), 0
-        for *row, checksum in self._database.execute(f"SELECT {as_bytes}, checksum FROM {source}"):
-            if checksum == _checksum(*row):
-                yield row
-            else:
-                damaged += 1
+    def _stored(self, fingerprints: Mapping[str, str], only_reusable: bool) -> Iterator[Outcome]:
+        wanted, damaged = defaultdict[str, set[str]](set), 0
+        for run_id, batch in self._texts("run", "batch", "members"):
+            if run_id in fingerprints:
+                wanted[batch].add(run_id)
+        as_bytes = ", ".join(f"CAST({name} AS BLOB)" for name in _ROW)
+        for batch, run_ids in wanted.items():
+            query = f"SELECT {as_bytes}, checksum FROM batches WHERE id = ?"
+            *row, checksum = self._database.execute(query, [batch]).fetchone() or [None]
+            if checksum != _checksum(*row):
+                damaged += len(run_ids)
+                continue
+            _, fingerprint, reusable, *stored = row
+            run_ids = {each for each in run_ids if fingerprints[each].encode() == fingerprint}
+            if run_ids and (reusable == b"1" or not only_reusable):
+                yield from (each for each in unpacked(*stored) if each.run_id in run_ids)
         if damaged:
             self._warn(f"{damaged:,} of its runs cannot be trusted")
+
+    def _texts(self, key: str, value: str, source: str) -> Iterator[tuple[str, str]]:
+        """Two columns, whatever damage has made of them."""
+        query = f"SELECT CAST({key} AS BLOB), CAST({value} AS BLOB) FROM {source}"
+        for first, second in self._database.execute(query).fetchall():
+            yield (first or b"").decode("latin-1"), (second or b"").decode("latin-1")
 
 
 def _open(file: Path) -> sqlite3.Connection:
@@ -92,8 +122,8 @@ def _open(file: Path) -> sqlite3.Connection:
         "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
     )
     database.create_function("checksum_of", len(_ROW), _checksum)
-    upgrade.of_journal(database)
     database.executescript(_SCHEMA)
+    upgrade.of_journal(database)
     return database
 
 

@@ -1,6 +1,6 @@
-"""An outcome as the journal holds it: a summary in JSON, and all its curves as one run of floats.
+"""A batch's outcomes as the journal holds them: a summary in JSON, and the curves as floats.
 
-A worker sends its outcomes in this form, so each is packed once and no array is pickled.
+A worker sends its outcomes in this form, so each batch is packed once and no array is pickled.
 """
 
 import json
@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bench_core.referee.outcome import Outcome, Ruling
+from bench_core.referee.outcomes import Outcomes
 from bench_core.referee.repeats import EACH
 from bench_core.referee.rulings import CLAIM_CURVES
+from bench_core.referee.stacking import Each
 from bench_core.store import upgrade
 
 _AS_IT_CAME = "_packed"
-"""An attribute of an unpacked outcome, which `dataclasses.replace` does not copy."""
+"""An attribute of unpacked outcomes, which a changed copy does not have."""
 
 
 class Packed(NamedTuple):
@@ -23,37 +25,59 @@ class Packed(NamedTuple):
     numbers: bytes
 
 
-def packed(outcome: Outcome) -> Packed:
-    """The curves of the claim that the run shows are among the run's own, and are stored once."""
-    if known := vars(outcome).get(_AS_IT_CAME):
+def packed(outcomes: Outcomes) -> Packed:
+    """The curves of the claim that the runs show are among their own, and are stored once."""
+    if known := vars(outcomes).get(_AS_IT_CAME):
         return Packed(*known)
-    tables = dict(outcome.tables)
-    for columns, own in outcome.rulings:
-        if columns["claim"] != outcome.row["claim"]:
+    whole, count = outcomes.together, len(outcomes)
+    tables = dict(whole.tables)
+    for columns, own in whole.rulings:
+        if columns["claim"] != whole.row["claim"]:
             tables |= {f"{_prefix(columns)}{name}": table for name, table in own.items()}
-    shapes = {n: [list(table), len(next(iter(table.values())))] for n, table in tables.items()}
-    parts = {"row": outcome.row, "tables": shapes, "warnings": outcome.warnings}
-    summary = json.dumps(parts | {"verdicts": [each.columns for each in outcome.rulings]})
-    arrays = [column for table in tables.values() for column in table.values()]
-    return Packed(summary, np.concatenate([[], *arrays], dtype="<f8").tobytes())
+    rows = [_shortened(each) for each in (whole.row, *(e.columns for e in whole.rulings))]
+    summary = {
+        "count": count,
+        "row": rows[0],
+        "verdicts": rows[1:],
+        "each": [[name for name, value in row.items() if type(value) is Each] for row in rows],
+        "tables": {n: [[*t], next(iter(t.values())).shape[-1]] for n, t in tables.items()},
+        "warnings": whole.warnings,
+    }
+    arrays = (column for table in tables.values() for column in table.values())
+    flat = [np.tile(each, count) if each.ndim == 1 else each.ravel() for each in arrays]
+    return Packed(json.dumps(summary), np.concatenate([[], *flat], dtype="<f8").tobytes())
 
 
-def received(text: str, numbers: bytes) -> Outcome:
-    """An outcome from a worker, which can be stored without being packed again."""
-    outcome = unpacked(text, numbers)
-    vars(outcome)[_AS_IT_CAME] = text, numbers
-    return outcome
+def _shortened(columns: Mapping[str, Any]) -> dict[str, Any]:
+    """With one value in place of many that are the same. A zero's sign may differ unseen."""
+
+    def is_one(values: Each) -> bool:
+        is_equal = values.count(values[0]) == len(values) and len({*map(type, values)}) == 1
+        return is_equal and not (values[0] == 0 and isinstance(values[0], float))
+
+    return {name: v[0] if type(v) is Each and is_one(v) else v for name, v in columns.items()}
 
 
-def unpacked(text: str | bytes, numbers: bytes | None) -> Outcome:
-    summary, rest = json.loads(text), np.frombuffer(numbers or b"", "<f8")
-    row, tables = summary["row"], {}
-    for name, (columns, length) in summary["tables"].items():
-        size = len(columns) * length
-        tables[name] = dict(zip(columns, rest[:size].reshape(len(columns), length), strict=True))
+def received(text: str, numbers: bytes) -> Outcomes:
+    """Outcomes from a worker, which can be stored without being packed again."""
+    outcomes = unpacked(text, numbers)
+    vars(outcomes)[_AS_IT_CAME] = text, numbers
+    return outcomes
+
+
+def unpacked(text: str | bytes, numbers: bytes | None) -> Outcomes:
+    summary, rest = upgrade.of_summary(json.loads(text)), np.frombuffer(numbers or b"", "<f8")
+    count, row, tables = summary["count"], summary["row"], {}
+    for columns, names in zip([row, *summary["verdicts"]], summary["each"], strict=True):
+        columns |= {name: Each(columns[name]) for name in names}
+    for title, (names, length) in summary["tables"].items():
+        size = len(names) * count * length
+        tables[title] = dict(
+            zip(names, rest[:size].reshape(len(names), count, length), strict=True)
+        )
         rest = rest[size:]
     rulings = []
-    for columns in upgrade.claims_in_journal(summary):
+    for columns in summary["verdicts"]:
         prefix = _prefix(columns)
         names = [name for name in tables if name.startswith(prefix)]
         own = {name.removeprefix(prefix): tables.pop(name) for name in names}
@@ -61,7 +85,7 @@ def unpacked(text: str | bytes, numbers: bytes | None) -> Outcome:
             curve = {n: v for n, v in tables["curves"].items() if n == "round" or n in CLAIM_CURVES}
             own = ({EACH: tables[EACH]} if EACH in tables else {}) | {"curves": curve}
         rulings.append(Ruling(columns, own))
-    return Outcome(row, tables, tuple(summary["warnings"]), rulings=tuple(rulings))
+    return Outcomes(Outcome(row, tables, tuple(summary["warnings"]), rulings=tuple(rulings)), count)
 
 
 def _prefix(columns: Mapping[str, Any]) -> str:

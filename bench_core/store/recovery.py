@@ -32,7 +32,7 @@ def recovered(folder: Folder) -> StoredResults:
         if log.was_damaged:
             folder.describe(running=False)
             return read_saved(folder.path)
-        outcomes = list(log.outcomes())
+        outcomes = log.outcomes()
     with recording_warnings(folder.manifest.get("warnings", ())) as warned:
         for outcome in outcomes:
             collector.add(outcome)

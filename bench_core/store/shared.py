@@ -5,8 +5,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from bench_core.referee.outcome import Outcome
+from bench_core.referee.outcomes import Outcomes
 from bench_core.store.folder import CannotWrite, Folder
-from bench_core.store.journal import Journal
+from bench_core.store.journal import Journal, Record
 
 
 class SharedJournal:
@@ -14,7 +15,7 @@ class SharedJournal:
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
-        self._new: list[tuple[Outcome, str]] = []
+        self._new: list[Record] = []
 
     def reusable(self, fingerprints: Mapping[str, str]) -> list[Outcome]:
         if self._path and fingerprints:
@@ -22,14 +23,14 @@ class SharedJournal:
                 return list(log.reusable(fingerprints))
         return []
 
-    def add(self, outcome: Outcome, fingerprint: str) -> None:
+    def add(self, outcomes: Outcomes, fingerprint: str) -> None:
         if self._path:
-            self._new.append((outcome, fingerprint))
+            self._new.append(Record(outcomes, fingerprint, True))
 
     def close(self) -> None:
         if self._path and self._new:
             with suppress(CannotWrite), _opened(self._path) as log:
-                log.add((outcome, fingerprint, True) for outcome, fingerprint in self._new)
+                log.add(self._new)
 
 
 @contextmanager

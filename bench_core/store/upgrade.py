@@ -30,20 +30,32 @@ def of_manifest(manifest: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def of_journal(database: sqlite3.Connection) -> None:
-    """Runs once had no checksums. They can be opened, and are never reused."""
+    """Each run once had a row of its own, which becomes a batch of one.
+
+    At first those had no checksums. They can be opened, and are never reused.
+    """
     tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-    if "runs" in tables and "checksums" not in tables:
-        database.executescript(
-            "CREATE TABLE checksums (id TEXT PRIMARY KEY, checksum INTEGER NOT NULL);"
-            "UPDATE runs SET reusable = 0;"
-            "INSERT INTO checksums SELECT id, checksum_of(id, fingerprint, 0, summary, numbers) "
-            "FROM runs;"
-        )
+    if "runs" not in tables:
+        return
+    rows = "reusable, summary, numbers, checksum FROM runs JOIN checksums USING (id)"
+    if "checksums" not in tables:
+        rows = "0, summary, numbers, checksum_of(id, fingerprint, 0, summary, numbers) FROM runs"
+    database.executescript(
+        f"""BEGIN;
+        INSERT OR REPLACE INTO batches SELECT id, fingerprint, {rows};
+        INSERT OR REPLACE INTO members SELECT id, id FROM runs;
+        DROP TABLE runs;
+        DROP TABLE IF EXISTS checksums;
+        COMMIT;"""
+    )
 
 
-def claims_in_journal(summary: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """The columns of each of a run's claims."""
-    return list(summary["verdicts"]) if "verdicts" in summary else _claims_in_row(summary["row"])
+def of_summary(summary: dict[str, Any]) -> dict[str, Any]:
+    """A journal's summary was once of a single run."""
+    if "count" in summary:
+        return summary
+    verdicts = summary["verdicts"] if "verdicts" in summary else _claims_in_row(summary["row"])
+    return summary | {"count": 1, "verdicts": verdicts, "each": [[]] * (1 + len(verdicts))}
 
 
 def _claims_in_row(row: Mapping[str, Any]) -> list[dict[str, Any]]:

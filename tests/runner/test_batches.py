@@ -3,12 +3,14 @@
 import os
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pytest
 
 from bench_core import ExpertsLearner, NotApplicable, claim, play
 from bench_core.game.blocks import blocks_of_at_most
+from bench_core.referee.outcomes import Outcomes
 from bench_core.referee.remembered import remembering
 from bench_core.runner.batching import Batching
 from bench_core.runner.in_child import play_in
@@ -16,19 +18,19 @@ from bench_core.runner.one_run import Playing, execute, execute_together
 from bench_core.runner.pool import Pool
 from bench_core.runner.single import single_run
 from bench_core.seeding import generator_for
-from bench_core.store.packed import packed
+from bench_core.store.packed import packed, unpacked
 from bench_plugins.learners.experts.hedge import Hedge
 
 
 def timeless(outcome):
-    return packed(replace(outcome, row={**outcome.row, "seconds": 0}))
+    return packed(Outcomes(replace(outcome, row={**outcome.row, "seconds": 0})))
 
 
 def together(learner, sequence):
     """Some repeats as a batch, and each by itself."""
     runs = [single_run(learner, sequence, 30, repeat=n) for n in range(8)]
     with remembering():
-        batch = list(Batching().outcomes(runs, Playing(allow_compiling=False), cells=1))
+        batch = list(chain(*Batching().batches(runs, Playing(allow_compiling=False), cells=1)))
     return batch, [execute(run, allow_compiling=False) for run in runs]
 
 
@@ -50,6 +52,7 @@ def test_repeats_are_judged_as_one_and_get_what_they_get_alone(learner, sequence
         alone = [execute(run, allow_compiling=False) for run in runs]
         batch = execute_together(runs, Playing(allow_compiling=False))
     assert [*map(timeless, batch)] == [*map(timeless, alone)]
+    assert [*map(timeless, unpacked(*packed(batch)))] == [*map(timeless, alone)]
     assert len({each.curve["regret"].tobytes() for each in batch}) == 3
 
 
@@ -125,7 +128,7 @@ def test_moves_that_a_claim_reads_cost_one_replay_for_the_whole_batch():
 
     runs = [single_run(ReadsPlays, "iid-losses", 30, repeat=n) for n in range(10)]
     with remembering():
-        outcomes = list(Batching().outcomes(runs, Playing(allow_compiling=False)))
+        outcomes = list(chain(*Batching().batches(runs, Playing(allow_compiling=False))))
     assert {each.verdict for each in outcomes} == {"holds"}
     assert len(built) == 2 * (10 + 1)  # a learner and a twin for each game
 
@@ -142,11 +145,11 @@ def test_a_batch_shares_only_the_limits_that_are_the_same():
 
 def test_a_crash_in_a_batch_costs_only_its_own_run():
     def crashing(run):
-        return os._exit(9) if run.repeat == 2 else execute(run, allow_compiling=False)
+        return os._exit(9) if run.repeat == 2 else Outcomes(execute(run, allow_compiling=False))
 
     runs = [single_run("hedge", "iid-losses", 10, repeat=n) for n in range(4)]
     with Pool() as pool:
-        outcomes = [outcome for outcome, _ in play_in(pool, runs, partial(map, crashing))]
+        outcomes = [outcome for (outcome,), _ in play_in(pool, runs, partial(map, crashing))]
     assert [each.status for each in outcomes] == ["ok", "ok", "failed", "ok"]
     assert timeless(outcomes[3]) == timeless(execute(runs[3], allow_compiling=False))
 

@@ -197,7 +197,7 @@ def test_a_changed_number_in_the_journal_is_noticed_and_computed_again(tmp_path,
     suite = {"learners": ["uniform"], "sequences": ["leader-trap"], "repeats": 3, "horizon": 5}
     whole = run_suite(suite, out=tmp_path)
     with sqlite3.connect(tmp_path / "journal.sqlite") as database:
-        database.execute("UPDATE runs SET numbers = zeroblob(length(numbers)) WHERE rowid = 2")
+        database.execute("UPDATE batches SET numbers = zeroblob(length(numbers)) WHERE rowid = 2")
     database.close()
     with pytest.warns(BenchWarning, match="1 of its runs cannot be trusted"):
         assert_same_numbers(run_suite(suite, out=tmp_path), whole)
