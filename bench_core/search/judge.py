@@ -25,6 +25,7 @@ from bench_core.runner.single import single_run
 from bench_core.search import last_game
 from bench_core.search.costs import GAME, Costs
 from bench_core.search.families import Candidate, Family
+from bench_core.search.known_games import KnownGames, key_of, kind_of
 from bench_core.search.trials import Trial, by_ratio, is_misread, ranked_cost
 from bench_core.suite.runs import Run
 
@@ -89,7 +90,7 @@ class Judge:
         self._variants: dict[str, Spec | None] = {}
         self.on_progress: Callable[[float], None] = lambda share: None
         self._may_compile, self._has_warned = True, False
-        self._started, self._batching = clock.now(), Batching()
+        self._started, self._batching, self._known = clock.now(), Batching(), KnownGames()
 
     @property
     def seconds(self) -> float:
@@ -139,11 +140,7 @@ class Judge:
 
     def __call__(self, candidate: Candidate, repeats: range | None = None) -> Trial:
         """One game; or, if the result is a matter of chance, these repeats of it."""
-        sequence = specify("sequences", candidate.entry())
-        if self.rival:
-            return self._beside_rival(candidate, sequence, repeats or COMMON_SEEDS)
-        first = self.play(candidate, sequence, repeats[0] if repeats else 0)
-        return self._with_repeats(candidate, sequence, first, repeats)
+        return self.each_of([candidate], repeats)[0]
 
     def at_once(self, candidate: Candidate) -> int:
         """How many games like this one to hand to `each_of`. Only small ones gain by it."""
@@ -155,18 +152,26 @@ class Judge:
         left = (1 - self.spent) * self.budget.as_work / price
         return max(int(min(_MOST_AT_ONCE, left / 4)), 1) if price < 2 * fixed else 1
 
-    def each_of(self, candidates: Sequence[Candidate]) -> list[Trial]:
-        """Their trials. Those that differ only in their cells are played as a batch."""
-        if len(candidates) == 1:
-            return [self(candidates[0])]
-        alike, trials = defaultdict(list), {}
+    def each_of(self, candidates: Sequence[Candidate], repeats: range | None = None) -> list[Trial]:
+        """Their trials. Those that differ only in their cells are played as a batch.
+
+        A game that is known is not played again. It is charged for, so a search ends as it would.
+        """
+        if self.rival:
+            return [self._beside_rival(each, repeats or COMMON_SEEDS) for each in candidates]
+        alike, trials, first = defaultdict(list), {}, repeats[0] if repeats else 0
+        keys = {each: (key_of(each), self.claim, first) for each in candidates}
         for each in candidates:
-            game = _Game(each, specify("sequences", each.entry()), 0)
-            kind = each.family, repr(each.conditions), each.table.shape, each.horizon
-            alike[kind, game.sequence.cls].append(game)
+            if (known := self._known.trial(keys[each], each)) and self.learner_for(each):
+                self._charge(each, known.outcome)
+                trials[each] = known
+            else:
+                game = _Game(each, specify("sequences", each.entry()), first)
+                alike[kind_of(each), game.sequence.cls].append(game)
         for games in alike.values():
-            for (candidate, sequence, _), first in zip(games, self._play(games), strict=True):
-                trials[candidate] = self._with_repeats(candidate, sequence, first, None)
+            for (each, sequence, _), outcome in zip(games, self._play(games), strict=True):
+                trials[each] = self._with_repeats(each, sequence, outcome, repeats)
+                self._known.add(keys[each], trials[each])
         return [trials[each] for each in candidates]
 
     def _with_repeats(
@@ -239,28 +244,32 @@ class Judge:
         for outcome in outcomes:
             if outcome.status == "ok" and not in_python and "learner" not in changes:
                 self._may_compile = self.is_compiled = bool(outcome.compiled)
-            self._count(candidate, outcome, runs[0].tries_compiling)
+            self._pass_on_warning(candidate, outcome, runs[0].tries_compiling)
+            self._charge(candidate, outcome)
         self.on_progress(self.spent)
         if last_game.current:
             last_game.current.progress = self.spent, self.games
         return outcomes
 
-    def _count(self, candidate: Candidate, outcome: Outcome, tried_compiling: bool) -> None:
-        """Charge for a game, and pass on the first warning that concerns the user."""
-        for message in outcome.warnings if outcome.warnings and not candidate.far_values else ():
+    def _pass_on_warning(self, game: Candidate, outcome: Outcome, tried_compiling: bool) -> None:
+        """Only the first that concerns the user."""
+        for message in outcome.warnings if outcome.warnings and not game.far_values else ():
             is_unasked = tried_compiling and RunsInterpreted in outcome.kinds_raised
             is_quiet = is_unasked or message == outcome.kinds_raised.get(WideBracket)
             if not (self._has_warned or is_quiet):
                 self._has_warned = True
                 warn(message)
+
+    def _charge(self, candidate: Candidate, outcome: Outcome) -> None:
         self.games += 1
         self.work += self.price(candidate.family, candidate.width, outcome.rounds or 0)
         if outcome.compiled and outcome.first_violation and candidate.horizon > SLOW_IN_PYTHON:
             each = self.costs[candidate.family].of_round(candidate.width)
             self.work += candidate.horizon * each.interpreted  # the guard has played it again
 
-    def _beside_rival(self, candidate: Candidate, sequence: Spec, repeats: range) -> Trial:
+    def _beside_rival(self, candidate: Candidate, repeats: range) -> Trial:
         view, excesses = candidate.family.setting.view, []
+        sequence = specify("sequences", candidate.entry())
         for repeat in repeats:
             own = self.play(candidate, sequence, repeat)
             if own.status != "ok":

@@ -74,11 +74,17 @@ def _underflows(judge: Judge, trial: Trial) -> bool:
 
 
 def _replayed(judge: Judge, trial: Trial) -> tuple[Trial, dict[str, int]]:
-    """The game as its saved file plays, with the usual checkpoints if they show as much."""
+    """The game as its saved file plays, with the usual checkpoints if they show as much.
+
+    Writing a file is slow, and only a fault or a learner's draws can depend on it.
+    """
     candidate, first = trial.candidate, trial.outcome
     if trial.score == -math.inf and not trial.is_fault:
         return trial, {}
-    sequence = witness.as_replayed(candidate)
+    is_plain = first.row.get("is_deterministic") and not trial.is_fault
+    sequence = (
+        specify("sequences", candidate.entry()) if is_plain else witness.as_replayed(candidate)
+    )
     for count in (None, CHECKPOINTS):
         outcome = judge.play(candidate, sequence, first.repeat, checkpoints=count, seed=first.seed)
         again = judge.scored(candidate, [outcome])

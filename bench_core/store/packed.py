@@ -72,10 +72,8 @@ def unpacked(text: str | bytes, numbers: bytes | None) -> Outcomes:
         columns |= {name: Each(columns[name]) for name in names}
     for title, (names, length) in summary["tables"].items():
         size = len(names) * count * length
-        tables[title] = dict(
-            zip(names, rest[:size].reshape(len(names), count, length), strict=True)
-        )
-        rest = rest[size:]
+        curves, rest = rest[:size].reshape(len(names), count, length), rest[size:]
+        tables[title] = dict(zip(names, curves, strict=True))
     rulings = []
     for columns in summary["verdicts"]:
         prefix = _prefix(columns)

@@ -32,7 +32,9 @@ def scales(declared: tuple[float, float] | None) -> tuple[float, float]:
 
 def stretched(values: np.ndarray, ends: tuple[float, float]) -> np.ndarray:
     """From [0, 1] to the range between two ends, which rounding never passes."""
-    return np.asarray(np.minimum(ends[0] + (ends[1] - ends[0]) * values, ends[1]))
+    moved = (ends[1] - ends[0]) * values
+    moved += ends[0]
+    return np.asarray(np.minimum(moved, ends[1], out=moved))
 
 
 def named(stem: str, columns: np.ndarray) -> dict[str, np.ndarray]:
@@ -97,7 +99,7 @@ class _AgainstWeights(Sparring):
 
     def split_others(self, row: np.ndarray) -> np.ndarray:
         """The same, but never the first expert."""
-        return _losing(np.append(False, self._half(self.weights[1:])), row)
+        return _losing(np.concatenate([[False], self._half(self.weights[1:])]), row)
 
     def heaviest(self, row: np.ndarray) -> np.ndarray:
         return _losing(np.arange(len(row)) == self.weights.argmax(), row)
@@ -124,8 +126,9 @@ class _AgainstWeights(Sparring):
 
     @staticmethod
     def _half(weights: np.ndarray) -> np.ndarray:
-        order, losers = np.argsort(-weights, kind="stable"), np.empty(len(weights), bool)
-        losers[order] = np.cumsum(weights[order]) - weights[order] / 2 <= 0.5
+        order, losers = (-weights).argsort(kind="stable"), np.empty(len(weights), bool)
+        ordered = weights[order]
+        losers[order] = ordered.cumsum() - ordered / 2 <= 0.5
         return losers
 
 
