@@ -11,5 +11,5 @@ def changed(record: Record, **fields: Any) -> Record:
     So it is not for a class that checks its fields, or that caches what it derives from them.
     """
     copy = object.__new__(type(record))
-    vars(copy).update(vars(record), **fields)
+    object.__setattr__(copy, "__dict__", record.__dict__ | fields)
     return copy

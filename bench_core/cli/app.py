@@ -16,6 +16,7 @@ import typer
 from bench_core.cli import check, combine, compare, info, listing, new_plugin, report, review, run
 from bench_core.cli import worst_case as worst
 from bench_core.errors import BenchWarning, InputError
+from bench_core.garbage import collect_seldom
 
 app = typer.Typer(
     add_completion=False,
@@ -85,8 +86,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    gc.set_threshold(50_000)  # imports and figures make many objects, and little garbage
-    atexit.register(gc.freeze)  # nor is there any point in collecting them on the way out
+    collect_seldom()
+    atexit.register(gc.freeze)  # there is no point in collecting on the way out
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     shown: set[str] = set()
 

@@ -13,6 +13,8 @@ from bench_core.compiler.trust import is_trusted
 Function = TypeVar("Function", bound=Callable[..., Any])
 Matrix = Annotated[np.ndarray, "two axes"]
 """In a contract, an array with two axes. A plain `np.ndarray` has one."""
+_LAYOUT_AND_WRITABLE = 0x403
+"""numpy's flags for C order, Fortran order and an array that may be written to."""
 
 
 def is_switched_off() -> bool:
@@ -76,8 +78,7 @@ def as_floats(values: Any) -> np.ndarray:
 def _kind(value: Any) -> Any:
     """What numba's type of a value depends on, far cheaper than asking numba."""
     if isinstance(value, np.ndarray):
-        flags = value.flags
-        return value.dtype, value.ndim, flags.c_contiguous, flags.f_contiguous, flags.writeable
+        return value.dtype, value.ndim, value.flags.num & _LAYOUT_AND_WRITABLE
     if isinstance(value, tuple):
         return tuple(map(_kind, value))
     return getattr(value, "_numba_type_", type(value))

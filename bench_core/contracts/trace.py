@@ -105,12 +105,12 @@ class Trace:
     def read(self, name: str) -> Any:
         """A measurement by its name."""
         values = self._values
-        if name not in values and name not in self._lazy:
+        if (is_new := name not in values) and name not in self._lazy:
             hint = suggestion(name, [*values, *self._lazy])
             raise AttributeError(f"this game does not measure '{name}'. {hint}")
         for names in self._listeners:
             names.add(name)
-        if name not in values:
+        if is_new:
             values[name] = self._lazy[name]()
         value = values[name]
         if isinstance(value, np.ndarray):
@@ -137,7 +137,7 @@ class Trace:
     def _noting(self, names: set[str]) -> Self:
         """The same trace, which also adds each name that is read from it to `names`."""
         same = object.__new__(type(self))
-        vars(same).update(vars(self), _listeners=(*self._listeners, names))
+        same.__dict__ = {**self.__dict__, "_listeners": (*self._listeners, names)}
         return same
 
     def _has_rows(self, name: str) -> bool:

@@ -37,12 +37,8 @@ class Match:
     learner_rng: Callable[[], np.random.Generator]
     sequence: Any
     """The sequence, already built."""
-    rng: np.random.Generator
-    """The referee's own, for shuffles and draws. Like the sequence, it is every learner's.
-
-    What a game's constructor draws from it arranges the sequence, and what is drawn later makes
-    moves. A game that arranges its sequence later says so with `luck.note_draw("order")`.
-    """
+    luck: Luck
+    """Knows who has drawn random numbers so far."""
     horizon: int | None
     """The horizon that the suite asked for, if any. `rounds` is the number to play."""
     repeat: int = 0
@@ -57,10 +53,17 @@ class Match:
     """False for a game that no figure will show, whose `tables` can leave out what is costly."""
     quantities: Mapping[str, Quantity] = field(default_factory=dict)
     """What the setting declares of each thing that it measures."""
-    luck: Luck = field(default_factory=Luck)
-    """Knows who has drawn random numbers so far."""
     make_twin: Callable[[Problem], Any] | None = None
     """Builds another learner, by whose theorems this one is judged."""
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """The referee's own, for shuffles and draws. Like the sequence, it is every learner's.
+
+        What a game's constructor draws from it arranges the sequence, and what is drawn later makes
+        moves. A game that arranges its sequence later says so with `luck.note_draw("order")`.
+        """
+        return self.luck.referees
 
     @property
     def rounds(self) -> int:

@@ -6,7 +6,7 @@ every repeat, so the referee knows that without comparing repeats.
 
 import ctypes
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -24,32 +24,50 @@ class Luck:
 
     def __init__(
         self,
+        make_referees: Callable[[], np.random.Generator],
         unseen: Mapping[Role, str] | None = None,
         has_fixed_seed: bool = False,
         watches_globals: bool = True,
     ) -> None:
-        """`unseen` has the roles whose code can reach other sources of chance, and names one each.
+        """`make_referees` gives the referee's own generator, which most games never ask for.
 
+        `unseen` has the roles whose code can reach other sources of chance, and names one each.
         `has_fixed_seed` says that the learner seeds such a source itself. A batch watches the
         global generators for all its games, which then need not.
         """
         self.unseen, self.has_fixed_seed = unseen or {}, has_fixed_seed
         self._watched: list[tuple[Role, np.random.Generator, Any]] = []
         self._noted: set[Role] = set()
+        self._make_referees = make_referees
+        self._referees: np.random.Generator | None = None
+        self._referees_role: Role | None = "order"
         self._global_state = global_state() if watches_globals else None
 
     def watch(self, role: Role, rng: np.random.Generator) -> np.random.Generator:
         self._watched.append((role, rng, _state(rng)))
         return rng
 
+    @property
+    def referees(self) -> np.random.Generator:
+        """The referee's own generator."""
+        if self._referees is None:
+            self._referees = self._make_referees()
+            if self._referees_role:
+                self.watch(self._referees_role, self._referees)
+        return self._referees
+
     def stop_watching(self, role: Role) -> None:
         self._watched = [each for each in self._watched if each[0] != role]
+        if role == self._referees_role:
+            self._referees_role = None
 
     def begin_play(self) -> None:
         """From here on the referee's generator draws moves, and does not arrange the sequence."""
-        if self.has_drawn("order"):
-            self.note_draw("order")
-        self._watched = [("move" if r == "order" else r, *rest) for r, *rest in self._watched]  # type: ignore[misc]
+        if self._referees is not None:
+            if self.has_drawn("order"):
+                self.note_draw("order")
+            self._watched = [("move" if r == "order" else r, *rest) for r, *rest in self._watched]  # type: ignore[misc]
+        self._referees_role = self._referees_role and "move"
 
     def note_draw(self, role: Role) -> None:
         self._noted.add(role)

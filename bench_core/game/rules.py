@@ -107,7 +107,8 @@ def checked_block(values: Any, start: int, *shape: int, allow_nan: bool = False)
 
 def shaped_block(values: Any, shape: tuple[int, ...], writable: bool) -> np.ndarray:
     """A block that is read-only is copied, unless it need not be `writable`."""
-    block = np.require(values, dtype=float, requirements=["C", "W"] if writable else ["C"])
+    block = np.asanyarray(values, dtype=float, order="C")
+    block = block.copy() if writable and not block.flags.writeable else block
     if block.shape != shape:
         raise FoulPlay(f"the sequence gave a block of shape {block.shape} in place of {shape}")
     return block

@@ -49,7 +49,7 @@ class RepeatCollector:
             yield from map(self._completed, judged_together(waiting, others))
 
     def _completed(self, outcome: Outcome) -> Outcome:
-        if hooks.is_implemented("bench_metrics") and outcome.status == "ok":
+        if outcome.status == "ok":
             _add_metrics(row := dict(outcome.row), outcome)
             outcome = changed(outcome, row=row)
         self.outcomes[outcome.row["run_id"]] = outcome

@@ -72,19 +72,19 @@ class _Matchmaker:
         unseen, has_fixed_seed = _own_dice(runs[0], found.load() if found else None)
         if unseen:
             require_alone(runs)
-        self._new_luck = partial(Luck, unseen, has_fixed_seed, watches_globals=len(runs) == 1)
+        self._of_luck = unseen, has_fixed_seed, len(runs) == 1
 
     def match(self, run: Run, measured: frozenset[str]) -> Match:
         if isinstance(run.sequence.target, str | type):
             clock.begin_loading()
-        luck, learner = self._new_luck(), run.learner
+        luck = Luck(partial(generator, run, "order", run.sequence), *self._of_luck)
+        learner = run.learner
         match = Match(
             learner_class=learner.cls,
             make_learner=partial(_asking_to_compile, run) if run.tries_compiling else learner.build,
             make_twin=learner.theorem.build if learner.theorem else None,
             learner_rng=lambda: luck.watch("learner", generator(run, "learner", learner)),
             sequence=build_sequence(run, luck),
-            rng=luck.watch("order", generator(run, "order", run.sequence)),
             horizon=run.horizon,
             repeat=run.repeat,
             checkpoints=run.checkpoints,

@@ -4,7 +4,6 @@ A crash or a hang in a plugin then harms only one task, which comes back as `Los
 """
 
 import faulthandler
-import gc
 import os
 import re
 import signal
@@ -27,6 +26,7 @@ from loky.process_executor import TerminatedWorkerError
 
 from bench_core import clock
 from bench_core.clock import TimeLimit
+from bench_core.garbage import collect_seldom
 from bench_core.runner import guardian
 from bench_core.sources import plugin_files
 from bench_core.sources.dependencies import CORE
@@ -207,7 +207,7 @@ def _prepare(parent: int, log: Path, plugin_folders: set[str], sender: Any) -> N
     _sender = sender
     plugin_files.appended_folders().update(plugin_folders)  # it inherits the parent's `sys.path`
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(50_000)  # importing numba makes many objects, and little garbage
+    collect_seldom()
     os.dup2(2, 1)  # whatever a plugin prints must stay out of the results on standard output
     sys.stdout = sys.stderr
     _log = log.open("w")

@@ -49,7 +49,8 @@ def run_and_store(
     `tuning` records how its parameters were chosen.
     """
     runs, fingerprints = {run.id: run for run in suite.runs()}, Fingerprints()
-    wanted = {run_id: fingerprints.of(run) for run_id, run in runs.items()}
+    of_pairs = {p: fingerprints.of(r) for p, r in {r.pair: r for r in runs.values()}.items()}
+    wanted = {run_id: of_pairs[run.pair] for run_id, run in runs.items()}
     stored = [] if options.fresh else _stored(folder, wanted)
     done = {outcome.run_id for outcome in stored}
     shared = SharedJournal(options.shared_journal)

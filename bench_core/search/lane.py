@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
+from bench_core.garbage import collecting_seldom
 from bench_core.referee.remembered import remembering
 from bench_core.search.breakdowns import Breakdown, breakdown_in, broken_nearby
 from bench_core.search.confirming import FALSE_ALARMS, Confirmer
@@ -39,7 +40,7 @@ class Found(NamedTuple):
 def run_lane(lane: Lane, progress: Callable[[float], None] | None = None) -> Found:
     """Compiled if that pays, and again in Python if the two disagree on the game that is found."""
     # On matrices this small, threads only wait for each other.
-    with threadpool_limits(1), remembering():
+    with threadpool_limits(1), remembering(), collecting_seldom():
         compiles = lane.applicable and not lane.request.is_brief
         if compiles and lane.budget.as_work >= _WORTH_COMPILING:
             search = _LaneSearch(lane, progress, tries_compiling=True)

@@ -27,7 +27,7 @@ class Run:
     tries_compiling: bool = False
     """Compile the learner if numba can, although it does not ask for that."""
 
-    @property
+    @cached_property
     def pair(self) -> tuple[Any, ...]:
         """What all its repeats have in common."""
         learner, sequence = self.learner, self.sequence
