@@ -85,29 +85,13 @@ def _fit_and_leverage(
         end = ends[end - 1]
     for i in range(start, end):
         row[i] = x[i]
-    in_fours = end - (end - start) % 4
-    for i in range(start, in_fours, 4):
-        _solve_four(factor, row, i, ends[i + 3])
-    for i in range(in_fours, end):
-        row[i] /= factor[i, i]
-        for j in range(i + 1, end):
-            row[j] -= row[i] * factor[i, j]
-    for i in range(np.uint64(start), np.uint64(end)):  # so that no sign is checked
-        fit += row[i] * factor[i, size]
-        leverage += row[i] * row[i]
+    for i in range(start, end):
+        solved = row[i] / factor[i, i]
+        for j in range(np.uint64(i + 1), np.uint64(ends[i])):  # so that no sign is checked
+            row[j] -= solved * factor[i, j]
+        fit += solved * factor[i, size]
+        leverage += solved * solved
     return fit, leverage
-
-
-def _solve_four(factor: np.ndarray, row: np.ndarray, i: int, end: int) -> None:
-    """Four steps of forward substitution in one pass over the row, since each waits for the last."""
-    p, q, r, s = factor[i], factor[i + 1], factor[i + 2], factor[i + 3]
-    a = row[i] / p[i]
-    b = (row[i + 1] - a * p[i + 1]) / q[i + 1]
-    c = (row[i + 2] - a * p[i + 2] - b * q[i + 2]) / r[i + 2]
-    d = (row[i + 3] - a * p[i + 3] - b * q[i + 3] - c * r[i + 3]) / s[i + 3]
-    row[i], row[i + 1], row[i + 2], row[i + 3] = a, b, c, d
-    for j in range(np.uint64(i + 4), np.uint64(end)):
-        row[j] -= a * p[j] + b * q[j] + c * r[j] + d * s[j]
 
 
 def _first_in_use(x: np.ndarray) -> int:

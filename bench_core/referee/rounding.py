@@ -35,17 +35,21 @@ def precision_after(rounds: float) -> float:
 def rounding_of_totals(totals: Sequence[np.ndarray], rounds: np.ndarray, games: int) -> np.ndarray:
     """For each game and round, what rounding can have lost of the largest of some running sums."""
     rounding, rounds = np.zeros((games, len(rounds))), as_floats(rounds)
-    for total in totals:
-        _cover(rounding, as_floats(total), rounds)
+    for first in range(0, len(totals), 3):  # a regret has three, and one pass is enough for them
+        _cover(rounding, rounds, *([as_floats(each) for each in totals[first:]] * 3)[:3])
     return rounding
 
 
 @accelerated
-def _cover(rounding: np.ndarray, total: np.ndarray, rounds: np.ndarray) -> None:
+def _cover(
+    rounding: np.ndarray, rounds: np.ndarray, one: np.ndarray, two: np.ndarray, three: np.ndarray
+) -> None:
     for game in range(len(rounding)):
         for t in range(len(rounds)):
-            lost = abs(total[game, t]) * precision_after(rounds[t])
-            rounding[game, t] = lost if lost > rounding[game, t] else rounding[game, t]
+            largest = 0.0
+            for total in (one[game, t], two[game, t], three[game, t]):
+                largest = abs(total) if abs(total) > largest else largest
+            rounding[game, t] = max(rounding[game, t], largest * precision_after(rounds[t]))
 
 
 def rounding_of_formulas(
