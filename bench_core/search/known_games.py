@@ -8,10 +8,14 @@ from bench_core.search.families import Candidate
 from bench_core.search.trials import Trial
 
 _MOST_KEPT = 2_000
+_MOST_CELLS = 2**13
+"""Larger games seldom come again, and take long to compare."""
 
 
 def key_of(candidate: Candidate) -> Hashable:
-    """Equal for two candidates that are the same game."""
+    """Equal for two candidates that are the same game, if that is small."""
+    if candidate.table.size > _MOST_CELLS:
+        return object()
     cells = sha1(candidate.table.tobytes(), usedforsecurity=False).digest()
     return kind_of(candidate), cells
 

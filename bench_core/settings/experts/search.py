@@ -88,7 +88,8 @@ class _AgainstWeights(Sparring):
         return float(self.weights @ row - (self.totals + row).min() + self.totals.min())
 
     def play(self, row: np.ndarray) -> None:
-        losses = stretched(row, self.conditions.get("losses", UNIT))
+        ends = self.conditions.get("losses", UNIT)
+        losses = row if ends == UNIT else stretched(row, ends)
         self.learner.update(losses * self.conditions.get("scale", 1.0))
         self.totals, self.last = self.totals + row, row
         self.weights = np.array(self.learner.predict(), float)
