@@ -4,7 +4,7 @@ It judges no claim. With a rival, it looks for the game on which the learner is 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -131,13 +131,16 @@ class _EqualJudge(Judge):
     def at_once(self, candidate: Candidate) -> int:
         return 1
 
-    def __call__(self, candidate: Candidate, repeats: range | None = None) -> Trial:
-        work, sequence = self.work, specify("sequences", candidate.entry())
+    def each_of(self, candidates: Sequence[Candidate], repeats: range | None = None) -> list[Trial]:
+        return [self._trial(each, repeats or COMMON_SEEDS) for each in candidates]
+
+    def _trial(self, candidate: Candidate, repeats: range) -> Trial:
+        work = self.work
         if self.rival:
-            trial = self._beside_rival(candidate, sequence, repeats or COMMON_SEEDS)
+            trial = self._beside_rival(candidate, repeats)
         else:
-            outcomes = []
-            for repeat in repeats or COMMON_SEEDS:
+            outcomes, sequence = [], specify("sequences", candidate.entry())
+            for repeat in repeats:
                 outcomes.append(last := self.play(candidate, sequence, repeat))
                 if last.status != "ok" or last.is_deterministic:
                     break

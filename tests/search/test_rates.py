@@ -247,4 +247,6 @@ def test_a_plain_game_that_no_textbook_has_is_followed_up_the_ladder(monkeypatch
     """It needs a long silence, which gains nothing in the short games that are climbed."""
     monkeypatch.setattr(request, "_OF_RATES", {"horizons": 0.5})
     (ladder,) = refute(FallingRateClaimsSmallLosses).ladders
-    assert ladder.is_rising and ladder.slope == pytest.approx(0.5, abs=0.02)
+    assert ladder.slope == pytest.approx(0.5, abs=0.02)
+    # A longer silence needs as much in a shorter game, and it is that game which is followed.
+    assert ladder.verdict == "doubtful" and ladder.sizes[0] > 256

@@ -10,6 +10,7 @@ from bench_core.registry.pairing import setting_named
 from bench_core.registry.specifying import specify
 from bench_core.search.families import Candidate, Family
 from bench_core.search.judge import Budget, Judge
+from bench_plugins.learners.experts.hedge import Hedge
 from tests.support import ROOT, plugin
 
 
@@ -98,3 +99,24 @@ def test_a_long_ratio_is_a_ratio_even_where_the_bound_is_within_rounding_of_0():
     assert trial.outcome.verdict == "holds"
     assert max(trial.score, trial.long_ratio) <= 1
     assert (pd.read_csv(ROOT / "docs" / "best_ratios.csv")["long_ratio"].dropna() <= 1).all()
+
+
+def test_a_game_is_not_played_twice_and_the_search_ends_as_if_it_were(monkeypatch):
+    built = []
+
+    class Counted(Hedge):
+        compiled = False
+
+        def __init__(self, problem):
+            super().__init__(problem)
+            built.append(self)
+
+    def searched():
+        built.clear()
+        found = refute(Counted, experts=3, horizon=20, claim="bound", games=400)
+        return found.ratio, found.tried, found.sequence.to_numpy().tolist(), len(built)
+
+    *remembering, fewer = searched()
+    monkeypatch.setattr("bench_core.search.known_games._MOST_KEPT", 0)
+    *forgetting, more = searched()
+    assert remembering == forgetting and fewer < 0.9 * more

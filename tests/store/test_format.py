@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pandas as pd
 import pytest
@@ -103,3 +105,10 @@ def test_a_newer_format_is_refused_by_name_and_left_alone(store):
         with pytest.raises(InputError, match="format version 99"):
             action(store)
     assert {path: path.read_bytes() for path in store.rglob("*.*")} == before
+
+
+def test_the_store_of_batches_holds_runs_that_were_stored_together(tmp_path):
+    store = shutil.copytree(FIXTURES / "format_1_batches", tmp_path / "store")
+    with closing(sqlite3.connect(store / "journal.sqlite")) as database:
+        batches = [name for (name,) in database.execute("SELECT batch FROM members")]
+    assert len(set(batches)) < len(batches) == len(load_results(store).runs)
