@@ -16,6 +16,9 @@ from bench_core.search.trials import Trial
 
 _MOST_CELLS, _LONG = 2**23, 4**6
 _SHOWN_RUNGS = 5
+_FIRST_PARTS = {False: {0: 2}, True: {0: 3, 1: 3}}
+"""For an explicit bound and for a rate: a rung on which every series is new takes this part of
+the work that is left. The others share it equally."""
 _ANY_RISE = 0.02
 """The slope at which a ratio to an explicit bound still gains."""
 _CHEAP = 0.05
@@ -56,8 +59,8 @@ class Ascent:
             due.sort(key=lambda each: -self._promise(each, top - place + 1))
             leaders = _leaders(due) if self._is_rate and place < _SHOWN_RUNGS else []
             due.sort(key=lambda each: each not in leaders)
-            is_first_look = self._is_rate and place < 2
-            share = (end - judge.work) / (3 if is_first_look else top - place + 1)
+            parts = _FIRST_PARTS[self._is_rate].get(place, top - place + 1)
+            share = (end - judge.work) / parts
             limit, played, drawn = judge.work + share, 0, set[str]()
             for series in due:
                 longest = self.rungs_of(series.family)[: top + 1][-1].horizon

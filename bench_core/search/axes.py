@@ -21,8 +21,20 @@ class Axis(NamedTuple):
     """Its share of the work, against the other ladders of its lane."""
 
 
-def horizons(longest: int = _LONGEST) -> Axis:
-    return Axis("horizon", lambda _: [Rung(t, t) for t in _powers(_SHORTEST, longest)])
+def horizons() -> Axis:
+    return Axis("horizon", lambda _: [Rung(t, t) for t in _powers(_SHORTEST, _LONGEST)])
+
+
+def longer_games(judge: Judge, longest: int) -> Axis:
+    """For an explicit bound. It skips the rungs whose rounds cost far less than their setting up."""
+
+    def rungs(family: Family) -> list[Rung]:
+        *lengths, top = _powers(_SHORTEST, longest)
+        fixed = judge.price(family, 2, 0)
+        kept = [t for t in lengths if judge.price(family, 2, t) >= 1.5 * fixed]
+        return [Rung(t, t) for t in (*kept, top)]
+
+    return Axis("horizon", rungs)
 
 
 def sizes(request: Request, judge: Judge) -> Axis:

@@ -139,11 +139,13 @@ class Explorer:
         rng = self.rng()
         for family, usual in self.usable.items():
             far, found = extremes.far_values(family, self.request.variation), []
-            width = family.width_for(self.width, 2)
+            size = family.width_for(self.width, 2), self.horizon or family.smallest[1]
+            # If the claim leaves this sample out at the usual values too, it rules no value out.
+            can_tell = self.judge(family.sample(usual[0], *size), range(1)).ratio is not None
             for conditions in extremes.departures(usual[0], far, rng):
-                sample = family.sample(conditions, width, self.horizon or family.smallest[1])
-                yield (trial := self.judge(sample, range(1)))
-                found += [conditions] if trial.ratio is not None else []
+                yield (trial := self.judge(family.sample(conditions, *size), range(1)))
+                is_open = not can_tell and trial.outcome.status == "ok"
+                found += [conditions] if trial.ratio is not None or is_open else []
             self._far[family], self._ends[family] = found, extremes.ends(family, usual[0], found)
             mixed = [
                 {**pick(rng, usual), **{n: v for n, v in each.items() if v != usual[0][n]}}
@@ -207,16 +209,18 @@ class Explorer:
         for best in bests:
             if best and (horizon := best.trial.candidate.horizon) > _FEWEST_ROUNDS:
                 seeds += (replace(each, shortest=2 * horizon) for each in grown_from(best))
-        for family, conditions in self.usable.items():
-            width = family.width_for(self.width, 2)
-            for far in self._far.get(family, ()):
-                seeds += textbook_series(family, far, width, is_brief=True)
-            if self.lane.part in ("long", "all"):
-                seeds += textbook_series(family, conditions[0], width)
+        at_far_values = (
+            [textbook_series(f, each, f.width_for(self.width, 2), is_brief=True) for each in far]
+            for f, far in self._far.items()
+        )
+        for turn in filter(None, chain(*zip_longest(*at_far_values))):
+            seeds += turn
+        for family, usual in self.usable.items() if self.lane.part in ("long", "all") else ():
+            seeds += textbook_series(family, usual[0], family.width_for(self.width, 2))
         judge = self.judge
         if not self._is_limited:
             judge.budget = replace(judge.budget, work=judge.work + work)
-        ascent = Ascent(judge, axes.horizons(_LONGEST), False, self.applicable.is_chance)
+        ascent = Ascent(judge, axes.longer_games(judge, _LONGEST), False, self.applicable.is_chance)
         yield from ascent.follow(seeds, work)
         if not (self._is_limited or self.applicable.is_chance):
             yield from ascent.overtime(seeds, _OVERTIME * self.request.effort)

@@ -171,7 +171,15 @@ class Survey:
                     yield self._noted(trial)
 
     def _plainest_first(self, family: Family, applying: list[Conditions]) -> Iterator[Trial]:
-        """Put first the conditions that are as plain as the claim allows."""
+        """Put first the conditions that are as plain as the claim allows.
+
+        Under some, such as labels with no margin, it applied only because the game was tiny.
+        """
+        for place, conditions in enumerate(applying):
+            yield self._as_it_counts(trial := self._sampled(family, conditions))
+            if trial.outcome.checked_rounds:
+                applying.insert(0, applying.pop(place))
+                break
         for name, plainest in family.plainest.items():
             if applying[0][name] != plainest:
                 trial = self._sampled(family, {**applying[0], name: plainest})
