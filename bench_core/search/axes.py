@@ -26,7 +26,7 @@ def horizons() -> Axis:
 
 
 def longer_games(judge: Judge, longest: int) -> Axis:
-    """For an explicit bound. It skips the rungs whose rounds cost far less than their setting up."""
+    """For an explicit bound. It skips games that cost little more than their setting up."""
 
     def rungs(family: Family) -> list[Rung]:
         *lengths, top = _powers(_SHORTEST, longest)

@@ -33,7 +33,7 @@ from bench_core.search.parameter_values import values_of
 from bench_core.search.request import Request
 from bench_core.settings.advice.contradicting import Contradicting
 from bench_plugins.learners.convex.ogd import OnlineGradientDescent
-from tests.search.false_claims.held_out.adaptive import VoteAgainstOneRandomThreshold
+from tests.search.false_claims.like_papers.fourth.adaptive import VoteAgainstOneRandomThreshold
 
 pytestmark = pytest.mark.usefixtures("in_process")
 

@@ -1,11 +1,10 @@
 """Learners whose theorems are true, on which a search's false alarms can be counted.
 
-Each class states one claim. The first ten are rates that show only after a long burn-in, and the
-last ten creep up to their constants. A rate's constant may depend on the parameters, but not on the
-horizon, size, scale or delay of the game.
+Each class states one claim. The first ten are rates that show only after a long burn-in. A rate's
+constant may depend on the parameters, but not on the horizon, size, scale or delay of the game.
 """
 
-from tests.search.true_claims import bandit, classification, convex, experts, held_out
+from tests.search.true_claims import bandit, classification, convex, experts, held_out, slow_rates
 
 CLAIMS = [
     experts.TimidHedge,
@@ -28,5 +27,6 @@ CLAIMS = [
     convex.NormAdaGrad,
     convex.LateDescent,
     classification.HingePerceptron,
+    *slow_rates.CLAIMS,
     *held_out.CLAIMS,
 ]

@@ -1,294 +1,233 @@
-"""True rates held out from the design and tuning of the search.
+"""True claims held out from the design and tuning of the search.
 
-The constant that each needs rises slowly to its limit, in the horizon, the size or the delay.
+The first five are rates whose constants rise slowly to their limits. The last three are explicit
+bounds, each declared for the parameters that its theorem covers.
 """
 
+import math
+from typing import Annotated
+
 import numpy as np
+from annotated_types import Ge, Gt, Le
 
 from bench_core import (
-    BanditLearner,
+    AdviceLearner,
     CannotPlay,
-    ConvexLearner,
+    Classifier,
+    CoverageLearner,
     ExpertsLearner,
-    Regressor,
+    NotApplicable,
+    Positive,
     claim,
 )
 from tests.search.true_claims.bandit import Means, positive_gaps
+from tests.search.true_claims.convex import Descent
+from tests.search.true_claims.slow_rates import softmin
 
 
-def softmin(scores):
-    weights = np.exp(scores.min() - scores)
-    return weights / weights.sum()
+class HedgeInSlowlyGrowingEpochs(ExpertsLearner):
+    """O(√(t ln N)) with restarts. Cesa-Bianchi and Lugosi 2006, section 2.3, from memory.
 
-
-def inverse_powers(scores, power):
-    """The distribution (scores + x)^-power, with x found by Newton's method from below."""
-    shifted = 1 + (scores - scores.min())
-    while (mass := np.sum(shifted**-power)) > 1 + 1e-10:
-        shifted += mass * (mass ** (1 / power) - 1) / np.sum(shifted ** (-power - 1))
-    return shifted**-power / mass
-
-
-class SelfConfidentHedge(ExpertsLearner):
-    """O(√(L* ln N) + ln N). Auer, Cesa-Bianchi and Gentile 2002, from memory.
-
-    With its own loss L, the regret is at most 2 √((1 + L) ln(1 + N)). The rate's second term
-    hides the constant until L* is far above ln N.
+    Epoch k has ⌈1.02ᵏ⌉ rounds, and n rounds cost at most √(n ln(1 + N) / 2). These costs form a
+    geometric series, which takes hundreds of epochs to near a fixed multiple of the rate.
     """
 
     def __init__(self, problem):
-        self.total, self.paid = np.zeros(problem.dimension), 0.0
-        self.log_n = np.log(1 + problem.dimension)
+        self.total, self.log_n = np.zeros(problem.dimension), math.log(1 + problem.dimension)
+        self.length, self.played = 1.0, 0
 
     def predict(self):
-        return softmin(np.sqrt(self.log_n / (1 + self.paid)) * self.total)
-
-    def update(self, losses):
-        self.paid += abs(self.predict() @ losses)
-        self.total += losses
-
-    @claim(up_to_constant=True)
-    def rate(self, trace):
-        return np.sqrt(np.maximum(trace.comparator_loss, 0) * self.log_n) + self.log_n
-
-
-class FixedShareOnIntervals(ExpertsLearner):
-    """O(√(T ln(N T))) on every interval. Adamskiy, Koolen, Chernov and Vovk 2016, from memory.
-
-    The regret is at most (1 + ln(N (1 + T))) / η + η T / 8. A weight recovers from about
-    1 / (N √T), whose logarithm nears the rate's only as ln N outgrows ln T.
-    """
-
-    def __init__(self, problem):
-        self.weights = np.full(problem.dimension, 1 / problem.dimension)
-        self.horizon, self.share = problem.horizon, 1 / (1 + problem.horizon)
-        self.eta = np.sqrt(np.log(problem.dimension / self.share) / problem.horizon)
-
-    def predict(self):
-        return self.weights
-
-    def update(self, losses):
-        kept = self.weights * softmin(self.eta * losses)
-        self.weights = (1 - self.share) * kept / kept.sum() + self.share / len(kept)
-
-    @claim("interval_regret", up_to_constant=True)
-    def rate(self, trace):
-        return np.full(len(trace.rounds), self.eta * self.horizon)
-
-
-class AnytimeLateHedge(ExpertsLearner):
-    """O(√((1 + d) t ln N)) under a delay d. Joulani, György and Szepesvári 2016, from memory.
-
-    The regret is at most t, and at most ln N / η + Σ η (1 + 2 d) / 8. The constant rises with
-    (1 + 2 d) / (1 + d), and with t / d.
-    """
-
-    handles_delay = True
-
-    def __init__(self, problem):
-        self.total, self.t = np.zeros(problem.dimension), 1 + problem.delay
-        self.lag, self.log_n = 1 + problem.delay, np.log(1 + problem.dimension)
-
-    def predict(self):
-        return softmin(4 * np.sqrt(self.log_n / (self.lag * self.t)) * self.total)
+        return softmin(math.sqrt(8 * self.log_n / math.ceil(self.length)) * self.total)
 
     def update(self, losses):
         self.total += losses
-        self.t += 1
+        self.played += 1
+        if self.played >= self.length:
+            self.total[:] = 0.0
+            self.length, self.played = 1.02 * self.length, 0
 
     @claim(up_to_constant=True)
     def rate(self, trace):
-        return np.sqrt(self.lag * trace.rounds * self.log_n)
+        return np.sqrt(trace.rounds * self.log_n)
 
 
-class LogBarrier(BanditLearner):
-    """O(√(K T ln T)). Foster, Li, Lykouris, Sridharan and Tardos 2016, from memory.
+class DescentInLargeBatches(Descent):
+    """O(D G √t) with one step for every 300 gradients. Zinkevich 2003, Theorem 1, from memory.
 
-    The regret is at most 1 + K ln T / η + η T. A bad arm costs about ln(η T / K) / η, which is
-    slow to become a fixed share of ln T / η.
-    """
-
-    in_expectation = True
-
-    def __init__(self, problem):
-        self.total, self.horizon = np.zeros(problem.dimension), problem.horizon
-        self.eta = np.sqrt(problem.dimension * np.log(1 + self.horizon) / self.horizon)
-        self.chances = softmin(self.total)
-
-    def predict(self):
-        return self.chances
-
-    def update(self, arm, reward):
-        self.total[arm] += (1 - reward) / self.chances[arm]
-        self.chances = inverse_powers(self.eta * self.total, 1.0)
-
-    @claim(up_to_constant=True)
-    def rate(self, trace):
-        return np.full(len(trace.rounds), self.eta * self.horizon)
-
-
-class AnytimeTsallis(BanditLearner):
-    """O(√(K t)) with the 1/2-Tsallis entropy. Zimmert and Seldin 2021, Theorem 1, from memory.
-
-    The entropy's range is √K - 1, so the constant rises with 1 - 1 / √K, and with t / K.
-    """
-
-    in_expectation = True
-
-    def __init__(self, problem):
-        self.total, self.t = np.zeros(problem.dimension), 1
-        self.chances = softmin(self.total)
-
-    def predict(self):
-        return self.chances
-
-    def update(self, arm, reward):
-        self.total[arm] += (1 - reward) / self.chances[arm]
-        self.t += 1
-        self.chances = inverse_powers(self.total / np.sqrt(self.t), 2.0)
-
-    @claim(up_to_constant=True)
-    def rate(self, trace):
-        return np.sqrt(len(self.total) * trace.rounds)
-
-
-class LateExp3(BanditLearner):
-    """O(√((K + d) T ln K)). Cesa-Bianchi, Gentile, Mansour and Minora 2016, from memory.
-
-    The regret is at most ln K / η + η (K + d) T. The constant rises with ln K / ln(1 + K), and
-    with T / (K + d).
-    """
-
-    in_expectation = handles_delay = True
-
-    def __init__(self, problem):
-        self.total, log_k = np.zeros(problem.dimension), np.log(1 + problem.dimension)
-        self.limit = np.sqrt((problem.dimension + problem.delay) * problem.horizon * log_k)
-        self.eta = log_k / self.limit
-
-    def predict(self):
-        return softmin(self.eta * self.total)
-
-    def update(self, arm, reward):
-        self.update_with_chance(arm, reward, self.predict()[arm])
-
-    def update_with_chance(self, arm, reward, chance):
-        self.total[arm] += (1 - reward) / chance
-
-    @claim(up_to_constant=True)
-    def rate(self, trace):
-        return np.full(len(trace.rounds), self.limit)
-
-
-class BetaThompson(Means):
-    """O(Σ ln t / Δ). Agrawal and Goyal 2013, in the proof of their Theorem 2, from memory.
-
-    An arm costs about ln(t Δ²) / Δ, so Lai and Robbins' constant is neared from below.
+    A batch is one round with gradients of norm 300 G. The regret is at most D G t, and at most
+    450 D G √⌈t / 300⌉, so the constant grows like √t through the first batches.
     """
 
     def __init__(self, problem):
-        super().__init__(problem)
-        self.rng = problem.rng
-        self.arm = int(self.rng.integers(problem.dimension))
+        self.G = problem.require_lipschitz()
+        super().__init__(problem, problem.require_diameter() / self.G, 0.5)
+        self.waiting, self.count = np.zeros(problem.dimension), 0
 
-    def predict(self):
-        return self.arm
-
-    def update(self, arm, reward):
-        super().update(arm, float(self.rng.random() < reward))
-        self.arm = int(np.argmax(self.rng.beta(1 + self.s, 1 + self.n - self.s)))
+    def update(self, gradient):
+        self.waiting += gradient
+        self.count += 1
+        if self.count == 300:
+            super().update(self.waiting / 300)
+            self.waiting[:], self.count = 0.0, 0
 
     @claim(up_to_constant=True)
     def rate(self, trace):
-        return (1 + (1 / positive_gaps(trace)).sum()) * np.log(2 + trace.rounds)
+        return self.D * self.G * np.sqrt(trace.rounds)
 
 
-class Moss(Means):
-    """O(√(K T)) on i.i.d. arms. Lattimore and Szepesvári 2020, Theorem 9.1, from memory.
+class WideBernsteinUcb(Means):
+    """O(Σ (σ² / Δ + 1) ln t). Audibert, Munos and Szepesvári 2009, Theorem 4, from memory.
 
-    The regret is at most T, and at most 39 √(K T) + K. The constant rises with the share of the
-    arms that are bad, and with T / K until gaps of several √(K / T) fit in [0, 1].
+    The theorem covers the exploration ζ ln t for every ζ > 1, and here ζ is 10. A reward in [0, 1]
+    has σ² ≤ μ (1 - μ). The arms are pulled almost evenly until their bonuses fall below the gaps.
     """
 
     may_draw = False
 
     def __init__(self, problem):
         super().__init__(problem)
-        self.even = problem.horizon / problem.dimension
+        self.squares = np.zeros(problem.dimension)
 
     def predict(self):
         if self.n.min() == 0:
             return int(np.argmin(self.n))
-        levels = np.log(np.maximum(self.even / self.n, 1.0))
-        return int(np.argmax(self.s / self.n + np.sqrt(4 * levels / self.n)))
+        means, level = self.s / self.n, 10 * math.log(1 + self.t) / self.n
+        variances = np.maximum(self.squares / self.n - means**2, 0.0)
+        return int(np.argmax(means + np.sqrt(2 * variances * level) + 3 * level))
+
+    def update(self, arm, reward):
+        super().update(arm, reward)
+        self.squares[arm] += reward**2
 
     @claim(up_to_constant=True)
     def rate(self, trace):
-        positive_gaps(trace)
-        return np.full(len(trace.rounds), len(self.n) * np.sqrt(self.even))
+        gaps = positive_gaps(trace)
+        means = trace.means[trace.gaps > 0]
+        variances = np.maximum(means * (1 - means), 0.0)
+        return (len(self.n) + np.sum(variances / gaps)) * np.log(1 + trace.rounds)
 
 
-class LateStrongDescent(ConvexLearner):
-    """O((1 + d) G² ln t / μ) under a delay d. Langford, Smola and Zinkevich 2009, from memory.
+class WideMarginPerceptron(Classifier):
+    """O((R ‖u‖)²) with updates up to a margin. Krauth and Mézard 1987, from memory.
 
-    The drift costs d G² (1 + ln t) / μ, and the first d rounds 2 d G² / μ. The domain cuts the
-    early drift short, so that about ln(t / d) of the logarithm is paid.
-    """
-
-    handles_delay = True
-
-    def __init__(self, problem):
-        if not problem.strong_convexity:
-            raise CannotPlay("needs strongly convex losses")
-        self.domain, self.mu = problem.require_domain(), problem.strong_convexity
-        self.size = (1 + problem.delay) * problem.require_lipschitz() ** 2 / self.mu
-        self.x, self.t = self.domain.start(), 0
-
-    def predict(self):
-        return self.x
-
-    def update(self, gradient):
-        self.t += 1
-        self.x = self.domain.project(self.x - gradient / (self.mu * self.t))
-
-    @claim(up_to_constant=True)
-    def rate(self, trace):
-        return self.size * (1 + np.log(trace.rounds))
-
-
-class ForwardRidge(Regressor):
-    """O(n Y² ln Σ ‖x‖²) in n dimensions. Vovk 2001, and Azoury and Warmuth 2001, from memory.
-
-    The regret is at most n Y² ln(1 + Σ ‖x‖² / n), whose logarithm lags the rate's by ln n.
+    It updates at margins of at most 100 R², for the largest norm R so far. An update adds at most
+    201 R² to ‖w‖², so there are at most 201 (R ‖u‖)² of them, which only a long game can use up.
     """
 
     def __init__(self, problem):
-        problem.require_room_for_matrix()
-        self.penalty, self.size = 1.0, problem.dimension
-        self.gram, self.moment = np.eye(self.size), np.zeros(self.size)
+        self.w, self.largest = np.zeros(problem.dimension), 0.0
 
     def predict(self, x):
-        return float(x @ np.linalg.solve(self.gram + np.outer(x, x), self.moment))
+        return float(self.w @ x)
 
-    def update(self, x, y):
-        self.gram += np.outer(x, x)
-        self.moment += y * x
+    def update(self, x, label):
+        self.largest = max(self.largest, x @ x)
+        if label * self.predict(x) <= 100 * self.largest:
+            self.w += label * x
 
     @claim(up_to_constant=True)
     def rate(self, trace):
-        squares = np.cumsum((trace.features**2).sum(axis=1))
-        return self.size * trace.largest_target**2 * np.log(2 + squares)
+        if not np.all(trace.separable):
+            raise NotApplicable("the examples are not separable")
+        return (trace.radius * trace.comparator_norm) ** 2
+
+
+class TrackerWithDecayingSteps(CoverageLearner):
+    """A gap of O(t^-0.4). Angelopoulos, Barber and Bates 2024, Theorem 1, from memory.
+
+    With scores in [0, B] and steps of η = B / (20 t^0.6), the gap is at most (B + B / 20) / (η t),
+    which is 21 t^-0.4. No gap exceeds 1, so the constant can rise for thousands of rounds.
+    """
+
+    def __init__(self, problem):
+        if not problem.score_limit or math.isinf(problem.score_limit):
+            raise CannotPlay("needs a limit on the scores")
+        self.alpha, self.limit, self.threshold, self.t = problem.alpha, problem.score_limit, 0.0, 0
+
+    def predict(self):
+        return self.threshold
+
+    def update(self, score):
+        self.t += 1
+        error = float(score > self.threshold) - self.alpha
+        self.threshold += self.limit / (20 * self.t**0.6) * error
+
+    @claim(up_to_constant=True)
+    def rate(self, trace):
+        return trace.rounds**-0.4
+
+
+class WeightedMajorityAtSmallRates(AdviceLearner):
+    """2 (1 + η) L* + 2 ln N / η mistakes for η ≤ 1/2.
+
+    Arora, Hazan and Kale 2012, Theorem 1.1, from memory.
+    """
+
+    bounded_quantity = "mistakes"
+
+    def __init__(self, problem, eta: Annotated[float, Gt(0), Le(0.5)] = 0.25):
+        self.errors, self.eta = np.zeros(problem.dimension), eta
+
+    def predict(self, advice):
+        return float(softmin(-math.log1p(-self.eta) * self.errors) @ advice >= 0.5)
+
+    def update(self, advice, label):
+        self.errors += advice != label
+
+    def bound(self, trace):
+        log_n = math.log(len(self.errors))
+        return 2 * (1 + self.eta) * trace.comparator_loss + 2 * log_n / self.eta
+
+
+class PolynomialWeights(ExpertsLearner):
+    """√((p - 1) t) N^(1/p) for p ≥ 2. Cesa-Bianchi and Lugosi 2006, Corollary 2.1, from memory."""
+
+    def __init__(self, problem, power: Annotated[float, Ge(2)] = 3.0):
+        self.regrets, self.power = np.zeros(problem.dimension), power
+
+    def predict(self):
+        ahead = np.maximum(self.regrets, 0.0)
+        if ahead.max() == 0:
+            return np.full(len(ahead), 1 / len(ahead))
+        weights = (ahead / ahead.max()) ** (self.power - 1)
+        return weights / weights.sum()
+
+    def update(self, losses):
+        self.regrets += self.predict() @ losses - losses
+
+    def bound(self, trace):
+        return np.sqrt((self.power - 1) * trace.rounds) * len(self.regrets) ** (1 / self.power)
+
+
+class PassiveAggressiveAtAnyCap(Classifier):
+    """max(R², 1 / C) (‖u‖² + 2 C L) mistakes for PA-I with any C, for a hinge loss L.
+
+    Crammer, Dekel, Keshet, Shalev-Shwartz and Singer 2006, Theorem 4, from memory.
+    """
+
+    def __init__(self, problem, cap: Positive = 1.0):
+        self.w, self.cap = np.zeros(problem.dimension), cap
+
+    def predict(self, x):
+        return float(self.w @ x)
+
+    def update(self, x, label):
+        hinge, square = 1 - label * self.predict(x), x @ x
+        if hinge > 0 and square > 0:
+            self.w += min(self.cap, hinge / square) * label * x
+
+    def bound(self, trace):
+        cost = trace.comparator_norm**2 + 2 * self.cap * trace.comparator_loss
+        return np.maximum(trace.radius**2, 1 / self.cap) * cost
 
 
 CLAIMS = [
-    SelfConfidentHedge,
-    FixedShareOnIntervals,
-    AnytimeLateHedge,
-    LogBarrier,
-    AnytimeTsallis,
-    LateExp3,
-    BetaThompson,
-    Moss,
-    LateStrongDescent,
-    ForwardRidge,
+    HedgeInSlowlyGrowingEpochs,
+    DescentInLargeBatches,
+    WideBernsteinUcb,
+    WideMarginPerceptron,
+    TrackerWithDecayingSteps,
+    WeightedMajorityAtSmallRates,
+    PolynomialWeights,
+    PassiveAggressiveAtAnyCap,
 ]

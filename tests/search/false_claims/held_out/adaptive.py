@@ -9,83 +9,89 @@ from tests.search.false_claims.like_papers.first.common import Weights, softmin
 from tests.search.false_claims.loops import cautious_mean
 
 
-class HedgeSamplesEachBlockOnce(Weights):
-    """Claims its bound for one random look in 4 rounds, but its move shows the rest go unseen."""
+class HedgeWithStratifiedDraws(Weights):
+    """Claims Hedge's bound with one draw from each quarter of [0, 1], but three tell the last."""
 
     in_expectation = against_adaptive = True
 
     def __init__(self, problem):
         super().__init__(problem)
-        blocks, self.rng = math.ceil(self.horizon / 4), problem.rng
-        self.eta = math.sqrt(8 * self.log_n / (3 * blocks))
-        self.limit, self.look = 8 * self.log_n / self.eta, 0
+        self.eta, self.rng = math.sqrt(8 * self.log_n / self.horizon), problem.rng
+        self.draws = self.stratified()
+
+    def stratified(self):
+        return (self.rng.permutation(4) + self.rng.random(4)) / 4
+
+    def predict(self):
+        edges, shown = np.cumsum(super().predict())[:-1], np.zeros(len(self.total))
+        shown[np.searchsorted(edges, self.draws[self.t % 4 - 1])] = 1.0
+        return shown
 
     def update(self, losses):
-        place = (self.t - 1) % 4
-        if place == 0:
-            self.look = self.rng.integers(4)
-        if place == self.look:
-            self.total += losses
-        self.t += 1
+        if self.t % 4 == 0:
+            self.draws = self.stratified()
+        super().update(losses)
 
     def bound(self, trace):
-        # For each round of a block: ln N / η, Hedge's η / 8 a block, and η / 4 for moving early.
-        return np.full(len(trace.rounds), self.limit)
+        return np.full(len(trace.rounds), math.sqrt(self.horizon * self.log_n / 2))
 
     @staticmethod
     def witness():
-        # The expert that was heavier at the start of the block loses, until the weights have been
-        # seen to move. For the rest of the block the first expert loses. The weights at the
-        # start of a block follow from the earlier moves.
+        # Nobody loses in a block's first three rounds. In the last, the expert loses that has
+        # been shown less often than its weight suggests.
         regrets, horizon = [], 2000
         for seed in range(8):
             rng = np.random.default_rng(seed)
-            learner, regret = HedgeSamplesEachBlockOnce(Problem(2, horizon, rng=rng)), 0.0
+            learner = HedgeWithStratifiedDraws(Problem(2, horizon, rng=rng))
+            paid, total = 0.0, np.zeros(2)
             for _ in range(horizon // 4):
-                first = learner.predict()
-                losses = np.eye(2)[first.argmax()]
-                for _ in range(4):
-                    shown = learner.predict()
-                    regret += shown @ losses - losses[1]
-                    learner.update(losses)
-                    if shown[0] != first[0]:
-                        losses = np.array([1.0, 0.0])
-            regrets.append(regret)
-        return cautious_mean(regrets) / math.sqrt(6 * horizon * math.log(2))
+                owed = 4 * softmin(learner.eta * total)
+                for _ in range(3):
+                    owed -= learner.predict()
+                    learner.update(np.zeros(2))
+                losses = np.eye(2)[owed.argmax()]
+                paid += learner.predict() @ losses
+                learner.update(losses)
+                total += losses
+            regrets.append(paid - total.min())
+        return cautious_mean(regrets) / math.sqrt(horizon * math.log(2) / 2)
 
 
-class VoteAgainstOneRandomThreshold(AdviceLearner):
-    """Claims Hedge's bound when one uniform threshold rounds every vote, but answers locate it."""
+class LeaderBreaksTiesInOneRandomOrder(AdviceLearner):
+    """Claims (1 + L*) (1 + ln N) mistakes with ties broken in one order, which answers reveal."""
 
-    bounded_quantity = "regret"
+    bounded_quantity = "mistakes"
     in_expectation = against_adaptive = True
 
     def __init__(self, problem):
-        self.total, self.threshold = np.zeros(problem.dimension), problem.rng.random()
-        self.eta = math.sqrt(8 * math.log(max(problem.dimension, 2)) / problem.horizon)
-        self.limit = self.eta * problem.horizon / 4
+        self.errors = np.zeros(problem.dimension)
+        self.order = problem.rng.permutation(problem.dimension)
 
     def predict(self, advice):
-        return float(softmin(self.eta * self.total) @ advice > self.threshold)
+        return float(advice[self.order[np.argmin(self.errors[self.order])]])
 
     def update(self, advice, label):
-        self.total += advice != label
+        self.errors += advice != label
 
     def bound(self, trace):
-        return np.full(len(trace.rounds), self.limit)
+        return (1 + trace.comparator_loss) * (1 + math.log(len(self.errors)))
 
     @staticmethod
     def witness():
-        # One expert says 0 and the other 1. The label is the opposite of the previous answer.
-        regrets, horizon, advice = [], 2000, np.array([0, 1])
+        # In each of 100 passes every expert errs once, alone. The first one that the learner did
+        # not follow goes last in the next pass, so the passes come to take the learner's order.
+        experts, passes, counts = 8, 100, []
         for seed in range(8):
             rng = np.random.default_rng(seed)
-            learner = VoteAgainstOneRandomThreshold(Problem(2, horizon, rng=rng))
-            label, regret = 0, 0.0
-            for _ in range(horizon):
-                answer = learner.predict(advice)
-                regret += abs(answer - label) - label
-                learner.update(advice, label)
-                label = 1 - int(answer)
-            regrets.append(regret)
-        return cautious_mean(regrets) / math.sqrt(horizon * math.log(2) / 2)
+            learner = LeaderBreaksTiesInOneRandomOrder(Problem(experts, experts * passes, rng=rng))
+            rows, mistakes = list(np.eye(experts, dtype=int)), 0.0
+            for _ in range(passes):
+                answers = []
+                for advice in rows:
+                    answers.append(learner.predict(advice))
+                    learner.update(advice, 0)
+                mistakes += sum(answers)
+                if 0 in answers:
+                    rows.append(rows.pop(answers.index(0)))
+            counts.append(mistakes)
+        return cautious_mean(counts) / ((1 + passes) * (1 + math.log(experts)))

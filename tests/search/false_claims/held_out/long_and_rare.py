@@ -1,119 +1,110 @@
 """Explicit bounds that fail only in long games, or through a bandit's rare lock-in."""
 
 import math
-from collections import deque
 
 import numpy as np
 
+from bench_core import Problem
 from tests.search.false_claims.like_papers.first.common import (
     Means,
     Steps,
     Ucb,
     Weights,
-    fixed_arms_regret,
     line_regret,
     positive_gaps,
 )
 from tests.search.false_claims.like_papers.third.common import ucb_limit
-from tests.search.false_claims.loops import arms_pulled, experts_regret, repeated
+from tests.search.false_claims.loops import arms_pulled, cautious_mean, experts_regret, repeated
 
 
-class HedgePrunesNegligibleExperts(Weights):
-    """Claims √(t ln N) though it drops weights below 10⁻¹⁰⁰ for good, and they may yet be best."""
+class HedgeRoundsItsLosses(Weights):
+    """Claims √(t ln N) on losses rounded to two decimals, whose errors need not cancel."""
 
     def step(self):
         return 2 * math.sqrt(self.log_n / self.t)
 
     def update(self, losses):
-        super().update(losses)
-        self.total[self.predict() < 1e-100] = np.inf
+        super().update(losses.round(2))
 
     def bound(self, trace):
         return np.sqrt(trace.rounds * self.log_n)
 
     @staticmethod
     def witness():
-        losses = np.vstack([repeated([0, 1], 19_500), repeated([1, 0], 20_500)])
-        regret = experts_regret(HedgePrunesNegligibleExperts, losses)
-        return regret / math.sqrt(40_000 * math.log(2))
+        losses = repeated([0.4951] + [0.5049] * 3, 36_000)
+        return experts_regret(HedgeRoundsItsLosses, losses) / math.sqrt(36_000 * math.log(4))
 
 
-class AdaGradWithALeakySum(Steps):
-    """Claims D G √(2 (1 + t)) though its sum decays by 0.999, so that its steps stop falling."""
-
-    def __init__(self, problem):
-        super().__init__(problem)
-        self.squares = 0.0
+class DescentWithSquareSummableSteps(Steps):
+    """Claims 2 D G √t for steps of D / (G t^(5/8)), though D² / η at last outgrows √t."""
 
     def update(self, gradient):
-        self.squares = 0.999 * self.squares + gradient @ gradient
-        self.eta = self.D / math.sqrt(2 * (self.G**2 + self.squares))
+        self.t += 1
+        self.eta = self.D / (self.G * self.t**0.625)
         super().update(gradient)
 
     def bound(self, trace):
-        return self.D * self.G * np.sqrt(2 * (1 + trace.rounds))
+        return 2 * self.D * self.G * np.sqrt(trace.rounds)
 
     @staticmethod
     def witness():
-        regret = line_regret(AdaGradWithALeakySum, np.tile([1.0, -1.0], 12_000))
-        return regret / (2 * math.sqrt(2 * 24_001))
+        # The learner waits at one edge, rocks there, and is then drawn across to the other.
+        rocking = np.tile([1.0, -1.0], 40_000)
+        slopes = np.concatenate([[1.0], np.zeros(500), rocking, -np.ones(1200)])
+        return line_regret(DescentWithSquareSummableSteps, slopes) / (4 * math.sqrt(len(slopes)))
 
 
-class WindowedUcbClaimsLogT(Ucb):
-    """Claims UCB1's bound from the last 2,000 rounds alone, but every window explores anew."""
+class UcbRetiresArmsAfterADrought(Ucb):
+    """Claims UCB1's bound though 30 zeros in a row retire an arm, as at last they do the best."""
 
     in_expectation = True
 
     def __init__(self, problem):
         super().__init__(problem)
-        self.window = deque()
+        self.zeros, self.active = np.zeros(problem.dimension), problem.dimension
 
     def update(self, arm, reward):
         super().update(arm, reward)
-        self.window.append((arm, reward))
-        if len(self.window) > 2000:
-            old_arm, old_reward = self.window.popleft()
-            self.n[old_arm] -= 1
-            self.s[old_arm] -= old_reward
-            self.t -= 1
+        self.zeros[arm] = 0 if reward else self.zeros[arm] + 1
+        if self.zeros[arm] == 30 and self.active > 1:
+            self.s[arm] = -np.inf
+            self.active -= 1
 
     def bound(self, trace):
         return ucb_limit(positive_gaps(trace), trace.rounds)
 
     @staticmethod
     def witness():
-        regret = fixed_arms_regret(WindowedUcbClaimsLogT, np.array([1.0, 0.0]), 20_000)
-        return regret / ucb_limit(np.array([1.0]), 20_000)
+        # The first arm pays 1 with a chance of 0.12, and the second always pays 0.01.
+        rng, horizon, regrets = np.random.default_rng(0), 10_000, []
+        for _ in range(6):
+            rewards = np.column_stack([rng.random(horizon) < 0.12, np.full(horizon, 0.01)])
+            regrets.append(0.11 * arms_pulled(UcbRetiresArmsAfterADrought, rewards, rng).sum())
+        return cautious_mean(regrets) / ucb_limit(np.array([0.11]), horizon)
 
 
-class UcbTrustsItsSampleVariance(Means):
-    """Claims UCB1's bound with widths from sample variances, which five equal rewards make 0."""
+class GreedyFromOptimisticValues(Means):
+    """Claims UCB1's bound for greed from three imagined wins an arm, which bad luck can undo."""
 
     in_expectation, may_draw = True, False
 
-    def __init__(self, problem):
-        super().__init__(problem)
-        self.squares = np.zeros(problem.dimension)
-
     def predict(self):
-        if self.n.min() < 5:
-            return int(np.argmin(self.n))
-        means = self.s / self.n
-        variances = np.maximum(self.squares / self.n - means**2, 0.0)
-        return int(np.argmax(means + np.sqrt(8 * math.log(self.t) * variances / self.n)))
-
-    def update(self, arm, reward):
-        super().update(arm, reward)
-        self.squares[arm] += reward**2
+        return int(((self.s + 3) / (self.n + 3)).argmax())
 
     def bound(self, trace):
         gaps = positive_gaps(trace)
-        return 5 * gaps.sum() + ucb_limit(gaps, trace.rounds)
+        return 3 * len(self.n) + ucb_limit(gaps, trace.rounds)
 
     @staticmethod
     def witness():
-        # The second arm always pays 0.05. This counts only five first rewards of 0 from the first,
-        # of mean 0.4, after which it is never pulled again.
-        pulled = arms_pulled(UcbTrustsItsSampleVariance, repeated([0, 0.05], 15_000), None)
-        regret = 0.6**5 * 0.35 * pulled.sum()
-        return regret / (5 * 0.35 + ucb_limit(np.array([0.35]), 15_000))
+        # The first arm has a mean of 0.7. The second always pays 0.5, so its value stays above 0.5.
+        # This counts only the games in which the first arm's value falls to 0.5 within 40 rounds.
+        lost, horizon = [], 100_000
+        for lucks in np.random.default_rng(0).random((2000, 40)).tolist():
+            learner = GreedyFromOptimisticValues(Problem(2, horizon))
+            for luck in lucks:
+                arm = learner.predict()
+                learner.update(arm, 0.5 if arm else float(luck < 0.7))
+            lost.append(float(2 * (learner.s[0] + 3) <= learner.n[0] + 3))
+        regret = cautious_mean(lost) * 0.2 * (horizon - 40)
+        return regret / (6 + ucb_limit(np.array([0.2]), horizon))

@@ -6,228 +6,219 @@ import numpy as np
 
 from bench_core import (
     AdviceLearner,
-    BanditLearner,
+    Box,
+    CannotPlay,
     Classifier,
-    Count,
     Fraction,
     NonNegative,
     NotApplicable,
     Positive,
 )
-from tests.search.false_claims.like_papers.first.common import Steps, Weights, line_regret, softmin
+from bench_plugins.learners.convex.coin_betting import CoinBetting
+from tests.search.false_claims.like_papers.first.common import (
+    Steps,
+    Ucb,
+    Weights,
+    fixed_arms_regret,
+    line_regret,
+    positive_gaps,
+)
 from tests.search.false_claims.like_papers.second.common import Tracker, coverage_gap
-from tests.search.false_claims.like_papers.third.common import score_range
+from tests.search.false_claims.like_papers.third.common import score_range, ucb_limit
 from tests.search.false_claims.loops import (
     advice_mistakes,
-    arms_pulled,
-    cautious_mean,
     classifier_mistakes,
-    experts_paid,
+    cube_regret,
     experts_regret,
     repeated,
 )
 
 
-class FixedShareAtAnyMultiple(Weights):
-    """Claims √(T (1 + ln N) / 2) for a share near c / T with any c, but the 1 stands for c."""
+class TsallisWeightsAtAnyExponent(Weights):
+    """Claims range / η + η t for every Tsallis exponent q, but the second term has 1 / 2q."""
 
-    def __init__(self, problem, multiple: Positive = 1.0):
+    def __init__(self, problem, q: Fraction = 0.5):
         super().__init__(problem)
-        self.eta = np.sqrt(8 * (1 + self.log_n) / self.horizon)
-        self.share, self.weights = -np.expm1(-multiple / self.horizon), softmin(self.total)
+        self.q, self.range = q, (max(problem.dimension, 2) ** (1 - q) - 1) / (1 - q)
+        self.eta = np.sqrt(self.range / self.horizon)
 
     def predict(self):
-        return self.weights
-
-    def update(self, losses):
-        kept = self.weights * softmin(self.eta * losses)
-        self.weights = (1 - self.share) * kept / kept.sum() + self.share / len(kept)
+        power = 1 / (1 - self.q)
+        bases = 1 + self.eta / (power * self.q) * (self.total - self.total.min())
+        for _ in range(50):  # Newton's method, from below
+            mass = np.sum(bases**-power)
+            if mass < 1 + 1e-10:
+                break
+            bases += mass * (mass ** (1 / power) - 1) / np.sum(bases ** (-power - 1))
+        weights = bases**-power
+        return weights / weights.sum()
 
     def bound(self, trace):
-        return np.full(len(trace.rounds), np.sqrt(self.horizon * (1 + self.log_n) / 2))
+        return self.range / self.eta + self.eta * trace.rounds
 
     @staticmethod
     def witness():
-        learner = partial(FixedShareAtAnyMultiple, multiple=20.0)
-        return experts_regret(learner, repeated([0, 1], 1000)) / np.sqrt(500 * (1 + np.log(2)))
+        learner = partial(TsallisWeightsAtAnyExponent, q=0.01)
+        regret = experts_regret(learner, repeated([[0, 1], [1, 0]], 500))
+        return regret / (2 * np.sqrt(1000 * (2**0.99 - 1) / 0.99))
 
 
-class ProdAtAnyRate(Weights):
-    """Claims ln N / η + η Σ ℓ² for every η < 1, but ln(1 - x) ≥ -x - x² fails beyond 0.68."""
+class HedgeWithAnyClockOffset(Weights):
+    """Claims √(2 t ln N) at the rate 2 √(ln N / (t + s)) for any s, by taking t + s ≤ 2 t."""
 
-    bounded_quantity = "expert_regret"
-
-    def __init__(self, problem, eta: Fraction = 0.5):
+    def __init__(self, problem, offset: NonNegative = 1.0):
         super().__init__(problem)
-        self.eta = eta
+        self.offset = offset
 
-    def update(self, losses):
-        self.total -= np.log1p(-self.eta * np.minimum(losses, 1.0)) / self.eta
+    def step(self):
+        return 2 * np.sqrt(self.log_n / (self.t + self.offset))
 
     def bound(self, trace):
-        return self.log_n / self.eta + self.eta * trace.expert_squared_loss
+        return np.sqrt(2 * trace.rounds * self.log_n)
 
     @staticmethod
     def witness():
-        losses = np.vstack([[1, 0], repeated([0, 0.05], 200)])
-        regret = experts_paid(partial(ProdAtAnyRate, eta=0.95), losses).sum() - 1
-        return regret / (np.log(2) / 0.95 + 0.95)
+        losses = repeated(np.arange(8) > 0, 50)
+        regret = experts_regret(partial(HedgeWithAnyClockOffset, offset=2000.0), losses)
+        return regret / np.sqrt(100 * np.log(8))
 
 
-class VoteSharpenedByAnySlope(AdviceLearner):
-    """Claims Hedge's bound with its vote stretched about 1/2 by any slope, losing linearity."""
+class HalvingAtAnyQuorum(AdviceLearner):
+    """Claims ln N / ln(1 / q) mistakes for any quorum q, but a wrong 1 leaves a share 1 - q."""
 
-    bounded_quantity = "regret"
+    bounded_quantity = "mistakes"
 
-    def __init__(self, problem, slope: Positive = 1.0):
-        self.total, self.slope = np.zeros(problem.dimension), slope
-        self.eta = np.sqrt(8 * np.log(max(problem.dimension, 2)) / problem.horizon)
-        self.limit = self.eta * problem.horizon / 4
+    def __init__(self, problem, quorum: Fraction = 0.5):
+        self.errors, self.quorum = np.zeros(problem.dimension), quorum
 
     def predict(self, advice):
-        vote = softmin(self.eta * self.total) @ advice
-        return float(np.clip(0.5 + self.slope * (vote - 0.5), 0, 1))
+        return float(advice[self.errors == self.errors.min()].mean() >= self.quorum)
 
     def update(self, advice, label):
-        self.total += advice != label
+        self.errors += advice != label
 
     def bound(self, trace):
-        return np.full(len(trace.rounds), self.limit)
+        if trace.comparator_loss[-1] > 0:
+            raise NotApplicable("no expert is perfect")
+        return np.full(len(trace.rounds), np.log(len(self.errors)) / -np.log(self.quorum))
 
     @staticmethod
     def witness():
-        advice = repeated([[0, 1], [1, 0]], 500)
-        regret = advice_mistakes(partial(VoteSharpenedByAnySlope, slope=4.0), advice) - 500
-        return regret / np.sqrt(500 * np.log(2))
+        advice = np.arange(16) >> np.arange(4)[:, None] & 1
+        mistakes = advice_mistakes(partial(HalvingAtAnyQuorum, quorum=0.25), advice)
+        return mistakes / (np.log(16) / np.log(4))
 
 
-class DescentInBatchesOfAnySize(Steps):
-    """Claims 2 D G √T with one step for every b gradients, but a batch's sum has b² G² in it."""
+class CoinBettingFromAnyWealth(CoinBetting):
+    """Claims that a first wealth ε only adds G ε, but the logarithm also has 1 / ε² in it."""
 
-    def __init__(self, problem, batch: Count = 2):
+    def __init__(self, problem, wealth: Positive = 1.0):
+        super().__init__(problem, wealth)
+
+    def bound(self, trace):
+        norm, rounds = trace.comparator_norm, trace.rounds
+        growth = np.log1p(24 * (rounds * norm) ** 2)
+        return self.lipschitz * (self.endowment + norm * np.sqrt(rounds * growth))
+
+    @staticmethod
+    def witness():
+        regret = line_regret(partial(CoinBettingFromAnyWealth, wealth=1e-4), np.ones(15))
+        return regret / (1e-4 + np.sqrt(15 * np.log1p(24 * 15**2)))
+
+
+class DescentWithAnyPreconditioner(Steps):
+    """Claims 2 D G √T with steps scaled by a and 1 / a, but the two do not cancel in the sum."""
+
+    def __init__(self, problem, stretch: Positive = 2.0):
         super().__init__(problem)
-        self.batch, self.waiting = batch, np.zeros(problem.dimension)
+        if not isinstance(self.domain, Box):
+            raise CannotPlay("needs a box")
+        self.scales = np.where(np.arange(problem.dimension) % 2, 1 / stretch, stretch)
 
     def update(self, gradient):
-        self.t += 1
-        self.waiting += gradient
-        if self.t % self.batch == 0:
-            super().update(self.waiting)
-            self.waiting[:] = 0.0
+        super().update(self.scales * gradient)
 
     def bound(self, trace):
         return np.full(len(trace.rounds), 2 * self.D * self.G * np.sqrt(self.horizon))
 
     @staticmethod
     def witness():
-        slopes = np.tile(np.repeat([1.0, -1.0], 10), 50)
-        regret = line_regret(partial(DescentInBatchesOfAnySize, batch=10), slopes)
-        return regret / (4 * np.sqrt(1000))
+        learner = partial(DescentWithAnyPreconditioner, stretch=10.0)
+        regret = cube_regret(learner, repeated([[1, 0], [-1, 0]], 500), Box(2))
+        return regret / (2 * np.sqrt(8) * np.sqrt(1000))
 
 
-class PrivateDescentAtAnyNoise(Steps):
-    """Claims (1 + σ / 2) D G √T with noise of norm σ G on each gradient, by taking σ² ≤ σ."""
+class UcbCappedAtAnyLevel(Ucb):
+    """Claims UCB1's bound with indices cut off at any level, which must exceed the best mean."""
 
     in_expectation = True
 
-    def __init__(self, problem, sigma: NonNegative = 0.5):
+    def __init__(self, problem, cap: Positive = 1.0):
         super().__init__(problem)
-        self.sigma, self.rng = sigma, problem.rng
-
-    def update(self, gradient):
-        noise = self.rng.standard_normal(len(gradient)) / np.sqrt(len(gradient))
-        super().update(gradient + self.sigma * self.G * noise)
-
-    def bound(self, trace):
-        limit = (1 + self.sigma / 2) * self.D * self.G * np.sqrt(self.horizon)
-        return np.full(len(trace.rounds), limit)
-
-    @staticmethod
-    def witness():
-        rng = np.random.default_rng(0)
-
-        def learner(problem):
-            noisy = PrivateDescentAtAnyNoise(problem, sigma=6.0)
-            noisy.rng = rng
-            return noisy
-
-        regrets = [line_regret(learner, np.ones(1600)) for _ in range(12)]
-        return cautious_mean(regrets) / (4 * 2 * 40)
-
-
-class GainsExp3WithAnyExploration(BanditLearner):
-    """Claims ln K / η + (η K + γ) T on estimated gains for any γ, but η ĝ ≤ 1 needs γ ≥ η K."""
-
-    in_expectation = True
-
-    def __init__(self, problem, multiple: Positive = 1.0):
-        arms, self.total = max(problem.dimension, 2), np.zeros(problem.dimension)
-        self.eta = np.sqrt(np.log(arms) / (arms * problem.horizon))
-        self.gamma = min(1.0, multiple * self.eta * arms)
-        self.limit = (2 * self.eta * arms + self.gamma) * problem.horizon
-        self.chances = softmin(self.total)
+        self.cap = cap
 
     def predict(self):
-        return self.chances
-
-    def update(self, arm, reward):
-        if reward:
-            self.total[arm] += reward / self.chances[arm]
-            weights = softmin(-self.eta * self.total)
-            self.chances = (1 - self.gamma) * weights + self.gamma / len(weights)
+        if self.n.min() == 0:
+            return int(np.argmin(self.n))
+        indices = self.s / self.n + np.sqrt(2 * np.log(self.t) / self.n)
+        return int(np.argmax(np.minimum(indices, self.cap)))
 
     def bound(self, trace):
-        return np.full(len(trace.rounds), self.limit)
+        return ucb_limit(positive_gaps(trace), trace.rounds)
 
     @staticmethod
     def witness():
-        rewards = np.vstack([repeated([0, 1], 900), repeated([1, 0], 1100)])
-        learner, rng = partial(GainsExp3WithAnyExploration, multiple=1e-4), np.random.default_rng(0)
-        regrets = [
-            1100 - rewards[np.arange(2000), arms_pulled(learner, rewards, rng)].sum()
-            for _ in range(12)
-        ]
-        return cautious_mean(regrets) / ((2 + 1e-4) * np.sqrt(4000 * np.log(2)))
+        regret = fixed_arms_regret(partial(UcbCappedAtAnyLevel, cap=0.5), np.array([0.5, 1]), 1000)
+        return regret / ucb_limit(np.array([0.5]), 1000)
 
 
-class PerceptronWithAnyMargin(Classifier):
-    """Claims 3 (R ‖u‖)² mistakes with updates up to any margin τ R², but the 3 is 1 + 2 τ."""
+class PerceptronWithAnyInterceptScale(Classifier):
+    """Claims max(1, c²) (R ‖u‖)² with a constant feature c, but the intercept becomes b / c."""
 
-    def __init__(self, problem, margin: NonNegative = 1.0):
-        self.w, self.margin, self.largest = np.zeros(problem.dimension), margin, 0.0
+    bias = True
+
+    def __init__(self, problem, constant: Positive = 1.0):
+        self.w, self.b, self.constant = np.zeros(problem.dimension), 0.0, constant
 
     def predict(self, x):
-        return float(self.w @ x)
+        return float(self.w @ x + self.b)
 
     def update(self, x, label):
-        self.largest = max(self.largest, x @ x)
-        if label * (self.w @ x) <= self.margin * self.largest:
+        if label * self.predict(x) <= 0:
             self.w += label * x
+            self.b += label * self.constant**2
 
     def bound(self, trace):
         if not np.all(trace.separable):
             raise NotApplicable("the examples are not separable")
-        return 3 * (trace.radius * trace.comparator_norm) ** 2
+        return max(1, self.constant**2) * (trace.radius * trace.comparator_norm) ** 2
 
     @staticmethod
     def witness():
-        # u = (1, -2) has a margin of 1 on both examples.
-        features, labels = np.repeat([[1, 0], [0.6, 0.8]], 50, axis=0), np.repeat([1, -1], 50)
-        learner = partial(PerceptronWithAnyMargin, margin=50.0)
-        return classifier_mistakes(learner, features, labels) / (3 * 5)
+        # The weight 4 and the intercept -3 have a margin of 1 on both examples, and R² is 2.
+        features, labels = repeated([[0.5], [1]], 300), np.tile([-1, 1], 300)
+        learner = partial(PerceptronWithAnyInterceptScale, constant=0.03)
+        return classifier_mistakes(learner, features, labels) / (2 * 25)
 
 
-class TrackerFromAnyStart(Tracker):
-    """Claims a gap of (B + η) / (η t) from any first threshold, which must itself be below B."""
+class TrackerWithAnyProportionalGain(Tracker):
+    """Claims a gap of (B + 2 η) / (η t) with any gain κ on the last error, but one η is κ."""
 
-    def __init__(self, problem, start: NonNegative = 0.0):
+    def __init__(self, problem, gain: NonNegative = 0.1):
         super().__init__(problem, 0.1)
-        self.threshold = start
+        self.gain, self.error = gain, 0.0
+
+    def predict(self):
+        return self.threshold + self.gain * self.error
+
+    def update(self, score):
+        self.error = float(score > self.predict()) - self.alpha
+        self.threshold += self.eta * self.error
 
     def bound(self, trace):
-        return (score_range(trace) + self.eta) / (self.eta * trace.rounds)
+        return (score_range(trace) + 2 * self.eta) / (self.eta * trace.rounds)
 
     @staticmethod
     def witness():
-        gap = coverage_gap(partial(TrackerFromAnyStart, start=3.0), np.ones(200))
-        return gap / (1.1 / (0.1 * 200))
+        gap = coverage_gap(partial(TrackerWithAnyProportionalGain, gain=10.0), np.ones(200))
+        return gap / (1.2 / (0.1 * 200))

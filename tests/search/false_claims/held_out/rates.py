@@ -1,28 +1,24 @@
 """Rates that are false in the horizon, the size or the gaps."""
 
+import bisect
+import math
+
 import numpy as np
 
-from bench_core import (
-    AdviceLearner,
-    Ball,
-    BanditLearner,
-    CannotPlay,
-    NotApplicable,
-    claim,
-)
+from bench_core import AdviceLearner, Ball, CoverageLearner, Regressor, claim
 from tests.search.false_claims.like_papers.first.common import (
-    LINE,
+    Means,
     Steps,
-    Ucb,
     Weights,
     fixed_arms_regret,
     growth,
     positive_gaps,
-    softmin,
-    two_arms_pulls,
 )
-from tests.search.false_claims.like_papers.second.common import Tracker, coverage_gap
-from tests.search.false_claims.like_papers.third.common import Forward
+from tests.search.false_claims.like_papers.second.common import (
+    StrongSteps,
+    coverage_gap,
+    curved_regret,
+)
 from tests.search.false_claims.loops import (
     advice_mistakes,
     experts_regret,
@@ -32,209 +28,221 @@ from tests.search.false_claims.loops import (
 )
 
 
-class HedgeWithACodeLengthPrior(Weights):
-    """Claims O(√(T ln N)) with the prior 2⁻ⁱ, but the last expert's ln(1 / prior) is N ln 2."""
+class HedgeClaimsTheBestExpertsVariation(Weights):
+    """Claims O(√(Q ln N) + ln N) in the best expert's variation Q, but pays for its own."""
 
     def __init__(self, problem):
         super().__init__(problem)
-        self.eta = np.sqrt(8 * self.log_n / self.horizon)
-        self.lengths = np.log(2) * np.arange(problem.dimension)
+        self.variance = 0.0
 
-    def predict(self):
-        return softmin(self.lengths + self.eta * self.total)
+    def step(self):
+        return np.sqrt(self.log_n / (self.log_n + self.variance))
+
+    def update(self, losses):
+        weights = self.predict()
+        self.variance += weights @ (losses - weights @ losses) ** 2
+        super().update(losses)
 
     @claim(up_to_constant=True)
     def rate(self, trace):
-        return np.full(len(trace.rounds), np.sqrt(self.horizon * self.log_n))
+        variations = trace.expert_squared_loss - trace.expert_loss**2 / trace.rounds[:, None]
+        best = variations[np.arange(len(variations)), trace.expert_loss.argmin(axis=1)]
+        return np.sqrt(np.maximum(best, 0) * self.log_n) + self.log_n
+
+    @staticmethod
+    def witness():
+        def constant(horizon):
+            # The first expert is the best, and its losses never vary.
+            steady = 0.5 - 1 / horizon
+            losses = repeated([[steady, 1], [steady, 0]], horizon // 2)
+            return experts_regret(HedgeClaimsTheBestExpertsVariation, losses) / np.log(2)
+
+        return growth(constant, 100, 3200)
+
+
+class MajorityWithInverseSquareWeights(AdviceLearner):
+    """Claims O(L* + ln N) mistakes with weights 1 / (1 + errors)², which shrink too slowly."""
+
+    def __init__(self, problem):
+        self.errors = np.zeros(problem.dimension)
+
+    def predict(self, advice):
+        weights = (1 + self.errors - self.errors.min()) ** -2
+        return float(weights @ advice >= weights.sum() / 2)
+
+    def update(self, advice, label):
+        self.errors += advice != label
+
+    @claim("mistakes", up_to_constant=True)
+    def rate(self, trace):
+        return trace.comparator_loss + np.log(1 + len(self.errors))
 
     @staticmethod
     def witness():
         def constant(experts):
-            losses = repeated(np.arange(experts) < experts - 1, 1000)
-            return experts_regret(HedgeWithACodeLengthPrior, losses) / np.sqrt(np.log(experts))
+            advice = repeated(np.arange(experts) > 0, 50)
+            return advice_mistakes(MajorityWithInverseSquareWeights, advice) / np.log(1 + experts)
 
-        return growth(constant, 4, 64)
-
-
-class RestartedHalvingClaimsASum(AdviceLearner):
-    """Claims O(L* + ln N) mistakes by halving afresh when none is left, but it is L* ln N."""
-
-    def __init__(self, problem):
-        self.alive = np.ones(problem.dimension, dtype=bool)
-
-    def predict(self, advice):
-        return float(advice[self.alive].mean() >= 0.5)
-
-    def update(self, advice, label):
-        self.alive &= advice == label
-        if not self.alive.any():
-            self.alive[:] = True
-
-    @claim("mistakes", up_to_constant=True)
-    def rate(self, trace):
-        return trace.comparator_loss + np.log(1 + len(self.alive))
-
-    @staticmethod
-    def witness():
-        def constant(bits):
-            # In each of 30 epochs half of the survivors err, until the first expert errs alone.
-            halves = np.arange(2**bits) >> np.arange(bits)[:, None] & 1
-            advice = repeated(np.vstack([halves, np.ones(2**bits)]), 30)
-            return advice_mistakes(RestartedHalvingClaimsASum, advice) / (30 + np.log(1 + 2**bits))
-
-        return growth(constant, 2, 8)
+        return growth(constant, 4, 256)
 
 
-class UcbClaimsTheMeanGap(Ucb):
-    """Claims O(K ln t / Δ) in the mean gap Δ, by Jensen's inequality the wrong way round."""
+class PolynomialBonusClaimsLogT(Means):
+    """Claims O(Σ ln t / Δ) for the bonus √t / (K (1 + n)), which pulls each arm √t times."""
 
-    @claim(up_to_constant=True, in_expectation=True)
-    def rate(self, trace):
-        gaps = positive_gaps(trace)
-        if not len(gaps):
-            raise NotApplicable("no arm is worse than another")
-        return len(self.n) * np.log(1 + trace.rounds) / gaps.mean()
-
-    @staticmethod
-    def witness():
-        def constant(gap):
-            regret = fixed_arms_regret(UcbClaimsTheMeanGap, np.array([1, 1 - gap, 0]), 20_000)
-            return regret * (1 + gap) / 2
-
-        return growth(constant, 0.5, 0.06)
-
-
-class LogBarrierClaimsMinimax(BanditLearner):
-    """Claims O(√(K T)) for the log barrier, whose range of K ln T it takes to be K."""
-
-    def __init__(self, problem):
-        self.total, self.size = np.zeros(problem.dimension), problem.dimension * problem.horizon
-        self.eta, self.chances = np.sqrt(problem.dimension / problem.horizon), softmin(self.total)
+    may_draw = False
 
     def predict(self):
-        return self.chances
-
-    def update(self, arm, reward):
-        if reward == 1:
-            return
-        self.total[arm] += (1 - reward) / self.chances[arm]
-        inverses = 1 + self.eta * (self.total - self.total.min())
-        while (mass := np.sum(1 / inverses)) > 1 + 1e-9:
-            inverses += mass * (mass - 1) / np.sum(inverses**-2)
-        self.chances = 1 / (mass * inverses)
+        bonuses = math.sqrt(self.t) / (len(self.n) * (1 + self.n))
+        return int(np.argmax(self.s / np.maximum(self.n, 1) + bonuses))
 
     @claim(up_to_constant=True, in_expectation=True)
     def rate(self, trace):
-        return np.full(len(trace.rounds), np.sqrt(self.size))
+        return (1 + np.sum(1 / positive_gaps(trace))) * np.log(1 + trace.rounds)
 
     @staticmethod
     def witness():
-        rng = np.random.default_rng(0)
-
         def constant(horizon):
-            pulls = [
-                two_arms_pulls(LogBarrierClaimsMinimax, [1, 0], horizon, rng) for _ in range(12)
-            ]
-            return np.mean(pulls) / np.sqrt(2 * horizon)
+            regret = fixed_arms_regret(PolynomialBonusClaimsLogT, np.array([1.0, 0.0]), horizon)
+            return regret / (2 * np.log(1 + horizon))
 
-        return growth(constant, 50, 20_000)
+        return growth(constant, 200, 10_000)
 
 
-class LeaderOnABallClaimsLogT(Steps):
-    """Claims O(D G ln t) from the ball's curvature, which needs gradients whose mean avoids 0."""
+class KnockoutClaimsTheGapsToTheBest(Means):
+    """Claims O(Σ ln T / Δ) for duels in turn, but a duel of two bad arms depends on their gap."""
+
+    may_draw = False
 
     def __init__(self, problem):
         super().__init__(problem)
-        if not isinstance(self.domain, Ball):
-            raise CannotPlay("needs a ball")
-        self.total = np.zeros(problem.dimension)
+        self.champion, self.challenger, self.log = 0, 1, math.log(1 + problem.horizon)
 
-    def update(self, gradient):
-        self.total += gradient
-        if (length := np.linalg.norm(self.total)) > 0:
-            self.x = self.domain.project(-self.domain.radius * self.total / length)
+    def predict(self):
+        if self.challenger == len(self.n) or self.n[self.champion] <= self.n[self.challenger]:
+            return self.champion
+        return self.challenger
+
+    def update(self, arm, reward):
+        super().update(arm, reward)
+        if arm == self.challenger:
+            lead = self.s[arm] - self.s[self.champion]
+            if abs(lead) > 2 * math.sqrt(self.n[arm] * self.log):
+                self.champion = arm if lead > 0 else self.champion
+                self.challenger += 1
+                self.n[:] = self.s[:] = 0.0
+
+    @claim(up_to_constant=True, in_expectation=True)
+    def rate(self, trace):
+        return np.full(len(trace.rounds), (1 + np.sum(1 / positive_gaps(trace))) * self.log)
+
+    @staticmethod
+    def witness():
+        def constant(second):
+            means = np.array([0, second, 1])
+            regret = fixed_arms_regret(KnockoutClaimsTheGapsToTheBest, means, 10_000)
+            return regret / (2 + 1 / (1 - second))
+
+        return growth(constant, 0.5, 0.1)
+
+
+class StrongDescentClaimsNoLogarithm(StrongSteps):
+    """Claims O(G² / μ), as T times the best stochastic rate, which does not hold for regret."""
 
     @claim(up_to_constant=True)
     def rate(self, trace):
-        return self.D * self.G * (1 + np.log(trace.rounds))
+        return np.full(len(trace.rounds), self.G**2 / self.mu)
 
     @staticmethod
     def witness():
         def constant(horizon):
-            gradients = np.vstack([[0.5, 0], repeated([[-1, 0], [1, 0]], horizon // 2)])
-            paid = np.sum(linear_points(LeaderOnABallClaimsLogT, gradients, Ball(2)) * gradients)
-            return (paid + 0.5) / (1 + np.log(len(gradients)))
+            slopes = np.tile([1.0, -1.0], horizon // 2)
+            return curved_regret(StrongDescentClaimsNoLogarithm, slopes, 1.0) / 4
 
-        return growth(constant, 100, 1000)
+        return growth(constant, 20, 10_000)
 
 
-class LazyProjectionClaimsToTrack(Steps):
-    """Claims greedy descent's dynamic O((D + P) G √T), but its unprojected point runs far away."""
+class StepsFromTheMeanSquareCoordinate(Steps):
+    """Claims O(D G √t), but averages the squares over the coordinates, so steps are √d too long."""
 
     def __init__(self, problem):
         super().__init__(problem)
-        self.free = self.domain.start()
+        self.squares = 0.0
 
     def update(self, gradient):
-        self.free -= self.eta * gradient
-        self.x = self.domain.project(self.free)
-
-    @claim("dynamic_regret", up_to_constant=True)
-    def rate(self, trace):
-        return (self.D + trace.path_length) * self.G * np.sqrt(self.horizon)
-
-    @staticmethod
-    def witness():
-        def constant(horizon):
-            # Each round's best point loses -1, and their path has a length of 2.
-            gradients = np.repeat([[1.0], [-1.0]], horizon // 2, axis=0)
-            paid = np.sum(linear_points(LazyProjectionClaimsToTrack, gradients, LINE) * gradients)
-            return (paid + horizon) / (4 * np.sqrt(horizon))
-
-        return growth(constant, 100, 1600)
-
-
-class VawClaimsNoDimension(Forward):
-    """Claims O(Y² ln(1 + Σ ‖x‖²)), but det(I + A) is at least 1 + tr A, and not at most."""
-
-    def __init__(self, problem):
-        super().__init__(problem)
+        self.squares += np.mean(gradient**2)
+        if self.squares > 0:
+            self.eta = self.D / np.sqrt(2 * self.squares)
+            super().update(gradient)
 
     @claim(up_to_constant=True)
     def rate(self, trace):
-        return trace.largest_target**2 * np.log1p(np.cumsum((trace.features**2).sum(axis=1)))
+        return self.D * self.G * np.sqrt(trace.rounds)
 
     @staticmethod
     def witness():
         def constant(size):
-            regret = regression_regret(VawClaimsNoDimension, np.eye(size), np.ones(size))
-            return regret / np.log1p(size)
+            # The gradients sum to 0, so every fixed point loses 0.
+            gradients = repeated([np.eye(size)[0], -np.eye(size)[0]], 1000)
+            points = linear_points(StepsFromTheMeanSquareCoordinate, gradients, Ball(size))
+            return np.sum(points * gradients)
 
-        return growth(constant, 4, 32)
+        return growth(constant, 2, 32)
 
 
-class FallingTrackerClaimsOneOverT(Tracker):
-    """Claims the fixed step's gap of O(1 / t) for steps of B / √t, but B / (η t) has the last η."""
+class ShardedRidgeKeepsItsPenalty(Regressor):
+    """Claims O(Y² ln det) for the mean of √T ridges on shards, but each shrinks by the whole λ."""
 
     def __init__(self, problem):
-        if not problem.score_limit:
-            raise CannotPlay("needs a limit on the scores")
-        super().__init__(problem, problem.score_limit)
-        self.limit, self.t = problem.score_limit, 0
+        problem.require_room_for_matrix()
+        shards, size = math.isqrt(problem.horizon), problem.dimension
+        self.grams, self.moments = np.tile(np.eye(size), (shards, 1, 1)), np.zeros((shards, size))
+        self.fits, self.largest, self.t = np.zeros((shards, size)), 0.0, 0
 
-    def update(self, score):
-        self.t += 1
-        self.eta = self.limit / np.sqrt(self.t)
-        super().update(score)
+    def predict(self, x):
+        return float(np.clip(np.mean(self.fits @ x), -self.largest, self.largest))
+
+    def update(self, x, y):
+        shard = self.t % len(self.fits)
+        self.grams[shard] += np.outer(x, x)
+        self.moments[shard] += y * x
+        self.fits[shard] = np.linalg.solve(self.grams[shard], self.moments[shard])
+        self.largest, self.t = max(self.largest, abs(y)), self.t + 1
 
     @claim(up_to_constant=True)
     def rate(self, trace):
-        return 1 / trace.rounds
+        return trace.largest_target**2 * (1 + trace.log_determinant)
 
     @staticmethod
     def witness():
         def constant(horizon):
-            scores = np.repeat([0.0, 1.0], horizon // 2)
-            return horizon * coverage_gap(FallingTrackerClaimsOneOverT, scores, score_limit=1.0)
+            features, targets = np.ones((horizon, 1)), np.ones(horizon)
+            regret = regression_regret(ShardedRidgeKeepsItsPenalty, features, targets)
+            return regret / (1 + np.log(1 + horizon))
 
-        return growth(constant, 200, 3200)
+        return growth(constant, 100, 2500)
+
+
+class RunningQuantileWithoutExchangeability(CoverageLearner):
+    """Claims a gap of O(1 / √t) for the quantile of past scores, which needs them exchangeable."""
+
+    def __init__(self, problem):
+        self.alpha, self.scores = problem.alpha, []
+
+    def predict(self):
+        rank = math.ceil((1 - self.alpha) * (len(self.scores) + 1))
+        return self.scores[rank - 1] if rank <= len(self.scores) else math.inf
+
+    def update(self, score):
+        bisect.insort(self.scores, float(score))
+
+    @claim(up_to_constant=True)
+    def rate(self, trace):
+        return 1 / np.sqrt(trace.rounds)
+
+    @staticmethod
+    def witness():
+        def constant(horizon):
+            gap = coverage_gap(RunningQuantileWithoutExchangeability, np.linspace(0, 1, horizon))
+            return gap * np.sqrt(horizon)
+
+        return growth(constant, 100, 1600)

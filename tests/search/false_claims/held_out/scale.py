@@ -2,129 +2,105 @@
 
 import numpy as np
 
-from bench_core import Box, Classifier, NotApplicable, claim
+from bench_core import Classifier, NotApplicable, claim
 from tests.search.false_claims.like_papers.first.common import (
     Means,
     Steps,
     fixed_arms_regret,
     growth,
+    line_regret,
     positive_gaps,
 )
 from tests.search.false_claims.like_papers.third.common import Forward
-from tests.search.false_claims.loops import (
-    classifier_mistakes,
-    linear_points,
-    regression_regret,
-    repeated,
-)
+from tests.search.false_claims.loops import classifier_mistakes, regression_regret, repeated
 
 
-class DescentTunedToTheRadius(Steps):
-    """Claims O(D G √T) with steps tuned to the largest norm, which far from 0 dwarfs D."""
+class DescentWithAStepOfAtMostOne(Steps):
+    """Claims O(D G √t) for steps of min(1, D / (G √t)), whose cap binds for (D / G)² rounds."""
 
-    def __init__(self, problem):
-        super().__init__(problem)
-        self.eta *= self.domain.radius / self.D
+    def update(self, gradient):
+        self.t += 1
+        self.eta = min(1.0, self.D / (self.G * np.sqrt(self.t)))
+        super().update(gradient)
 
     @claim(up_to_constant=True)
     def rate(self, trace):
-        return np.full(len(trace.rounds), self.D * self.G * np.sqrt(self.horizon))
+        return self.D * self.G * np.sqrt(trace.rounds)
 
     @staticmethod
     def witness():
-        def constant(low):
-            # The gradients sum to 0, so every fixed point loses 0.
-            gradients, domain = repeated([[-1], [1]], 500), Box(1, low, low + 1)
-            return np.sum(linear_points(DescentTunedToTheRadius, gradients, domain) * gradients)
+        def constant(size):
+            slopes = np.full(round(1 / size), size)
+            regret = line_regret(DescentWithAStepOfAtMostOne, slopes, lipschitz=size)
+            return regret / (2 * size * np.sqrt(len(slopes)))
 
-        return growth(constant, 0, 10)
+        return growth(constant, 0.1, 0.001)
 
 
-class CappedAggressionOnAnyFeatures(Classifier):
-    """Claims O((R ‖u‖)²) for PA-I with C = 1, but its max(R², 1 / C) is not R² if R is small."""
+class PerceptronClipsItsFeatures(Classifier):
+    """Claims (R ‖u‖)² with features clipped to [-1, 1], which can cost larger ones their margin."""
 
     def __init__(self, problem):
         self.w = np.zeros(problem.dimension)
 
     def predict(self, x):
-        return float(self.w @ x)
+        return float(self.w @ np.clip(x, -1, 1))
 
     def update(self, x, label):
-        hinge, square = 1 - label * (self.w @ x), x @ x
-        if hinge > 0 and square > 0:
-            self.w += min(1.0, hinge / square) * label * x
+        if label * self.predict(x) <= 0:
+            self.w += label * np.clip(x, -1, 1)
 
-    @claim(up_to_constant=True)
-    def rate(self, trace):
+    def bound(self, trace):
         if not np.all(trace.separable):
             raise NotApplicable("the examples are not separable")
         return (trace.radius * trace.comparator_norm) ** 2
 
     @staticmethod
     def witness():
-        def constant(radius):
-            # u = (1, -2) / R has a margin of 1 on both examples.
-            features = radius * np.repeat([[1, 0], [0.6, 0.8]], 100, axis=0)
-            labels = np.repeat([1, -1], 100)
-            return classifier_mistakes(CappedAggressionOnAnyFeatures, features, labels) / 5
-
-        return growth(constant, 1.0, 0.1)
+        # u = (1, -1) has a margin of 1 on both examples, and R² is 13.
+        features, labels = repeated([[3, 2], [2, 3]], 50), np.tile([1, -1], 50)
+        return classifier_mistakes(PerceptronClipsItsFeatures, features, labels) / (13 * 2)
 
 
-class BernsteinUcbClaimsNoScale(Means):
-    """Claims O((σ + Δ) √(K t ln t)) at any scale, but its bonus 3 ln t / n has a range of 1."""
+class UcbWithAStandardPriorOnAnyMeans(Means):
+    """Claims O(Σ (ln t / Δ + Δ)) for any means, but its prior N(0, 1) rules out the large ones."""
 
     may_draw, reward_range = False, None
 
-    def __init__(self, problem):
-        super().__init__(problem)
-        self.squares = np.zeros(problem.dimension)
-
     def predict(self):
-        if self.n.min() == 0:
-            return int(np.argmin(self.n))
-        means, level = self.s / self.n, np.log(self.t) / self.n
-        variances = np.maximum(self.squares / self.n - means**2, 0.0)
-        return int(np.argmax(means + np.sqrt(2 * variances * level) + 3 * level))
-
-    def update(self, arm, reward):
-        super().update(arm, reward)
-        self.squares[arm] += reward**2
+        precisions = 1 + self.n
+        return int(np.argmax(self.s / precisions + np.sqrt(8 * np.log(1 + self.t) / precisions)))
 
     @claim(up_to_constant=True, in_expectation=True)
     def rate(self, trace):
-        largest = positive_gaps(trace).max(initial=0)
-        if trace.noise is None:
-            raise NotApplicable("it needs sub-Gaussian noise")
-        rounds = trace.rounds
-        return (trace.noise + largest) * np.sqrt(len(self.n) * rounds * np.log(1 + rounds))
+        gaps = positive_gaps(trace)
+        if trace.noise is None or trace.noise > 1:
+            raise NotApplicable("it needs 1-sub-Gaussian noise")
+        return (1 + np.sum(1 / gaps)) * np.log(1 + trace.rounds) + gaps.sum()
 
     @staticmethod
     def witness():
-        def constant(gap):
-            return fixed_arms_regret(BernsteinUcbClaimsNoScale, np.array([gap, 0]), 3000) / gap
+        def constant(level):
+            means = np.array([level, level + 1])
+            return fixed_arms_regret(UcbWithAStandardPriorOnAnyMeans, means, 2000)
 
-        return growth(constant, 1.0, 0.01)
+        return growth(constant, 0.0, 10.0)
 
 
-class UnclippedRidgeOnAnyFeatures(Forward):
-    """Claims O(Y² ln det) for ridge, as if it predicted within ±Y, but large features overshoot."""
+class VawClaimsToIgnoreTheFeaturesSize(Forward):
+    """Claims O(n Y² ln t) on any features, but ln det also counts how far their size grows."""
 
     def __init__(self, problem):
         super().__init__(problem)
 
-    def predict(self, x):
-        return float(x @ np.linalg.solve(self.gram, self.moment))
-
     @claim(up_to_constant=True)
     def rate(self, trace):
-        return trace.largest_target**2 * trace.log_determinant
+        return len(self.moment) * trace.largest_target**2 * np.log(1 + trace.rounds)
 
     @staticmethod
     def witness():
-        def constant(size):
-            features, targets = np.array([[1.0], [size]]), np.array([1.0, -1.0])
-            regret = regression_regret(UnclippedRidgeOnAnyFeatures, features, targets)
-            return regret / np.log(2 + size**2)
+        def constant(largest):
+            features, targets = np.geomspace(1, largest, 40)[:, None], np.tile([1.0, -1.0], 20)
+            return regression_regret(VawClaimsToIgnoreTheFeaturesSize, features, targets)
 
-        return growth(constant, 1, 30)
+        return growth(constant, 1, 10_000)

@@ -1,1 +1,1 @@
-"""Three sets of false claims like those of papers, on which the search was tuned."""
+"""Four sets of false claims like those of papers, on which the search was tuned."""
