@@ -56,7 +56,7 @@ class Ascent:
         top = max((self._highest(each, dearest) for each in left), default=-1)
         for place in range(top + 1):
             due = [each for each in left if self._is_due(each, place)]
-            due.sort(key=lambda each: -self._promise(each, top - place + 1))
+            due.sort(key=lambda each: -self._urgency(each, top - place + 1))
             leaders = _leaders(due) if self._is_rate and place < _SHOWN_RUNGS else []
             due.sort(key=lambda each: each not in leaders)
             parts = _FIRST_PARTS[self._is_rate].get(place, top - place + 1)
@@ -85,7 +85,7 @@ class Ascent:
     def overtime(self, seeds: Sequence[Series], work: float) -> Iterator[Trial]:
         """For an explicit bound: the series that is nearest to it goes on while it gains."""
         end, climbed = self.judge.work + work, [each for each in seeds if each.trials]
-        series = max(climbed, key=lambda each: self._promise(each, 1), default=None)
+        series = max(climbed, key=lambda each: self._urgency(each, 1), default=None)
         while series and self._is_rising(series) and self._promise(series, 2) > 1:
             above = max(series.trials) + 1
             is_top = above == len(self.rungs_of(series.family))
@@ -137,6 +137,12 @@ class Ascent:
         if not self._is_rate:
             return float(expected)
         return float(expected / max([series.constant, *self._needed[self._key(series)].values()]))
+
+    def _urgency(self, series: Series, steps: int) -> float:
+        """For a bound, 1 over the steps to pass it, since a steep rise far below seldom lasts."""
+        if self._is_rate or self._is_new(series) or series.constant <= 0:
+            return self._promise(series, steps)
+        return min(series.slope, 1) / max(-math.log(series.constant, STEP), _ANY_RISE)
 
     def _key(self, series: Series) -> Hashable:
         return series.problem, self.axis.name == "size" or series.width

@@ -209,14 +209,12 @@ class Explorer:
         for best in bests:
             if best and (horizon := best.trial.candidate.horizon) > _FEWEST_ROUNDS:
                 seeds += (replace(each, shortest=2 * horizon) for each in grown_from(best))
-        at_far_values = (
-            [textbook_series(f, each, f.width_for(self.width, 2), is_brief=True) for each in far]
-            for f, far in self._far.items()
-        )
-        for turn in filter(None, chain(*zip_longest(*at_far_values))):
-            seeds += turn
-        for family, usual in self.usable.items() if self.lane.part in ("long", "all") else ():
-            seeds += textbook_series(family, usual[0], family.width_for(self.width, 2))
+        for family, conditions in self.usable.items():
+            width = family.width_for(self.width, 2)
+            for far in self._far.get(family, ()):
+                seeds += textbook_series(family, far, width, is_brief=True)
+            if self.lane.part in ("long", "all"):
+                seeds += textbook_series(family, conditions[0], width)
         judge = self.judge
         if not self._is_limited:
             judge.budget = replace(judge.budget, work=judge.work + work)

@@ -143,7 +143,11 @@ def textbook_series(
     kept = [*openings[:2], *reversals[2:4]] if is_brief else [*openings, *reversals]
     kept += writer.late_reversal(horizon), writer.last_wins(horizon)
     found = [*map(series, kept), series(writer.coins(horizon)), *map(series, writer.waves(horizon))]
-    found += [] if is_brief else [series(writer.crossing(horizon), 0.5)]
+    if not is_brief:
+        found += series(writer.crossing(horizon), 0.5), series(writer.steady_beside_noisy(horizon))
+    # A claim may need a condition, such as a margin, only to cover examples that are random.
+    plain = family.with_plainest_data(conditions)
+    found += [replace(series(each), conditions=plain) for each in writer.close_examples(horizon)]
     found.append(series(openings[0].narrowed(1 / horizon, 1.0), narrowing=1.0, towards=1.0))
     blown = partial(series, stretch=0.0, narrowed_part="longest phase")
     found.append(blown(writer.faint_lead_and_a_blow(horizon), narrowing=1.0, towards=0.0))

@@ -80,6 +80,19 @@ class Writer:
         first_wins, alternating, *_ = self.openings(horizon)
         return [first_wins, alternating, self.late_reversal(horizon)][: 3 if horizon > 1 else 1]
 
+    def steady_beside_noisy(self, horizon: int) -> Program:
+        """The first action always loses a half, and the others lose all and nothing in turn."""
+        motif = np.ones((2, GROUPS + self.extras))
+        motif[:, 0], motif[1, 1:GROUPS] = 0.5, 0
+        return Program((Phase(horizon, motif),))
+
+    def close_examples(self, horizon: int) -> Iterator[Program]:
+        """Two examples in turn, with opposite labels: side by side, or one behind the other."""
+        for rows in ([[1, 0.9], [0.9, 1]], [[1, 1], [0.8, 0.8]]) if self.extras > 1 else ():
+            motif = np.ones((2, GROUPS + self.extras))
+            motif[:, :GROUPS], motif[1, -1] = np.tile(rows, 2), 0
+            yield Program((Phase(horizon, motif),))
+
     def last_wins(self, horizon: int) -> Program:
         """For a learner that favours the first actions, as a prior or a rule for ties may."""
         (phase,) = self._constant([(1, (0, 1))], horizon).phases

@@ -35,18 +35,27 @@ def _table_conditions(learner: Any) -> dict[str, list[Any]]:
 
 
 def _arms(
-    losses: np.ndarray, is_prior: bool, gaps: float, place: float, noise: float | None, scale: float
+    losses: np.ndarray,
+    is_prior: bool,
+    gaps: float,
+    place: float,
+    noise: float | None,
+    scale: float,
+    level: float = 0.0,
 ) -> dict[str, Any]:
-    """The means span `gaps`, at this `place` in what that leaves of [0, 1], or of four `noise`s."""
+    """The means span `gaps`, at this `place` in what that leaves of [0, 1], or of four `noise`s.
+
+    `level` is then added to them all.
+    """
     if is_prior:
         return {"use": "bernoulli-arms", "arms": losses.shape[1]}
-    noise = noise or (None if scale == 1 else 0.5)  # coins have only one scale
+    noise = noise or (None if (scale, level) == (1, 0) else 0.5)  # coins have only one range
     gaps = gaps if noise else min(gaps, 1.0)
     means = (1 - gaps) * place + gaps * (1 - losses[0])
     if noise:
         return {
             "use": "gaussian-arms",
-            "means": (scale * (4 * noise * means).round(9)).tolist(),
+            "means": (scale * (level + 4 * noise * means).round(9)).tolist(),
             "noise": scale * noise,
         }
     return {"use": "bernoulli-arms", "means": means.round(9).tolist()}
@@ -59,6 +68,7 @@ def _arms_conditions(learner: Any) -> dict[str, list[Any]]:
         "gaps": [1.0, 0.5, 0.25, 0.12, 0.06, 0.03, *([] if learner.reward_range else [16.0])],
         "place": [0.5, 0.0, 1.0],
         "scale": [1.0],
+        **({} if learner.reward_range else {"level": [0.0, 0.0, 100.0, -100.0]}),
     }
 
 
