@@ -32,13 +32,9 @@ _FEWEST_REPEATS, _ENOUGH_FOR_A_LOCK_IN = 32, 256
 class Examiner:
     """Turns the series of one ascent into ladders with verdicts."""
 
-    def __init__(self, ascent: Ascent, plainest: Series, latest: float) -> None:
-        """`plainest` is the easiest game of the plainest problem.
-
-        A series that would be left undecided may go on until the judge's work reaches `latest`.
-        """
+    def __init__(self, ascent: Ascent, plainest: Series) -> None:
+        """`plainest` is the easiest game of the plainest problem."""
         self._ascent, self._judge, self._plainest = ascent, ascent.judge, plainest
-        self._latest = latest
         self.successors: dict[Series, Series] = {}
         """For a series whose top game needs more once it is squeezed: the one that starts there."""
         self.tops: dict[Series, int] = {}
@@ -91,24 +87,22 @@ class Examiner:
         while (found := self.ladder(series)).is_rising:
             above = max(series.trials) + 1
             is_top = above == len(ascent.rungs_of(series.family))
-            limit = max(end, self._latest) if found.doubt else end
-            if is_top or judge.work + ascent.price(series, above) > limit:
-                end = max(end, judge.work)
+            if is_top or judge.work + ascent.price(series, above) > end:
                 yield from self._shrunk(series, end + work / 4)
                 found = self.ladder(series)
                 break
             yield ascent.played(series, above)
         self.tops[series] = max(series.trials)
         if is_chance and _looks_doubtful(found):
-            yield from self._repeated(series, max(end + work, self._latest))
+            yield from self._repeated(series, end + work)
 
-    def examine_in_place_of(self, series: Series, successor: Series) -> Iterator[Trial]:
-        """Bring a successor as high as the series went, if overtime allows, and examine it."""
-        ascent, places = self._ascent, range(max(successor.trials) + 1, self.tops[series] + 1)
-        work = sum(ascent.price(successor, place) for place in places)
-        if self._judge.work + work <= self._latest:
+    def examine_successor(self, series: Series, work: float) -> Iterator[Trial]:
+        """Bring a series' successor as high as that went, if the work allows, and examine it."""
+        ascent, successor = self._ascent, self.successors[series]
+        places = range(max(successor.trials) + 1, self.tops[series] + 1)
+        if (price := sum(ascent.price(successor, place) for place in places)) <= work:
             yield from (ascent.played(successor, place) for place in places)
-            yield from self.examine(successor, work)
+            yield from self.examine(successor, work - price)
 
     def _shrunk(self, series: Series, end: float) -> Iterator[Trial]:
         """Its top game two rungs lower, squeezed in every way.

@@ -20,8 +20,6 @@ _CLIMBING = 0.25
 """The share of the work that goes to finding programs on short games."""
 _CLIMBED_HORIZONS, _CLIMBED_WIDTHS = (64, 256, 1024), (2, 4)
 _MOST_EXAMINED = 3
-_OVERTIME = 1.5
-"""The most that a lane adds to settle a rising ladder, in units of a search's effort."""
 
 
 class RateSearch:
@@ -48,13 +46,6 @@ class RateSearch:
         for axis in ladders:
             share = (1 - _CLIMBING * bool(niches)) * axis.weight / sum(e.weight for e in ladders)
             yield from self._ascended(axis, self._seeds(niches), share * work)
-
-    @property
-    def _latest(self) -> float:
-        """A limit that was given has no overtime."""
-        work = self._lane.budget.work
-        is_limited = work == math.inf or self._request.is_brief
-        return 0.0 if is_limited else work + _OVERTIME * self._request.effort
 
     def _axes(self) -> list[axes.Axis]:
         request, families = self._request, self._explorer.usable
@@ -111,17 +102,18 @@ class RateSearch:
         ascent = Ascent(self._judge, axis, True, self._explorer.applicable.is_chance)
         (family, (conditions, *_)), *_ = self._explorer.usable.items()
         easiest = textbook_series(family, conditions, self._width(family))[0]
-        examiner = Examiner(ascent, easiest, self._latest)
+        examiner = Examiner(ascent, easiest)
         yield from ascent.follow(seeds, work, examiner.is_worth_following)
         shown = self._worst_of(ascent, seeds)
-        end = self._judge.work + (work / 4 if self._request.is_brief else self._request.effort / 3)
+        on_examining = work / 4 if self._request.is_brief else self._request.effort / 3
+        end = self._judge.work + on_examining
         for series in _suspects(ascent, examiner)[:_MOST_EXAMINED]:
             if self._judge.work >= end:
                 break
             yield from examiner.examine(series, end - self._judge.work)
             found, successor = examiner.ladder(series), examiner.successors.get(series)
             if successor and found.verdict is Verdict.UNDECIDED:
-                yield from examiner.examine_in_place_of(series, successor)
+                yield from examiner.examine_successor(series, on_examining)
                 if successor in examiner.tops:
                     series, found = successor, examiner.ladder(successor)
             if examiner.tops[series] < max(examiner.tops.values()):

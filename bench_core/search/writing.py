@@ -14,6 +14,7 @@ from bench_core.search.programs import GROUPS, PATTERNS, Phase, Program
 _MOST_PHASES = 5
 _BURSTS = {3: [1], 10: [1], 30: [1, 7], 120: [1, 7], 500: [1, 7, 30], 4_000: [60]}
 """The lengths of the bursts in each period."""
+_CLOSE_EXAMPLES = np.array([[[1, 0.9], [0.9, 1]], [[1, 1], [0.8, 0.8]]])
 
 
 class Writer:
@@ -88,7 +89,7 @@ class Writer:
 
     def close_examples(self, horizon: int) -> Iterator[Program]:
         """Two examples in turn, with opposite labels: side by side, or one behind the other."""
-        for rows in ([[1, 0.9], [0.9, 1]], [[1, 1], [0.8, 0.8]]) if self.extras > 1 else ():
+        for rows in _CLOSE_EXAMPLES if self.extras > 1 else ():
             motif = np.ones((2, GROUPS + self.extras))
             motif[:, :GROUPS], motif[1, -1] = np.tile(rows, 2), 0
             yield Program((Phase(horizon, motif),))
