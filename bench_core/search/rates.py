@@ -114,7 +114,7 @@ class RateSearch:
             found, successor = examiner.ladder(series), examiner.successors.get(series)
             if successor and found.verdict is Verdict.UNDECIDED:
                 yield from examiner.examine_successor(series, on_examining)
-                if successor in examiner.tops:
+                if successor in examiner.tops and examiner.ladder(successor).is_rising:
                     series, found = successor, examiner.ladder(successor)
             if examiner.tops[series] < max(examiner.tops.values()):
                 continue  # larger games have had their say
