@@ -43,5 +43,5 @@ class Batching:
             place, last = place + len(batch), outcomes.together.row
             is_plain = not (outcomes.together.warnings or "own_randomness" in last)
             self._alone_for = max(self._alone_for - 1, not (is_plain and last["status"] == "ok"))
-            self._cells = cells_of(last.get("rounds", 0), outcomes.values("dimension")[-1])
+            self._cells = cells_of(*(outcomes.values(n)[-1] or 0 for n in ("rounds", "dimension")))
             yield outcomes

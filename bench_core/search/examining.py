@@ -93,7 +93,7 @@ class Examiner:
                 break
             yield ascent.played(series, above)
         self.tops[series] = max(series.trials)
-        if is_chance and _looks_doubtful(found):
+        if is_chance and found.looks_doubtful:
             yield from self._repeated(series, end + work)
 
     def examine_successor(self, series: Series, work: float) -> Iterator[Trial]:
@@ -154,7 +154,7 @@ class Examiner:
         repeats = fewest = _FEWEST_REPEATS // (STEP if series.is_steady else 1)
         while is_steep and len(kept) > 4:
             lower = {place: trial for place, trial in kept.items() if place < max(kept)}
-            if not _looks_doubtful(self.ladder(replace(series, trials=lower))):
+            if not self.ladder(replace(series, trials=lower)).looks_doubtful:
                 break
             kept = lower
         games = {place: trial.candidate for place, trial in kept.items()}
@@ -170,17 +170,12 @@ class Examiner:
                 self._ascent.note(series, place, trial)
                 yield trial
             found = self.ladder(series)
-            is_open = _looks_doubtful(found) or (is_steep and repeats < _ENOUGH_FOR_A_LOCK_IN)
+            is_open = found.looks_doubtful or (is_steep and repeats < _ENOUGH_FOR_A_LOCK_IN)
             if found.verdict is Verdict.DOUBTFUL or not is_open:
                 return
             repeats *= 2
         if not self.ladder(series).is_rising:
             series.trials = {n: replace(each, error=each.score) for n, each in first.items()}
-
-
-def _looks_doubtful(ladder: Ladder) -> bool:
-    """Whether it would be, if its constants were exact."""
-    return replace(ladder, errors=[0.0] * len(ladder.errors)).verdict is Verdict.DOUBTFUL
 
 
 def ladder_of(along: str, trials: Mapping[Any, Trial]) -> Ladder:

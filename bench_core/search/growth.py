@@ -34,6 +34,7 @@ _HIGH_ENOUGH = {
 """Below these, true rates too still rise. After a steep rise, one rung less will do."""
 _SURE = 2.5
 """Standard errors."""
+_CHANCE = "the repeats do not rule out chance"
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,11 @@ class Ladder:
         if not self.is_rising:
             return Verdict.NOT_REFUTED
         return Verdict.UNDECIDED if self.doubt else Verdict.DOUBTFUL
+
+    @property
+    def looks_doubtful(self) -> bool:
+        """It is, or more repeats are all that it lacks."""
+        return self.is_rising and self.doubt in (None, _CHANCE)
 
     @property
     def _steps(self) -> np.ndarray:
@@ -184,7 +190,7 @@ class Ladder:
             return f"much smaller games need {self.needed_elsewhere:.3g} already"
         is_sure = is_steep or self._gains_keep_up(2, _SURE)
         if not is_sure or self.constants[-1] - _SURE * self.errors[-1] < needed:
-            return "the repeats do not rule out chance"
+            return _CHANCE
         return None
 
     def __str__(self) -> str:

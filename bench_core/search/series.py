@@ -156,7 +156,7 @@ def textbook_series(
     if "delay" in family.choices:  # on the ladder of delays, each block then lasts two of them
         found += map(series, writer.waves(horizon, ROUNDS_PER_DELAY // 2))
     found += [series(each, 0.5) for each in openings[2 : 3 if is_brief else 5 : 2]]
-    for program in writer.bursts(horizon):
+    for program in writer.bursts(horizon, are_vectors=search.widths[0] == 1):
         burst = program.phases[0].burst
         period = program.phases[0].hold + burst
         if period < 200 or not (is_brief or search.overhead > 2):

@@ -130,16 +130,17 @@ class Writer:
                 motif[:, 1:GROUPS:2] = 0.5
                 yield Program((Phase(horizon, motif, "spikes", hold=between),))
 
-    def bursts(self, horizon: int) -> Iterator[Program]:
+    def bursts(self, horizon: int, are_vectors: bool) -> Iterator[Program]:
         """Large values now and then, which outweigh the small opposite ones between by half.
 
-        They punish a learner that forgets the scale of the data.
+        They punish a learner that forgets the scale of the data. A vector has them in every
+        coordinate, and of actions every other one has them.
         """
         for period, lengths in _BURSTS.items():
             for burst in lengths:
                 motif = np.full((2, GROUPS + self.extras), 0.5)
                 motif[:, GROUPS:] = 1
-                motif[:, :GROUPS:2] = [[1], [0.5 - burst / (period - burst) / 3]]
+                motif[:, : GROUPS : 2 - are_vectors] = [[1], [0.5 - burst / (period - burst) / 3]]
                 phase = Phase(horizon, motif, "spikes", hold=period - burst, burst=burst)
                 yield Program((phase,))
 

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 import pytest
 
-from bench_core import ExpertsLearner, NotApplicable, claim, play
+from bench_core import ExpertsLearner, NotApplicable, RecordedClasses, claim, play
 from bench_core.game.blocks import blocks_of_at_most
 from bench_core.referee.outcomes import Outcomes
 from bench_core.referee.remembered import remembering
@@ -173,3 +173,11 @@ def test_a_quantity_may_say_that_its_claim_does_not_apply():
 
     outcome = play(WithALemma, "iid-losses", 10, compiled=False)
     assert (outcome.verdict, outcome.reason) == ("not-applicable", "it needs another game")
+
+
+def test_a_solvers_repeats_are_batched_although_its_game_gives_its_own_rounds():
+    points = RecordedClasses([[-1.0], [1.0]], [-1, 1])
+    runs = [single_run("libsvm-svm", points, 2, repeat=n) for n in range(4)]
+    batches = list(Batching().batches(runs, cells=1))
+    assert max(map(len, batches)) > 1
+    assert [*map(timeless, chain(*batches))] == [timeless(execute(run)) for run in runs]

@@ -250,3 +250,12 @@ def test_a_plain_game_that_no_textbook_has_is_followed_up_the_ladder(monkeypatch
     assert ladder.slope == pytest.approx(0.5, abs=0.02)
     # A longer silence needs as much in a shorter game, and it is that game which is followed.
     assert ladder.verdict == "doubtful" and ladder.sizes[0] > 256
+
+
+def test_a_bend_that_chance_explains_is_worth_more_repeats():
+    """One repeat in 24 has recovered from a lock-in, which halves the mean on the top rung."""
+    sizes = 4.0 ** np.arange(4, 10)
+    regrets = sizes * [1, 1, 1, 1, 1, 0.5]
+    bent = ladder(lambda _: regrets, ln, errors=0.7 * regrets / ln(sizes))
+    assert bent.verdict == "undecided" and bent.looks_doubtful
+    assert not ladder(lambda _: regrets, ln).looks_doubtful
