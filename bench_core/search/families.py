@@ -50,8 +50,8 @@ class Family:
 
     def with_plainest_data(self, conditions: Conditions) -> Conditions:
         """Only the parameters, the scale and the delay stay as they are."""
-        is_kept = {n: n in ("scale", "delay") or n.startswith(PARAMETER) for n in conditions}
-        return {n: v if is_kept[n] else self.choices[n][0] for n, v in conditions.items()}
+        kept = (n for n in conditions if n in ("scale", "delay") or n.startswith(PARAMETER))
+        return {**self.plainest, **{name: conditions[name] for name in kept}}
 
     def drawn(self, rng: np.random.Generator) -> Conditions:
         return {n: pick(rng, own) if len(own) > 1 else own[0] for n, own in self.choices.items()}

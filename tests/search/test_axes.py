@@ -33,6 +33,7 @@ from bench_core.search.parameter_values import values_of
 from bench_core.search.request import Request
 from bench_core.settings.advice.contradicting import Contradicting
 from bench_plugins.learners.convex.ogd import OnlineGradientDescent
+from tests.search.false_claims import claims
 from tests.search.false_claims.like_papers.fourth.adaptive import VoteAgainstOneRandomThreshold
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -353,3 +354,34 @@ def test_the_search_climbs_from_a_table_of_the_users(bench, tmp_path):
     assert play(WithAWeakSpot, {"use": "loss-table", "path": "mine.csv"}).verdict == "holds"
     assert refute(WithAWeakSpot, games=300).verdict == "not-refuted"
     assert refute(WithAWeakSpot, games=300, start_from="mine.csv").verdict == "violated"
+
+
+def false_claim(name):
+    return next(c for s in ("like_papers", "held_out") for c in claims(s) if c.__name__ == name)
+
+
+def only_in_lane(part, monkeypatch):
+    lanes = Request.lanes
+    monkeypatch.setattr(
+        Request, "lanes", lambda *given: [e for e in lanes(*given) if e.part == part]
+    )
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_parameters_are_varied_although_the_claim_leaves_most_random_games_out(seed, monkeypatch):
+    """On seed 1, the first game that can be separated has three examples and no margin."""
+    only_in_lane("extremes", monkeypatch)
+    found = refute(false_claim("PerceptronWithAnyMargin"), seed=seed)
+    assert found.verdict == "violated" and found.parameters["margin"] > 1
+
+
+@pytest.mark.parametrize("name", ["PerceptronClipsItsFeatures", "PerceptronWithAnyInterceptScale"])
+def test_two_close_examples_break_a_perceptron_that_cannot_tell_them_apart(name, monkeypatch):
+    only_in_lane("extremes", monkeypatch)
+    assert refute(false_claim(name)).verdict == "violated"
+
+
+def test_arms_with_no_range_may_have_means_far_from_zero(monkeypatch):
+    only_in_lane("horizons", monkeypatch)
+    found = refute(false_claim("UcbWithAStandardPriorOnAnyMeans"))
+    assert found.verdict == "doubtful" and min(map(abs, found.replay["means"])) > 50
