@@ -171,3 +171,10 @@ def test_the_search_finds_each_from_nothing(cls, claim):
 def test_adams_rate_is_doubtful_as_the_readme_shows():
     found = refute(f"{FOLDER}/{ADAM}", claim="corollary_4_2", experts=1)
     assert found.verdict == "doubtful" and found.doubtful_ladder.exponent > 1
+
+
+def test_adams_rate_is_doubtful_at_its_usual_decays_with_the_dimension_free(monkeypatch):
+    """That takes millions of rounds, and a burst that comes once in thousands."""
+    monkeypatch.setattr("bench_core.search.request._OF_RATES", {"horizons": 0.5})
+    usual = {"use": f"{FOLDER}/{ADAM}", "beta1": 0.9, "beta2": 0.999}
+    assert refute(usual, claim="corollary_4_2").verdict == "doubtful"
