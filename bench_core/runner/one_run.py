@@ -72,12 +72,14 @@ class _Matchmaker:
         unseen, has_fixed_seed = _own_dice(runs[0], found.load() if found else None)
         if unseen:
             require_alone(runs)
-        self._of_luck = unseen, has_fixed_seed, len(runs) == 1
+        self._new_luck = partial(
+            Luck, unseen=unseen, has_fixed_seed=has_fixed_seed, watches_globals=len(runs) == 1
+        )
 
     def match(self, run: Run, measured: frozenset[str]) -> Match:
         if isinstance(run.sequence.target, str | type):
             clock.begin_loading()
-        luck = Luck(partial(generator, run, "order", run.sequence), *self._of_luck)
+        luck = self._new_luck(partial(generator, run, "order", run.sequence))
         learner = run.learner
         match = Match(
             learner_class=learner.cls,

@@ -121,9 +121,14 @@ class Examiner:
                 ascent.note(series, top - 2, smaller)
                 yield smaller
                 if rung is lower[0] and (surely := smaller.score - smaller.error) > best:
-                    start: Any = {"program": other.program_at(rung), "horizon": rung.horizon}
-                    start |= {"width": smaller.candidate.width, "trials": {top - 2: smaller}}
-                    best, self.successors[series] = surely, replace(series, **start)
+                    best, program = surely, other.program_at(rung)
+                    self.successors[series] = replace(
+                        series,
+                        program=program,
+                        width=smaller.candidate.width,
+                        horizon=rung.horizon,
+                        trials={top - 2: smaller},
+                    )
 
     def _climbed(self, series: Series, work: float) -> Iterator[Trial]:
         """A climb on a low rung. Where chance is involved, its best would only be the luckiest."""

@@ -36,7 +36,8 @@ class KnownGames:
         return known and changed(known, candidate=candidate)
 
     def add(self, key: Hashable, trial: Trial) -> None:
-        if trial.outcome.row.get("is_deterministic") and not trial.ends_search:
-            self._trials[key] = changed(trial, candidate=None)  # its table may be large
+        is_small = trial.candidate.table.size <= _MOST_CELLS
+        if is_small and trial.outcome.row.get("is_deterministic") and not trial.ends_search:
+            self._trials[key] = changed(trial, candidate=None)  # the key stands for its table
             if len(self._trials) > _MOST_KEPT:
                 del self._trials[next(iter(self._trials))]
