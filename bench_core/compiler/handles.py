@@ -7,6 +7,7 @@ they are paired. A call through the table costs a few nanoseconds.
 # mypy: allow-subclassing-any, allow-untyped-decorators
 
 import inspect
+from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any, get_type_hints
 
@@ -71,6 +72,10 @@ class Handle:
     def write_back(self) -> None:
         """Copy that state to the Python object."""
         self._packed.write_back()
+
+    def parts(self) -> Iterator[Packed]:
+        """The player and the objects inside it, as they are packed."""
+        return self._packed.parts()
 
 
 @cache

@@ -6,7 +6,7 @@ import inspect
 import math
 import struct
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
@@ -57,8 +57,11 @@ class Packed:
         self._shares_arrays = getattr(source, "_shares_arrays", False)
         self._keep_alive: list[Any] = []
         self._source = source
+        self._placed: list[np.ndarray] = []
         self._arrays: dict[int, np.ndarray] = {}
         self._inner: list[Any] = []
+        self.generators: dict[int, np.random.Generator] = {}
+        """By the offset of their words."""
         recorder = getattr(source, "__dict__", {}).get("predict")
         self.recorded = (recorder, weakref.proxy(self)) if isinstance(recorder, Recorder) else None
         """The part whose attributes a claim reads, if any, with its recorder."""
@@ -70,16 +73,30 @@ class Packed:
                 continue
             if packed := self._pack(value):
                 fields[name] = Field(packed[0], len(words), name in rebound)
+                if packed[0] is _GENERATOR:
+                    self.generators[len(words)] = value
                 words += packed[1]
         del self._seen
         self.words = np.array([*words, 0], dtype=np.uint64)
         self.address: int = address_of(self.words)
         self.type = _state_type(cls, tuple(fields.items()))
-        owners = [
+        self.owners = [
             f.offset for f in fields.values() if f.rebound and isinstance(f.type, types.Array)
         ]
-        if owners:
-            weakref.finalize(self, _release_arrays, self.words, owners)
+        """The offsets of the words that may come to own an array which compiled code has made."""
+        if self.owners:
+            weakref.finalize(self, release_arrays, self.words, self.owners)
+
+    def parts(self) -> Iterator["Packed"]:
+        """This object and those inside it. One that is held twice comes twice."""
+        yield self
+        for inner in self._inner:
+            yield from inner.parts()
+
+    @property
+    def arrays(self) -> list[np.ndarray]:
+        """Those that compiled code may write to."""
+        return [array for array in self._placed if array.flags.writeable]
 
     def write_back(self) -> None:
         """Give the object, and those inside it, the attributes that compiled code has left."""
@@ -122,11 +139,10 @@ class Packed:
                 (value, value.ctypes.data) if self._shares_arrays else self._spaced(value)
             )
             self._arrays[address] = value
-            self._keep_alive.append(value)
+            self._placed.append(value)
             return kind, [0, address, *value.shape]
         if isinstance(value, np.random.Generator):
-            interface = _pointer_in(value.bit_generator.capsule, b"BitGenerator")
-            return _GENERATOR, (ctypes.c_uint64 * len(GENERATOR_WORDS)).from_address(interface)[:]
+            return _GENERATOR, generator_words(value)
         if hasattr(value, "_numba_type_") and hasattr(value, "address"):
             self._inner.append(value)
             return value._numba_type_, [value.address]
@@ -181,7 +197,12 @@ def _in_classes(
     return [(n, base, inspect.isdatadescriptor(vars(base)[n])) for n, base in bases.items()]
 
 
-def _release_arrays(words: np.ndarray, offsets: Iterable[int]) -> None:
+def generator_words(rng: np.random.Generator) -> list[int]:
+    interface = _pointer_in(rng.bit_generator.capsule, b"BitGenerator")
+    return (ctypes.c_uint64 * len(GENERATOR_WORDS)).from_address(interface)[:]
+
+
+def release_arrays(words: np.ndarray, offsets: Iterable[int]) -> None:
     for offset in offsets:
         if words[offset]:
             _release(int(words[offset]))

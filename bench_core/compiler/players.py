@@ -1,13 +1,16 @@
 """Deciding whether some players meet compiled or interpreted."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any
+
+import numpy as np
 
 from bench_core import clock
 from bench_core.compiler.functions import is_switched_off
 from bench_core.compiler.refusals import CannotCompile
 from bench_core.errors import RunsInterpreted, warn
+from bench_core.records import changed
 
 
 class Players:
@@ -22,6 +25,7 @@ class Players:
         players = [e if isinstance(e, tuple) else (e, contract_of(type(e))) for e in entrants]
         self.players = [player for player, _ in players]
         self.compiled = False
+        self._take_turn: Callable[[], None] | None = None
         if (
             allow_compiling
             and not is_switched_off()
@@ -31,13 +35,39 @@ class Players:
             if all(handles):
                 self.players, self.compiled = handles, True
 
+    def copies(
+        self,
+        own_generators: Sequence[np.random.Generator],
+        new_generators: Sequence[Callable[[], np.random.Generator]],
+    ) -> list["Players"]:
+        """A lone compiled player, before it plays, once more for each new generator.
+
+        That takes the place of the one that it holds, which must be among `own_generators`.
+        The list is empty if it cannot be copied.
+        """
+        if not self.compiled or len(self.players) > 1:
+            return []
+        from bench_core.compiler.copies import CannotCopy, Copies
+
+        try:
+            turn_to = Copies(self.players[0], own_generators, new_generators).turn_to
+        except CannotCopy:
+            return []
+        self._take_turn = partial(turn_to, 0)
+        places = range(1, 1 + len(new_generators))
+        return [changed(self, _take_turn=partial(turn_to, place)) for place in places]
+
     def write_back(self) -> None:
         """Give the players' Python objects the state that compiled play has left."""
+        if self._take_turn:
+            self._take_turn()
         for player in self.players if self.compiled else ():
             player.write_back()
 
     def run(self, loop: Callable[..., Any], *arguments: Any) -> Any:
         """Call `loop` with the players and then the arguments."""
+        if self._take_turn:
+            self._take_turn()
         function = loop if self.compiled else vars(loop)["compiled_twin"]
         return function(*self.players, *arguments)
 

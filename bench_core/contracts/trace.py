@@ -1,12 +1,13 @@
 """The referee's measurements, as a theorem reads them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from bench_core.errors import NotMeasured, suggestion
+from bench_core.records import changed
 
 IN_EVERY_TRACE = {
     "rounds": "The round numbers, as floats",
@@ -96,7 +97,7 @@ class Trace:
     ) -> None:
         self._values = dict(values)
         self._constants = set(constants or ())
-        self._lazy = {**(lazy or {}), **(constants or {})}
+        self._lazy: Any = {**(lazy or {}), **(constants or {})}
         self._listeners: tuple[set[str], ...] = ()
 
     def __contains__(self, name: str) -> bool:
@@ -136,9 +137,7 @@ class Trace:
 
     def _noting(self, names: set[str]) -> Self:
         """The same trace, which also adds each name that is read from it to `names`."""
-        same = object.__new__(type(self))
-        same.__dict__ = {**self.__dict__, "_listeners": (*self._listeners, names)}
-        return same
+        return changed(self, _listeners=(*self._listeners, names))
 
     def _has_rows(self, name: str) -> bool:
         """Whether a value has an entry for each round, as opposed to one for the game."""
@@ -148,9 +147,7 @@ class Trace:
 
     def _derived(self, read: Callable[[str], Any]) -> "Trace":
         """A trace of the same class and names, whose values come from `read`."""
-        derived = type(self)({}, {n: partial(read, n) for n in (*self._values, *self._lazy)})
-        derived._constants = self._constants
-        return derived
+        return changed(self, _values={}, _lazy=_Readers(self, read), _listeners=())
 
     if not TYPE_CHECKING:
 
@@ -158,3 +155,22 @@ class Trace:
             if name.startswith("_"):
                 raise AttributeError(name)
             return self.read(name)
+
+
+class _Readers(Mapping[str, Callable[[], Any]]):
+    """For each name in a trace, a function that reads it another way. It is made when asked for."""
+
+    def __init__(self, trace: Trace, read: Callable[[str], Any]) -> None:
+        self._trace, self._read = trace, read
+
+    def __getitem__(self, name: str) -> Callable[[], Any]:
+        return partial(self._read, name)
+
+    def __contains__(self, name: Any) -> bool:
+        return name in self._trace
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys([*self._trace._values, *self._trace._lazy]))
+
+    def __len__(self) -> int:
+        return len(self._trace._names())

@@ -1,12 +1,13 @@
 """What every game has in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -20,56 +21,12 @@ from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay, describe
 from bench_core.game.blocks import checkpoints, spaced_rounds
 from bench_core.game.delay import delayed
-from bench_core.game.luck import Luck
-from bench_core.limits import DEFAULT_HORIZON
+from bench_core.game.match import Match
 from bench_core.records import changed
+from bench_core.stacking import Reason, agreed, stacked_or_none
 
 Columns = dict[str, np.ndarray]
 """Arrays of one length, by name."""
-
-
-@dataclass(frozen=True)
-class Match:
-    """A learner and a sequence that are about to meet."""
-
-    learner_class: type
-    make_learner: Callable[[Problem], Any]
-    learner_rng: Callable[[], np.random.Generator]
-    sequence: Any
-    """The sequence, already built."""
-    luck: Luck
-    """Knows who has drawn random numbers so far."""
-    horizon: int | None
-    """The horizon that the suite asked for, if any. `rounds` is the number to play."""
-    repeat: int = 0
-    options: Mapping[str, Any] = field(default_factory=dict)
-    """The suite's values for the keys that the two classes declare in their `options`."""
-    allow_compiling: bool = True
-    measured: frozenset[str] = frozenset()
-    """Names in the trace that are known to be wanted, and must be measured from round 1."""
-    checkpoints: int | str | None = None
-    """How many rounds the curves keep, or "all"; None for the usual choice."""
-    is_drawn: bool = True
-    """False for a game that no figure will show, whose `tables` can leave out what is costly."""
-    quantities: Mapping[str, Quantity] = field(default_factory=dict)
-    """What the setting declares of each thing that it measures."""
-    make_twin: Callable[[Problem], Any] | None = None
-    """Builds another learner, by whose theorems this one is judged."""
-
-    @property
-    def rng(self) -> np.random.Generator:
-        """The referee's own, for shuffles and draws. Like the sequence, it is every learner's.
-
-        What a game's constructor draws from it arranges the sequence, and what is drawn later makes
-        moves. A game that arranges its sequence later says so with `luck.note_draw("order")`.
-        """
-        return self.luck.referees
-
-    @property
-    def rounds(self) -> int:
-        """The horizon, or the sequence's length if that is shorter."""
-        length: int | None = self.sequence.length
-        return min(self.horizon or length, length) if length else self.horizon or DEFAULT_HORIZON
 
 
 class Block(NamedTuple):
@@ -117,6 +74,15 @@ class Game(ABC):
     """Outside a block's `judged` rounds, the trace has NaN for whatever is unknown."""
     toolkit_quantities: Mapping[str, Quantity] = MappingProxyType({})
     """Records of what a base class measures, which its settings then need not declare."""
+    plays_batches: ClassVar[bool] = False
+    """One instance can play several matches, on arrays whose first axis has an entry for each.
+    It is not inherited: each class must say so itself."""
+    batch_shape: tuple[int, ...] = ()
+    """What the shapes of those arrays begin with: the number of matches, unless there is one."""
+
+    def __init_subclass__(cls, **keys: Any) -> None:
+        super().__init_subclass__(**keys)
+        cls.plays_batches = vars(cls).get("plays_batches", False)
 
     def __init__(self, match: Match, problem: Problem | None = None) -> None:
         """`problem` is what the learner is told: by default the dimension and the horizon."""
@@ -128,18 +94,46 @@ class Game(ABC):
             delay=min(match.options.get("delay", 0), problem.horizon if problem else match.rounds),
         )
         self.dimension, self.horizon = self.problem.dimension, self.problem.horizon
+        self.batch_shape = (len(match.batch),) if match.alongside else ()
         self.twin, self.learner = self.new_twin(), self.new_learner()
+        self.learners_start_alike = bool(match.alongside) and not match.luck.has_drawn("learner")
+        """In a batch: the constructor drew no number, so it would build the same for each game."""
         self._recorder: Recorder | None = None
-        self.failed_range: str | None = None
+        self.failed_range: Reason = None
         self.failed_hypothesis: str | None = None
         self.untested_hypothesis: str | None = None
-        self._stand_in = self.late_learner() if self.problem.delay else None
+        self._stand_in = self._new_stand_in()
         self.stopwatch = clock.Stopwatch()
         self._cursor = np.zeros(1, dtype=np.int64)
 
     @abstractmethod
     def blocks(self) -> Iterator[Block]:
         """Play the game."""
+
+    @property
+    def sequences(self) -> list[Any]:
+        """That of each match."""
+        return [match.sequence for match in self.match.batch]
+
+    def stack(self, values: Sequence[Any]) -> Any:
+        """From an array or None for each match to one for them all."""
+        return stacked_or_none(values) if self.batch_shape else values[0]
+
+    @property
+    def games(self) -> list[Self]:
+        """One for each match, with that match's sequence, learner, twin and stopwatch."""
+        return [self, *self._other_games] if self.batch_shape else [self]
+
+    @cached_property
+    def _other_games(self) -> list[Self]:
+        """They keep no score, and they build a learner or a twin only if one is asked for."""
+        empty = changed(self, batch_shape=(), _recorder=None)
+        for name in ("twin", "learner", "_stand_in", "players"):
+            vars(empty).pop(name, None)
+        return [
+            changed(empty, match=match, sequence=match.sequence, stopwatch=clock.Stopwatch())
+            for match in self.match.alongside
+        ]
 
     def new_learner(self) -> Any:
         """Another copy of the learner, as it is before round 1."""
@@ -153,6 +147,13 @@ class Game(ABC):
     def late_learner(self) -> Any:
         """Under a `delay`: the entrant that plays for the learner, and holds its feedback back."""
         return delayed(self.learner, self.problem.delay, self.dimension)
+
+    def _new_stand_in(self) -> Any:
+        return self.late_learner() if self.problem.delay else None
+
+    learner: Any = cached_property(lambda self: self.new_learner())
+    twin: Any = cached_property(lambda self: self.new_twin())
+    _stand_in: Any = cached_property(_new_stand_in)
 
     def record_attributes(self, names: set[str]) -> Recorder:
         """From now on, copy these attributes of the learner after each of its predictions."""
@@ -175,9 +176,10 @@ class Game(ABC):
     @property
     def exposes_draws(self) -> bool:
         """Whether an adversary has answered moves that the learner drew at random."""
-        luck = self.match.luck
-        may_have_drawn = luck.has_drawn("learner") or "learner" in luck.unseen
-        return self.is_adaptive and not self.hides_draws and may_have_drawn
+        if self.hides_draws or not self.is_adaptive:
+            return False
+        lucks = [match.luck for match in self.match.batch]
+        return agreed([luck.has_drawn("learner") or "learner" in luck.unseen for luck in lucks])
 
     @property
     def shows_present_move(self) -> bool:
@@ -208,14 +210,36 @@ class Game(ABC):
         """Call an `accelerated` loop with the entrants, a cursor and the arguments, on the clock.
 
         The loop sets `cursor[0]` to its position in the block, so that a fault names its round.
+        In a batch it is called for each match, with that one's row of each array.
         """
+        if self.batch_shape:
+            self._play_each(loop, arguments)
+            return
         players, self._cursor[0] = self.players, 0
         with report_as_foul(lambda: f"round {start + self._cursor[0] + 1}"), self.stopwatch:
             players.run(loop, self._cursor, *arguments)
 
+    def _play_each(self, loop: Callable[..., Any], arguments: Sequence[Any]) -> None:
+        """A fault needs no round here, since a batch that has one is played again game by game."""
+        if "players" not in vars(self):
+            self._copy_compiled_learner()
+        rows = (each if isinstance(each, np.ndarray) else repeat(each) for each in arguments)
+        for game, *own in zip(self.games, *rows, strict=False):
+            game.match.before_playing(self.horizon)
+            players = game.players
+            with game.stopwatch:
+                players.run(loop, self._cursor, *own)
+
+    def _copy_compiled_learner(self) -> None:
+        if self.learners_start_alike and not (self.is_adaptive or self._recorder):
+            new_generators = [match.learner_rng for match in self.match.alongside]
+            copies = self.players.copies(self.match.luck.generators("learner"), new_generators)
+            for game, players in zip(self._other_games, copies, strict=False):
+                game.learner, game.players = self.learner, players
+
     def room_for(self, name: str, rounds: int, width: int) -> np.ndarray:
         """A matrix for a loop to `note` moves in. It has no rows unless this name is wanted."""
-        return np.empty((rounds if name in self.match.measured else 0, width))
+        return np.empty((*self.batch_shape, rounds if name in self.match.measured else 0, width))
 
     def checkpoints(self) -> np.ndarray | None:
         """The rounds to keep in the curves; None for every round that is judged."""
@@ -236,7 +260,7 @@ class Game(ABC):
 
     def guides(self, rounds: np.ndarray) -> Columns:
         """Curves at these rounds that do not depend on the learner: by default, any `floor`."""
-        floor = self.sequence.floor(rounds)
+        floor = self.stack([sequence.floor(rounds) for sequence in self.sequences])
         return {} if floor is None else {"floor": np.asarray(floor, dtype=float)}
 
     def totals(self) -> dict[str, Any]:

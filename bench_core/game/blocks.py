@@ -1,5 +1,6 @@
 """Cutting a game into blocks of rounds, and carrying sums from one block to the next."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
@@ -68,21 +69,28 @@ def spaced_rounds(horizon: int, count: int | str) -> np.ndarray:
 
 
 class RunningSum:
-    """The cumulative sum of consecutive blocks."""
+    """The cumulative sum of consecutive blocks: of one game, or of each game of a batch."""
 
-    def __init__(self) -> None:
+    def __init__(self, batch_shape: tuple[int, ...] = ()) -> None:
         self.total: Any = 0.0
+        self._batch_shape = batch_shape
 
     def __call__(self, increments: np.ndarray) -> np.ndarray:
-        steps = as_floats(increments)
-        sums, earlier = np.empty(steps.shape), np.zeros(steps.shape[1:]) + self.total
-        rows = len(steps), -1
-        _accumulate(steps.reshape(rows), earlier.reshape(-1), sums.reshape(rows))
-        self.total = sums[-1].copy()
+        steps, axis = as_floats(increments), len(self._batch_shape)
+        sums = np.empty(steps.shape)
+        earlier = np.zeros(steps.shape[:axis] + steps.shape[axis + 1 :]) + self.total
+        rows = games, _, _ = math.prod(self._batch_shape), steps.shape[axis], -1
+        _accumulate_each(steps.reshape(rows), earlier.reshape(games, -1), sums.reshape(rows))
+        self.total = sums.take(-1, axis)
         return sums
 
 
 @accelerated
+def _accumulate_each(steps: np.ndarray, earlier: np.ndarray, sums: np.ndarray) -> None:
+    for game in range(len(steps)):
+        _accumulate(steps[game], earlier[game], sums[game])
+
+
 def _accumulate(steps: np.ndarray, earlier: np.ndarray, sums: np.ndarray) -> None:
     """A block is summed from 0, which loses fewer digits than adding each step to the total."""
     if len(earlier) == 1:  # kept in a register, a sum takes a third of the time
@@ -102,11 +110,12 @@ class RunningMax:
     """The cumulative maximum of consecutive blocks of sizes."""
 
     def __init__(self) -> None:
-        self.largest = 0.0
+        self.largest: Any = 0.0
 
     def __call__(self, sizes: np.ndarray) -> np.ndarray:
-        if sizes.max() <= self.largest:  # as in most blocks of a long game
-            return np.full(len(sizes), self.largest)
-        maxima = np.maximum(np.maximum.accumulate(sizes), self.largest)
-        self.largest = maxima[-1]
+        earlier = np.asarray(self.largest)[..., None]
+        if (sizes.max(axis=-1, keepdims=True) <= earlier).all():  # as in most blocks of a long game
+            return np.full(sizes.shape, earlier)
+        maxima = np.maximum(np.maximum.accumulate(sizes, axis=-1), earlier)
+        self.largest = maxima.take(-1, axis=-1)
         return np.asarray(maxima)

@@ -1,5 +1,6 @@
 """The referee's running measurements of a game with experts."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar
@@ -11,11 +12,10 @@ from bench_core.contracts.quantity import Limit, Quantity
 from bench_core.contracts.trace import Trace
 from bench_core.errors import NotMeasured
 from bench_core.game.blocks import round_numbers
+from bench_core.game.loss_range import ANY_RANGE
 from bench_core.game.measures import MEASURES
-from bench_core.game.rules import first_round
-from bench_core.maths.vectors import add_and_smallest, extent
+from bench_core.maths.vectors import add_and_smallest
 
-ANY_RANGE = (-np.inf, np.inf)
 _UNKNOWN: dict[str, Any] = {
     **dict.fromkeys(("promised_range", "declared_range", "seen_range"), ANY_RANGE),
     **dict.fromkeys(("means", "gaps")),
@@ -111,21 +111,24 @@ class Ledger:
     """What each of its traces holds. The limits assume that nobody pays less than every expert."""
 
     def __init__(
-        self, experts: int, switches: int = 0, measured: frozenset[str] = frozenset()
+        self,
+        experts: int,
+        switches: int = 0,
+        measured: frozenset[str] = frozenset(),
+        batch_shape: tuple[int, ...] = (),
     ) -> None:
         """`measured` is the match's: the names that must be kept from round 1."""
         self.rounds = 0
-        self._experts, self._switches = experts, switches
-        self._totals = np.zeros(experts)
-        self._learner_totals = np.zeros(2)
-        self._measures = {n: MEASURES[n](experts, switches) for n in measured & MEASURES.keys()}
+        self._sizes = experts, switches, batch_shape
+        self._totals = np.zeros((*batch_shape, experts))
+        self._learner_totals = np.zeros((math.prod(batch_shape), 2))
+        self._measures = {n: MEASURES[n](*self._sizes) for n in measured & MEASURES.keys()}
         self._previous: dict[str, Callable[[], np.ndarray]] = {}
 
     def enter(self, losses: np.ndarray, paid: np.ndarray, **others: Any) -> Trace:
         """The trace of the next block, with any other values that the game adds to it."""
         values, lazy = self.measure(losses, paid)
-        totals = self._totals.copy()
-        best = {"comparator": lambda: (np.arange(len(totals)) == totals.argmin()).astype(float)}
+        best = {"comparator": partial(all_on_least, self._totals.copy())}
         return Trace(_UNKNOWN | values | others, lazy, best)
 
     def measure(
@@ -134,18 +137,25 @@ class Ledger:
         """The values of the next block's trace, and the functions for those computed on demand."""
         for name in self._measures.keys() & self._previous.keys():
             self._previous[name]()  # a running measurement must see every block
-        start, self.rounds = self.rounds, self.rounds + len(paid)
-        loss, absolute_loss, best = np.empty((3, len(paid)))
-        _account(losses, paid, self._totals, self._learner_totals, loss, absolute_loss, best)
+        games, rounds = len(self._learner_totals), paid.shape[-1]
+        start, self.rounds = self.rounds, self.rounds + rounds
+        loss, absolute_loss, best = sums = np.empty((3, *paid.shape))
+        _account(
+            losses.reshape(games, rounds, -1),
+            paid.reshape(games, rounds),
+            self._totals.reshape(games, -1),
+            self._learner_totals,
+            sums.reshape(3, games, rounds),
+        )
         results: dict[str, np.ndarray] = {}
         # With `self` in it, `once` would make a cycle, which keeps the losses after the game.
-        measures, experts, switches = self._measures, self._experts, self._switches
+        measures, sizes = self._measures, self._sizes
 
         def once(name: str) -> np.ndarray:
             if name not in measures:
                 if start:
                     raise NotMeasured(name)
-                measures[name] = MEASURES[name](experts, switches)
+                measures[name] = MEASURES[name](*sizes)
             if name not in results:
                 results[name] = measures[name](losses, paid)
             return results[name]
@@ -163,59 +173,9 @@ class Ledger:
         return values, {**self._previous, "avoidable_loss": lambda: loss - once("lowest_loss")}
 
 
-class LossRange:
-    """The least and greatest losses so far, held against the range that a theorem allows."""
-
-    def __init__(
-        self, allowed: tuple[float, float] | None, promised: tuple[float, float] | None = None
-    ) -> None:
-        """`promised` is the range that the sequence declares."""
-        self._allowed, self._promised = allowed or ANY_RANGE, promised or ANY_RANGE
-        self.lowest, self.highest = np.inf, -np.inf
-        self.failed_hypothesis: str | None = None
-
-    @property
-    def declared(self) -> tuple[float, float]:
-        """The range that the sequence promises. A broken promise counts for nothing."""
-        least, most = self._promised
-        return self._promised if least <= self.lowest and self.highest <= most else ANY_RANGE
-
-    @property
-    def promised(self) -> tuple[float, float]:
-        """The range of any game of this sequence that the theorem covers."""
-        (low, high), (least, most) = self._allowed, self.declared
-        return max(low, least), min(high, most)
-
-    @property
-    def width(self) -> float:
-        """Of the range that is declared, or else of [0, 1] if that holds, or else of that seen."""
-        low, high = self.declared
-        if np.isfinite(high - low):
-            return high - low
-        return 1.0 if 0 <= self.lowest <= self.highest <= 1 else self.highest - self.lowest
-
-    @property
-    def ranges(self) -> dict[str, tuple[float, float]]:
-        """As a trace has them."""
-        seen = (self.lowest, self.highest) if self.lowest <= self.highest else ANY_RANGE
-        return {
-            "promised_range": self.promised,
-            "declared_range": self.declared,
-            "seen_range": seen,
-        }
-
-    def observe(self, losses: np.ndarray, start: int, noun: str = "losses") -> tuple[float, float]:
-        """Returns the block's least and greatest."""
-        lowest, highest = extent(losses.ravel())
-        self.lowest, self.highest = min(self.lowest, lowest), max(self.highest, highest)
-        low, high = self._allowed
-        if not (self.failed_hypothesis or low <= lowest <= highest <= high):
-            bad = ~((losses >= low) & (losses <= high))
-            self.failed_hypothesis = (
-                f"the theorem needs {noun} in [{low:g}, {high:g}], "
-                f"and round {first_round(bad, start)} has {losses[bad][0]:.12g}"
-            )
-        return lowest, highest
+def all_on_least(totals: np.ndarray) -> np.ndarray:
+    """Weights that are 1 for the first expert with the least total, and 0 for the others."""
+    return np.asarray(np.arange(totals.shape[-1]) == totals.argmin(-1, keepdims=True), float)
 
 
 @accelerated
@@ -224,13 +184,14 @@ def _account(
     paid: np.ndarray,
     totals: np.ndarray,
     learner_totals: np.ndarray,
-    loss: np.ndarray,
-    absolute_loss: np.ndarray,
-    best: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
-    total, size = learner_totals[0], learner_totals[1]
-    for t in range(len(paid)):
-        total += paid[t]
-        size += abs(paid[t])
-        loss[t], absolute_loss[t], best[t] = total, size, add_and_smallest(totals, losses[t])
-    learner_totals[0], learner_totals[1] = total, size
+    for game in range(len(paid)):
+        rows, experts = losses[game], totals[game]
+        loss, absolute_loss, best = sums[0, game], sums[1, game], sums[2, game]
+        total, size = learner_totals[game, 0], learner_totals[game, 1]
+        for t in range(len(rows)):
+            total += paid[game, t]
+            size += abs(paid[game, t])
+            loss[t], absolute_loss[t], best[t] = total, size, add_and_smallest(experts, rows[t])
+        learner_totals[game, 0], learner_totals[game, 1] = total, size

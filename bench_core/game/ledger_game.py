@@ -7,9 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from bench_core.contracts.problem import Problem
-from bench_core.game.base import Block, Game, Match
+from bench_core.game.base import Block, Game
 from bench_core.game.blocks import BLOCK_VALUES, spans
-from bench_core.game.ledger import Ledger, LossRange
+from bench_core.game.ledger import Ledger
+from bench_core.game.loss_range import LossRange
+from bench_core.game.match import Match
 from bench_core.game.rules import require_finite, shaped_block
 from bench_core.game.scoreboard import Scoreboard
 
@@ -25,9 +27,8 @@ class LedgerGame(Game):
 
     def __init__(self, match: Match, problem: Problem | None = None) -> None:
         super().__init__(match, problem)
-        self.loss_range = LossRange(
-            getattr(self.twin, "loss_range", None), getattr(self.sequence, "loss_range", None)
-        )
+        allowed, promised = (getattr(e, "loss_range", None) for e in (self.twin, self.sequence))
+        self.loss_range = LossRange(allowed, promised, self.batch_shape)
         self._observed = 0
 
     @property
@@ -41,7 +42,8 @@ class LedgerGame(Game):
 
     def checked_losses(self, values: Any, start: int, stop: int) -> np.ndarray:
         """`checked_block`, with one pass over the losses for that and for their range."""
-        losses = shaped_block(values, (stop - start, self.dimension), writable=False)
+        shape = *self.batch_shape, stop - start, self.dimension
+        losses = shaped_block(values, shape, writable=False)
         require_finite(losses, start, self._scoreboard.check_range(losses, start))
         self._observed = stop
         return losses

@@ -76,7 +76,19 @@ class Luck:
         """Whether any of these has drawn from a generator of its own."""
         if not self._noted.isdisjoint(roles):
             return True
-        return any(role in roles and _state(rng) != first for role, rng, first in self._watched)
+        for role, rng, first in self._watched:
+            if role in roles and _state(rng) != first:
+                self._noted.add(role)
+                return True
+        return False
+
+    def generators(self, role: Role) -> list[np.random.Generator]:
+        """Those that it has been given so far."""
+        return [rng for owner, rng, _ in self._watched if owner == role]
+
+    def states(self, role: Role) -> list[Any]:
+        """Two of these are equal if it has drawn nothing between them."""
+        return [_state(rng) for rng in self.generators(role)]
 
     def may_vary(self, *roles: Role) -> bool:
         """Whether any of these can do something else in another repeat."""

@@ -8,21 +8,25 @@ from bench_core import limits
 from bench_core.compiler import accelerated
 from bench_core.game.blocks import RunningMax, RunningSum
 from bench_core.maths.vectors import add_scaled, smallest, squares, tied
+from bench_core.stacking import rows_of
 
 Measure = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From a block's losses, and what the learner paid, to a measurement at each round."""
+Shape = tuple[int, ...]
+"""A game's `batch_shape`."""
 
 
 class Shifting:
     """The least loss of a sequence of experts with at most `switches` switches."""
 
-    def __init__(self, experts: int, switches: int) -> None:
+    def __init__(self, experts: int, switches: int, batch_shape: Shape = ()) -> None:
         limits.require_at_most((switches + 1) * experts, limits.STORED_VALUES, "switches × experts")
-        self._costs = np.zeros((switches + 1, experts))
+        self._costs, self._batch = np.zeros((*batch_shape, switches + 1, experts)), batch_shape
 
     def __call__(self, losses: np.ndarray, paid: np.ndarray | None = None) -> np.ndarray:
-        best = np.empty(len(losses))
-        _shift(losses, self._costs, best)
+        best = np.empty(losses.shape[:-1])
+        for game in rows_of(self._batch, losses, self._costs, best):
+            _shift(*game)
         return best
 
 
@@ -37,17 +41,18 @@ def _shift(losses: np.ndarray, costs: np.ndarray, best: np.ndarray) -> None:
         best[t] = smallest(costs[-1])
 
 
-def _shifting_regret(experts: int, switches: int) -> Measure:
-    best, total = Shifting(experts, switches), RunningSum()
+def _shifting_regret(experts: int, switches: int, batch: Shape) -> Measure:
+    best, total = Shifting(experts, switches, batch), RunningSum(batch)
     return lambda losses, paid: total(paid) - best(losses)
 
 
-def _leader_changes(experts: int, switches: int) -> Measure:
-    totals, count = np.zeros(experts), RunningSum()
+def _leader_changes(experts: int, switches: int, batch: Shape) -> Measure:
+    totals, count = np.zeros((*batch, experts)), RunningSum(batch)
 
     def measure(losses: np.ndarray, paid: np.ndarray) -> np.ndarray:
-        changed = np.zeros(len(losses))
-        _mark_changes(losses, totals, changed)
+        changed = np.zeros(paid.shape)
+        for game in rows_of(batch, losses, totals, changed):
+            _mark_changes(*game)
         return count(changed)
 
     return measure
@@ -67,23 +72,24 @@ def _mark_changes(losses: np.ndarray, totals: np.ndarray, changed: np.ndarray) -
                 changed[t] = 1.0
 
 
-def _squared_change_range(experts: int, switches: int) -> Measure:
-    last, total = np.zeros((1, experts)), RunningSum()
+def _squared_change_range(experts: int, switches: int, batch: Shape) -> Measure:
+    last, total = np.zeros((*batch, 1, experts)), RunningSum(batch)
 
     def measure(losses: np.ndarray, paid: np.ndarray) -> np.ndarray:
-        changes = np.diff(losses, axis=0, prepend=last)
-        last[0] = losses[-1]
-        return total(squares(np.ptp(changes, axis=1)))
+        changes = np.diff(losses, axis=-2, prepend=last)
+        last[:] = losses[..., -1:, :]
+        return total(squares(np.ptp(changes, axis=-1)))
 
     return measure
 
 
-def _interval_regret(experts: int, switches: int) -> Measure:
-    deficits, worst = np.zeros(experts), np.full(1, -np.inf)
+def _interval_regret(experts: int, switches: int, batch: Shape) -> Measure:
+    deficits, worst = np.zeros((*batch, experts)), np.full((*batch, 1), -np.inf)
 
     def measure(losses: np.ndarray, paid: np.ndarray) -> np.ndarray:
-        largest = np.empty(len(paid))
-        _worst_intervals(losses, paid, deficits, worst, largest)
+        largest = np.empty(paid.shape)
+        for game in rows_of(batch, losses, paid, deficits, worst, largest):
+            _worst_intervals(*game)
         return largest
 
     return measure
@@ -101,25 +107,25 @@ def _worst_intervals(
 
 
 def _running(
-    increment: Measure, kind: type[RunningSum | RunningMax] = RunningSum
-) -> Callable[[int, int], Measure]:
-    def begin(experts: int, switches: int) -> Measure:
-        accumulate = kind()
+    increment: Measure, kind: Callable[[Shape], RunningSum | RunningMax] = RunningSum
+) -> Callable[[int, int, Shape], Measure]:
+    def begin(experts: int, switches: int, batch: Shape) -> Measure:
+        accumulate = kind(batch)
         return lambda losses, paid: accumulate(increment(losses, paid))
 
     return begin
 
 
-MEASURES: dict[str, Callable[[int, int], Measure]] = {
+MEASURES: dict[str, Callable[[int, int, Shape], Measure]] = {
     "expert_loss": _running(lambda losses, _: losses),
-    "expert_regret": _running(lambda losses, paid: paid[:, None] - losses),
-    "expert_variance": _running(lambda losses, paid: squares(paid[:, None] - losses)),
-    "expert_absolute_regret": _running(lambda losses, paid: np.abs(paid[:, None] - losses)),
+    "expert_regret": _running(lambda losses, paid: paid[..., None] - losses),
+    "expert_variance": _running(lambda losses, paid: squares(paid[..., None] - losses)),
+    "expert_absolute_regret": _running(lambda losses, paid: np.abs(paid[..., None] - losses)),
     "expert_squared_loss": _running(lambda losses, _: squares(losses)),
-    "highest_loss": _running(lambda losses, _: losses.max(axis=1)),
-    "lowest_loss": _running(lambda losses, _: losses.min(axis=1)),
-    "largest_range": _running(lambda losses, _: np.ptp(losses, axis=1), RunningMax),
-    "squared_range": _running(lambda losses, _: squares(np.ptp(losses, axis=1))),
+    "highest_loss": _running(lambda losses, _: losses.max(axis=-1)),
+    "lowest_loss": _running(lambda losses, _: losses.min(axis=-1)),
+    "largest_range": _running(lambda losses, _: np.ptp(losses, axis=-1), lambda _: RunningMax()),
+    "squared_range": _running(lambda losses, _: squares(np.ptp(losses, axis=-1))),
     "squared_change_range": _squared_change_range,
     "leader_changes": _leader_changes,
     "shifting_loss": Shifting,

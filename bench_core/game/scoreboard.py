@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from bench_core.game.base import Block, Game
-from bench_core.game.ledger import Ledger, LossRange
+from bench_core.game.ledger import Ledger
+from bench_core.game.loss_range import LossRange
 from bench_core.game.measures import Shifting
 
 
@@ -19,8 +20,9 @@ class Scoreboard:
         self._game = weakref.proxy(game)  # a cycle would keep the game's arrays after it ends
         most, switches = game.horizon - 1, game.sequence.switches
         theorems_switches = min(getattr(game.twin, "switches", 0), most)
-        self._ledger = Ledger(game.dimension, theorems_switches, game.match.measured)
-        self._shifting = None if switches is None else Shifting(game.dimension, min(switches, most))
+        experts, batch = game.dimension, game.batch_shape
+        self._ledger = Ledger(experts, theorems_switches, game.match.measured, batch)
+        self._shifting = None if switches is None else Shifting(experts, min(switches, most), batch)
 
     def check_range(self, values: np.ndarray, start: int) -> tuple[float, float]:
         """Fail the theorem's hypothesis if a block leaves the range. Returns the block's ends."""

@@ -12,16 +12,17 @@ from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay, NotApplicable
 from bench_core.game.base import Block, Columns, FinalBound, Game
 from bench_core.referee import repeats
-from bench_core.referee.entries import Entry
-from bench_core.referee.formulas import Formula
+from bench_core.referee.batch import Batch, shared_reason
+from bench_core.referee.formulas import Formula, Formulas, Twins
 from bench_core.referee.known_limits import SIDES, ClaimLimits, Knowledge, declared_curves
 from bench_core.referee.measuring import Measurer
 from bench_core.referee.ratios import Scan, rate_reason, scan
 from bench_core.referee.rounding import OF_OWN_SIZE, rounding_of_formulas
-from bench_core.referee.stacking import Each, agreed, agreed_array, of_each, stacked_or_none
 from bench_core.referee.stale_reads import why_misread
 from bench_core.referee.tally import Tally
+from bench_core.referee.traces import Traces
 from bench_core.referee.verdicts import Verdict
+from bench_core.stacking import Each, Reason, agreed, agreed_array, of_each
 
 MISREAD = "_is_misread"
 """Marks a claim that cannot mean what its author wrote."""
@@ -39,47 +40,46 @@ class Audit:
     Its arrays have an entry for each game, then one for each round, and perhaps for each expert.
     """
 
-    def __init__(
-        self, entries: Sequence[Entry], twins: Sequence[Any], place: int, is_whole: bool
-    ) -> None:
+    def __init__(self, batch: Batch, twins: Twins, place: int, is_whole: bool) -> None:
         """`twins` state the claim at this `place`. With `is_whole`, each game is one block."""
-        self._entries, self._twins, self._is_whole = entries, twins, is_whole
-        self._games, self.claim = [each.game for each in entries], entries[0].claims[place]
-        self._hypotheses = [each.hypotheses[place] for each in entries]
-        self._bounds = [Formula(_limit_of(twin, self.claim), is_whole) for twin in twins]
+        self._batch, self._games = batch, batch.games
+        self._twins, self._is_whole, self.claim = twins, is_whole, batch.entries[0].claims[place]
+        self._hypotheses = [each.hypotheses[place] for each in batch.entries]
+        self._bounds = Formulas(twins, partial(_limit_of, claim=self.claim), is_whole)
         self._restated: list[Callable[[Block], Block] | None] | None = None
         self._measurer: Measurer | None = None
         self._label: str | None = None
         self._known_limits: list[ClaimLimits] = []
-        self._failed_hypothesis: str | None = None
+        self._failed_hypothesis: Reason = None
         self._misreading: str | None = None
-        self._tallies = [Tally() for _ in entries]
-        self._limit = np.full(len(entries), np.inf)
+        self._tallies = [Tally() for _ in self._games]
+        self._limit = np.full(len(self._games), np.inf)
         self._last: dict[str, Any] = {"measured": np.nan, "bound": np.nan}
         self._is_trivial: Each | bool = False
         self._awaits_repeats = False
 
     def observe(self, blocks: Sequence[Block]) -> Columns:
-        """Check a block of each game. Returns the judged rounds, and curves such as `bound`."""
-        failure = agreed([each.failure for each in self._hypotheses])
+        """Check a block of each entry. Returns the judged rounds, and curves such as `bound`."""
+        failure = shared_reason([each.failure for each in self._hypotheses])
         if self._hypotheses[0].rules_out_measuring:
-            self.last_traces = [block.trace for block in blocks]
+            self.last_traces = self._batch.traces([block.trace for block in blocks])
             self._failed_hypothesis, self._label = failure, self.claim.quantity
             return {}
         if self._restated is None:
             self._restated = []
             try:
-                self._restated = of_each(self._for_claim, self._games)
+                self._restated = of_each(self._for_claim, self._batch.scorers)
             except NotApplicable as error:
                 failure = failure or str(error)
         if any(self._restated):
             pairs = zip(self._restated, blocks, strict=True)
             blocks = [restate(block) if restate else block for restate, block in pairs]
-        traces = self.last_traces = [self._completed(n, b.trace) for n, b in enumerate(blocks)]
-        limit: np.ndarray | None = (infinite := np.full(len(blocks), np.inf))
+        completed = [self._completed(entry, block.trace) for entry, block in enumerate(blocks)]
+        traces = self.last_traces = self._batch.traces(completed)
+        limit: np.ndarray | None = (infinite := np.full(len(traces), np.inf))
         try:
             if not self._failed_hypothesis:
-                limit = stacked_or_none(of_each(Formula.__call__, self._bounds, traces))
+                limit = self._bounds(traces)
         except NotApplicable as error:
             failure = failure or str(error)
         except Exception:
@@ -89,13 +89,13 @@ class Audit:
             return {}
         self._failed_hypothesis = self._failed_hypothesis or failure
         self._limit = infinite if limit is None or self._failed_hypothesis else limit
-        game = self._games[0]
-        name = agreed([each.quantity(self.claim, self._limit.ndim == 3) for each in self._games])
+        scorers = self._batch.scorers
+        name = agreed([each.quantity(self.claim, self._limit.ndim == 3) for each in scorers])
         if self._measurer is None or self._measurer.name != name:
-            self._measurer = Measurer(game, self._twins, name, traces[0], self._is_whole)
-            label = agreed([each.quantity_label for each in self._games])
+            self._measurer = Measurer(scorers[0], self._twins, name, traces[0], self._is_whole)
+            label = agreed([each.quantity_label for each in scorers])
             self._label = f"{label}_{name}" if label else name
-        if self._failed_hypothesis and name not in traces[0]:
+        if self._failed_hypothesis and name not in traces:
             return {}
         try:
             return self._compare(traces, self._measurer, agreed_array([b.judged for b in blocks]))
@@ -106,27 +106,22 @@ class Audit:
     def _for_claim(self, game: Game) -> Callable[[Block], Block] | None:
         return game.for_claim(FinalBound(self.claim, partial(_final_bound, game, self.claim)))
 
-    def _completed(self, game: int, trace: Trace) -> Trace:
+    def _completed(self, entry: int, trace: Trace) -> Trace:
         """The trace with what is this claim's own."""
         own: dict[str, Any] = {}
-        if own_range := self._hypotheses[game].own_range:
+        if own_range := self._hypotheses[entry].own_range:
             own["promised_range"] = own_range.promised
-        if self.claim.reads and (recorder := self._entries[game].recorder):
-            own["state"] = recorder.state(self.claim.reads, trace.rounds)
+        if self.claim.reads and (recorders := self._batch.entries[entry].recorders):
+            states = Each(each.state(self.claim.reads, trace.rounds) for each in recorders)
+            own["state"] = states if len(states) > 1 else states[0]
         return trace.extended_by(own) if own else trace
 
-    @property
-    def _names_read(self) -> set[str]:
-        return agreed([each.names_read for each in self._bounds])
-
-    def _compare(
-        self, traces: list[Trace], measurer: Measurer, judged: np.ndarray | None
-    ) -> Columns:
+    def _compare(self, traces: Traces, measurer: Measurer, judged: np.ndarray | None) -> Columns:
         name, (values, widths, rounding) = measurer.name, measurer.measure(traces)
         is_shared = self._limit.ndim == 2 and name != self.claim.quantity
         limit = _shaped_like(self._limit[..., None] if is_shared else self._limit, values, name)
         rows = self._rows_to_judge(judged, values, limit)
-        if not len(rounds := traces[0].read("rounds")[rows]):
+        if not len(rounds := traces.rounds[rows]):
             return {}
         here = values[:, rows], limit[:, rows]
         widths = None if widths is None else widths[:, rows]
@@ -166,7 +161,7 @@ class Audit:
     def _widened(
         self,
         rounding: np.ndarray,
-        traces: list[Trace],
+        traces: Traces,
         measurer: Measurer,
         values: np.ndarray,
         limit: np.ndarray,
@@ -176,14 +171,14 @@ class Audit:
 
         Returns whether any game needed that.
         """
-        reads_data, is_widened = not self._names_read <= {"rounds"}, False
+        reads_data, is_widened = not self._bounds.names_read <= {"rounds"}, False
         for game, finding in enumerate(found.findings):
             is_exceeded = finding.first_violated >= 0 and not self.claim.up_to_constant
             count = reads_data + bool(methods := measurer.methods)
             if not (finding.checked_rounds and count + is_exceeded >= 2):
                 continue
-            formulas = [(methods[game], measurer.computed[game])] if methods else []
-            formulas += [(_limit_of(self._twins[game], self.claim), limit[game])] * reads_data
+            formulas = [(methods.method(game), measurer.computed[game])] if methods else []
+            formulas += [(self._bounds.method(game), limit[game])] * reads_data
             flat, limits = (each[game].reshape(each.shape[1], -1) for each in (values, limit))
             with np.errstate(invalid="ignore"):
                 excess = (flat - limits).max(axis=1) * is_exceeded
@@ -204,16 +199,17 @@ class Audit:
             ]
         return self._known_limits
 
-    def check_reading(self, played: Sequence[Any]) -> None:
+    def check_reading(self) -> None:
         """Note it if a formula reads what playing has changed, as its author may expect it to."""
         if not (self.applies and (measurer := self._measurer) and self.claim.name):
             return
         reasons = []
-        for game, trace in enumerate(self.last_traces):
-            formulas = {self.claim.name: self._limit[game]}
+        for place, game in enumerate(self._games):
+            formulas = {self.claim.name: self._limit[place]}
             if measurer.methods:
-                formulas[measurer.name] = measurer.computed[game]
-            reasons.append(why_misread(formulas, self._twins[game], played[game], trace))
+                formulas[measurer.name] = measurer.computed[place]
+            twin, played = self._twins.of(place), game.learner_as_played()
+            reasons.append(why_misread(formulas, twin, played, self.last_traces[place]))
         self._misreading = agreed(reasons)
 
     def finish(self, curve: Columns, knowledge: Knowledge) -> None:
@@ -228,7 +224,7 @@ class Audit:
         if self.claim.failure_probability:
             curve["exceeded"] = (measured > curve["bound"] + tolerance).astype(float)
         for each in self._known_limits:
-            curve[each.side] = each.take_tightest(curve, self._names_read, knowledge)
+            curve[each.side] = each.take_tightest(curve, self._bounds.names_read, knowledge)
         if not (applies := self.applies):
             curve.pop("bound", None)
         if not (applies and self._awaits_repeats):
@@ -306,7 +302,7 @@ class Audit:
             first, measured, bound = violation
             reason = f"round {first}: {label} {measured:.10g} exceeds the bound {bound:.10g}"
             reason += title_of(self.claim.name, "", " of the claim `{}`")
-            if doubt := agreed([game.untested_hypothesis for game in self._games]):
+            if doubt := agreed([each.untested_hypothesis for each in self._batch.scorers]):
                 return {"verdict": Verdict.UNDECIDED, "reason": f"{reason}; but {doubt}"}
             return {"verdict": Verdict.VIOLATED, "first_violation": first, "reason": reason}
         if undecided := agreed([each.first_undecided for each in self._tallies]):
@@ -330,14 +326,12 @@ def _final_bound(game: Game, claim: Claim, trace: Trace) -> tuple[float, set[str
     return np.inf, bound.names_read
 
 
-def _are_trivial(
-    traces: list[Trace], measurer: Measurer, bound: np.ndarray, rounds: np.ndarray
-) -> Each:
+def _are_trivial(traces: Traces, measurer: Measurer, bound: np.ndarray, rounds: np.ndarray) -> Each:
     """Whether each game's last finite bound is one that no learner could exceed."""
     last = -1
     if not bound[:, -1].max() < np.inf:
         last = agreed([int(np.flatnonzero(each < np.inf)[-1]) for each in bound])
-    row, limits = traces[0].read("rounds").searchsorted(rounds[last]), bound[:, last]
+    row, limits = traces.rounds.searchsorted(rounds[last]), bound[:, last]
     is_trivial = np.zeros(len(bound), bool)
     for most, _ in declared_curves(measurer.quantity, "most", traces).values():
         is_trivial |= most is not None and limits >= _NEARLY * most[:, row]

@@ -1,18 +1,21 @@
-"""One game of a batch: the claims that it is judged by, and its blocks as they are played."""
+"""A game, or a batch that one `Game` plays: the claims that judge it, and its blocks as played."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from operator import attrgetter
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
 
+from bench_core.compiler.players import contract_of
 from bench_core.contracts.claims import Claim, claims_of, line_of, usual_claim
 from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay
 from bench_core.game.base import Block, Game
 from bench_core.game.delay import outstanding, total_outstanding
 from bench_core.referee.hypotheses import Hypotheses
+from bench_core.stacking import agreed
 
 
 class NoClaim(Enum):
@@ -30,7 +33,10 @@ class Entry:
         if not hasattr(game, "twin"):
             place = line_of(type(game).__init__)
             raise FoulPlay(f"the game's constructor ({place}) must call `super().__init__(match)`")
-        game.match.luck.begin_play()
+        for match in game.match.batch:
+            match.luck.begin_play()
+        if game.batch_shape:
+            _require_alike(game)
         self.game, self.names = game, names
         self.claims = [each for each in claims_of(game.twin) if only in (None, each.name)]
         usual = usual_claim(game.twin)
@@ -39,7 +45,7 @@ class Entry:
         self.hypotheses = [Hypotheses(game, claim, usual) for claim in self.claims]
         self.applying = [each.claim for each in self.hypotheses if not each.rules_out_measuring]
         reads = {name for claim in self.applying for name in claim.reads}
-        self.recorder = game.record_attributes(reads) if reads else None
+        self.recorders = [each.record_attributes(reads) for each in game.games] if reads else []
 
     @property
     def may_stream(self) -> bool:
@@ -51,7 +57,7 @@ class Entry:
         """Play the game. Each block gets what every trace has, and meets the hypotheses."""
         game, delay = self.game, self.game.problem.delay
         for place, (trace, reported, judged) in enumerate(game.blocks()):
-            if not place and (mistake := _mistake_in(trace, reported)):
+            if not place and (mistake := _mistake_in(trace, reported, game.batch_shape)):
                 where = line_of(type(game).blocks)
                 raise FoulPlay(f"the game's `blocks` ({where}) yields {mistake}")
             rounds = trace.read("rounds")
@@ -63,11 +69,27 @@ class Entry:
             yield block
 
 
-def _mistake_in(trace: Any, reported: Mapping[str, Any]) -> str | None:
+def _require_alike(game: Game) -> None:
+    """A game reads what its sequences and its twins declare from the first of them."""
+    agreed([*map(_declarations(game.sequence.__class__), game.sequences)])
+    if not game.learners_start_alike:
+        declared = _declarations(game.twin.__class__)
+        agreed([(declared(each.twin), claims_of(each.twin)) for each in game.games])
+
+
+@cache
+def _declarations(player: type) -> Callable[[Any], Any]:
+    """Reads the attributes of its contract, except arrays, which a game takes from each player."""
+    hints = get_type_hints(contract_of(player))
+    names = (name for name, hint in hints.items() if np.ndarray not in (hint, *get_args(hint)))
+    return attrgetter(*names)
+
+
+def _mistake_in(trace: Any, reported: Mapping[str, Any], batch: tuple[int, ...]) -> str | None:
     if not (isinstance(trace, Trace) and "rounds" in trace):
         return "a block whose first part is not a `Trace` with `rounds`"
-    rounds = len(trace.read("rounds"))
+    shape = *batch, len(trace.read("rounds"))
     for name, curve in reported.items():
-        if not isinstance(curve, np.ndarray) or (len(curve) if curve.ndim else 1) != rounds:
+        if not isinstance(curve, np.ndarray) or (curve.shape or (1,))[: len(shape)] != shape:
             return f"a curve '{name}' that is not an array with an entry for each round"
     return None

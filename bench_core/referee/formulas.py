@@ -1,6 +1,7 @@
 """Evaluating a function of the trace, such as a bound, and noting which names it reads."""
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,9 @@ import numpy as np
 from bench_core.contracts.claims import require_one_limit
 from bench_core.contracts.trace import Trace
 from bench_core.errors import NotApplicable, describe
+from bench_core.game.base import Game
+from bench_core.referee.traces import Traces
+from bench_core.stacking import Apart, agreed, of_each, stacked_or_none
 
 
 class NeedsWholeGame(BaseException):
@@ -60,6 +64,71 @@ class Formula:
             return _same(_rows(alone, 0), last) and _same(_rows(alone, -1), _rows(values, 0))
         except Exception:
             return False
+
+
+class Twins:
+    """The instances that state the claims of a batch. The first may stand for them all."""
+
+    def __init__(self, games: Sequence[Game]) -> None:
+        self._games, self.first = games, games[0].twin
+        self._are_alike = games[0].learners_start_alike
+
+    def of(self, game: int) -> Any:
+        return self.first if self._are_alike else self._games[game].twin
+
+    def each_games_own(self) -> list[Any]:
+        """From now on the first stands only for itself."""
+        self._are_alike = False
+        return [game.twin for game in self._games]
+
+    def to_evaluate(self, reads_the_same: Callable[[], bool]) -> Iterator[int]:
+        """The games for which to call a method: the first, and the others if they could differ.
+
+        They cannot if it `reads_the_same` in every trace, draws no number and stores nothing.
+        """
+        if not self._are_alike:
+            yield from range(len(self._games))
+            return
+        luck, attributes = self._games[0].match.luck, vars(self.first)
+        states, values = luck.states("learner"), [*attributes.values()]
+        yield 0
+        is_unchanged = len(values) == len(attributes) and luck.states("learner") == states
+        is_unchanged = is_unchanged and all(map(operator.is_, values, attributes.values()))
+        if not (is_unchanged and reads_the_same()):
+            self._are_alike = False
+            yield from range(1, len(self._games))
+
+
+class Formulas:
+    """One of the twins' methods, as a `Formula` for each game of a batch."""
+
+    def __init__(self, twins: Twins, method_of: Callable[[Any], Any], is_whole: bool) -> None:
+        self._twins, self._method_of, self._is_whole = twins, method_of, is_whole
+        self._each: list[Formula] = []
+
+    def method(self, game: int) -> Any:
+        return self._method_of(self._twins.of(game))
+
+    @property
+    def names_read(self) -> set[str]:
+        return agreed([each.names_read for each in self._each] or [set()])
+
+    def __call__(self, traces: Traces) -> np.ndarray | None:
+        """With a row for each game."""
+        is_first_block = not self._each
+
+        def evaluate(game: int) -> np.ndarray | None:
+            if is_first_block:
+                self._each.append(Formula(self.method(game), self._is_whole))
+            elif game == len(self._each):  # this twin has missed the earlier blocks
+                raise Apart
+            return self._each[game](traces[game])
+
+        games = self._twins.to_evaluate(lambda: traces.agree_on(self._each[0].names_read))
+        values = stacked_or_none(of_each(evaluate, games))
+        if values is None or len(values) == len(traces):
+            return values
+        return values.repeat(len(traces), axis=0)
 
 
 def _rows(values: np.ndarray, row: int) -> np.ndarray:

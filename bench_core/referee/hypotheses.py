@@ -3,7 +3,8 @@
 from bench_core.contracts.claims import Claim
 from bench_core.errors import FoulPlay
 from bench_core.game.base import Block, Game
-from bench_core.game.ledger import LossRange
+from bench_core.game.loss_range import LossRange
+from bench_core.stacking import Reason
 
 _SEES_DRAWS = (
     "the learner draws its move and this adversary sees the draw, which a bound over the learner's "
@@ -25,7 +26,7 @@ class Hypotheses:
         self.own_range: LossRange | None = None
         """The game checks the learner's usual range. This is for a claim that declares another."""
         if claim.loss_range != usual.loss_range:
-            self.own_range = LossRange(claim.loss_range)
+            self.own_range = LossRange(claim.loss_range, batch_shape=game.batch_shape)
 
     @property
     def known_failure(self) -> str | None:
@@ -54,7 +55,7 @@ class Hypotheses:
             self.own_range.observe(block.trace.losses, int(block.trace.rounds[0]) - 1)
 
     @property
-    def failure(self) -> str | None:
+    def failure(self) -> Reason:
         game = self._game
         out_of_range = self.own_range.failed_hypothesis if self.own_range else game.failed_range
         return self.known_failure or game.failed_hypothesis or out_of_range or self._sees_draws

@@ -8,35 +8,35 @@ from difflib import get_close_matches
 from itertools import chain, islice, zip_longest
 from typing import Any
 
-from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay, NotMeasured, WideBracket, warn
 from bench_core.game.base import Block, Columns, Game
 from bench_core.records import changed
 from bench_core.referee import remembered, repeats
 from bench_core.referee.audit import Audit
+from bench_core.referee.batch import Batch
 from bench_core.referee.checkpoints import Checkpoints
 from bench_core.referee.entries import Entry, NoClaim
-from bench_core.referee.formulas import NeedsWholeGame
+from bench_core.referee.formulas import NeedsWholeGame, Twins
 from bench_core.referee.known_limits import Knowledge, limits_of_results
 from bench_core.referee.measuring import records_of
 from bench_core.referee.outcome import Outcome, Ruling
 from bench_core.referee.outcomes import Outcomes
 from bench_core.referee.rulings import with_rulings
-from bench_core.referee.stacking import (
+from bench_core.referee.statistics import is_wide
+from bench_core.referee.traces import Traces
+from bench_core.referee.whole_game import TooLargeToHold, in_one_piece
+from bench_core.stacking import (
+    Apart,
     Each,
     agreed,
     agreed_array,
-    by_name,
     columns_of,
     plain,
     require_alone,
-    stacked,
 )
-from bench_core.referee.statistics import is_wide
-from bench_core.referee.whole_game import TooLargeToHold, in_one_piece
 
 NewGame = Callable[[frozenset[str]], Game]
-"""Builds a game, given the names to measure from round 1."""
+"""Builds a game, which may play a whole batch, given the names to measure from round 1."""
 
 
 def referee(
@@ -45,12 +45,12 @@ def referee(
     record: bool = False,
     only: str | NoClaim | None = None,
     kind: Any = None,
-) -> tuple[list[Game], Outcomes]:
+) -> tuple[Batch, Outcomes]:
     """Play some games and judge every claim, or `only` one. With `record`, moves are kept too.
 
     A claim is evaluated on the whole game, unless it declares that blocks will do, or the game is
-    too large to hold. A single game is played again if a claim turns out to need another name,
-    and later games of that `kind` then have it at once. Several games may raise `Apart`.
+    too large to hold. Games are played again if a claim turns out to need another name,
+    and later games of that `kind` then have a move at once. Several games may raise `Apart`.
     """
     names, too_large, moves = set(wanted), None, remembered.moves_read(kind, only)
     while True:
@@ -62,13 +62,16 @@ def referee(
                 # A short game ends before the next is built, as it would if they were apart.
                 begun = [*islice(blocks := entry.blocks(), 1)]
                 streams.append(_whole(entry, begun, blocks) if is_whole else chain(begun, blocks))
-            agreed([(each.claims, each.applying, each.may_stream) for each in entries])
-            audits = _audits(entries, [each.game.twin for each in entries], is_whole)
-            outcome, traces = _judged(entries, audits, streams, was_cut=bool(too_large))
+            batch = Batch(entries)
+            audits = _audits(batch, Twins(batch.games), is_whole)
+            outcome, traces = _judged(batch, audits, streams, was_cut=bool(too_large))
         except NotMeasured as late:
-            require_alone(new_games)
-            names |= {*entry.names, *late.args}
-            moves |= {*late.args} & {*entry.game.moves}
+            late_moves = {*late.args} & {*entry.game.moves} - moves
+            if len(new_games) == len(entry.game.games) == 1:
+                names |= {*entry.names, *late.args}
+            elif not late_moves:  # unlike a move, another name may become a column
+                raise Apart from None
+            moves |= late_moves
         except TooLargeToHold as error:
             require_alone(new_games)
             if record:
@@ -81,14 +84,13 @@ def referee(
                 raise need.__cause__ from None
             raise FoulPlay(f"it declares `blockwise_bound`, but its theorem {need}") from need
         else:
-            kept = [n for n in (*entry.game.moves, "comparator") if record and n in traces[0]]
-            history = columns_of([{name: trace.read(name) for name in kept} for trace in traces])
-            games = [each.game for each in entries]
-            return games, Outcomes(changed(outcome, history=history), len(games))
+            kept = [n for n in (*entry.game.moves, "comparator") if record and n in traces]
+            history = columns_of([{n: t.read(n) for n in kept} for t in traces]) if kept else {}
+            return batch, Outcomes(changed(outcome, history=history), len(traces))
 
 
-def _audits(entries: Sequence[Entry], twins: Sequence[Any], is_whole: bool) -> list[Audit]:
-    return [Audit(entries, twins, place, is_whole) for place in range(len(entries[0].claims))]
+def _audits(batch: Batch, twins: Twins, is_whole: bool) -> list[Audit]:
+    return [Audit(batch, twins, place, is_whole) for place in range(len(batch.entries[0].claims))]
 
 
 def _whole(entry: Entry, begun: list[Block], rest: Iterator[Block]) -> Iterator[Block]:
@@ -98,8 +100,9 @@ def _whole(entry: Entry, begun: list[Block], rest: Iterator[Block]) -> Iterator[
         begun += islice(rest, 1)
         if len(begun) == 1:
             return iter(begun)
+    require_alone(game.games)
     # This rehearsal only finds the names to hold. One that it misses costs a replay.
-    for audit in _audits([entry], [game.new_twin()], is_whole=True):
+    for audit in _audits(Batch([entry]), Twins([changed(game, twin=game.new_twin())]), True):
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
             audit.observe(begun[:1])
     names |= {"rounds", "absolute_loss", "uncertainty", *(c.quantity for c in entry.applying)}
@@ -107,28 +110,27 @@ def _whole(entry: Entry, begun: list[Block], rest: Iterator[Block]) -> Iterator[
 
 
 def _judged(
-    entries: list[Entry], audits: list[Audit], streams: list[Iterator[Block]], was_cut: bool
-) -> tuple[Outcome, list[Trace]]:
+    batch: Batch, audits: list[Audit], streams: list[Iterator[Block]], was_cut: bool
+) -> tuple[Outcome, Traces]:
     """The outcome of them all, whose columns are `Each` and whose curves have a row for each.
 
     `was_cut` says that the claims get blocks although they did not declare that they may, which
     happens only to a single game.
     """
-    games = [each.game for each in entries]
-    rounds = agreed_array([game.checkpoints() for game in games])
+    games, scorers = batch.games, batch.scorers
+    rounds = agreed_array([each.checkpoints() for each in scorers])
     checkpoints, of_claims = Checkpoints(rounds), [Checkpoints(rounds) for _ in audits]
     for blocks in zip_longest(*streams):
         _require_alike(blocks)
         for audit, kept in zip(audits, of_claims, strict=True):
             kept.keep(audit.observe(blocks))
-        checkpoints.keep(shown := _shown(entries, blocks))
-    curve, traces = checkpoints.curve(), [block.trace for block in blocks]
-    if audits and not games[0].match.make_twin:
-        played = [game.learner_as_played() for game in games]
-        for audit in audits:
-            audit.check_reading(played)
-    curve |= (guides := by_name([game.guides(curve["round"].copy()) for game in games], stacked))
-    totals, knowledge, rulings = by_name([g.totals() for g in games], Each), Knowledge(games), []
+        traces = batch.traces([block.trace for block in blocks])
+        checkpoints.keep(shown := _shown(batch, blocks, traces))
+    curve = checkpoints.curve()
+    for audit in audits if not games[0].match.make_twin else ():
+        audit.check_reading()
+    curve |= (guides := batch.curves([each.guides(curve["round"].copy()) for each in scorers]))
+    totals, knowledge, rulings = batch.columns([e.totals() for e in scorers]), Knowledge(games), []
     for audit, kept in zip(audits, of_claims, strict=True):
         audit.finish(own := kept.curve() or {"round": curve["round"]}, knowledge)
         if columns := audit.columns():
@@ -138,7 +140,7 @@ def _judged(
     results = {n: Each(curve[n][:, -1].tolist()) for n in (*shown, *guides) if n != "round"}
     row = {
         "status": "ok",
-        "dimension": Each(game.dimension for game in games),
+        "dimension": Each([game.dimension for game in games]),
         "rounds": int(curve["round"][-1]),
         "seconds": Each(game.stopwatch.seconds for game in games),
         "compiled": Each(game.is_compiled for game in games),
@@ -161,14 +163,13 @@ def _require_alike(blocks: Sequence[Block]) -> None:
         agreed_array([block.trace.read("rounds") for block in blocks])
 
 
-def _shown(entries: list[Entry], blocks: Sequence[Block]) -> Columns:
+def _shown(batch: Batch, blocks: Sequence[Block], traces: Traces) -> Columns:
     """The judged rounds of a block, and the games' own curves at them."""
-    judged, trace = agreed_array([block.judged for block in blocks]), blocks[0].trace
-    shown = by_name([block.reported for block in blocks], stacked)
-    for name in entries[0].game.on_demand:
-        if agreed([name in each.names for each in entries]) and name in trace:
-            shown[name] = stacked([block.trace.read(name) for block in blocks])
-    shown = {"round": trace.read("rounds"), **shown}
+    judged = agreed_array([block.judged for block in blocks])
+    shown = {"round": traces.rounds, **batch.curves([block.reported for block in blocks])}
+    for name in batch.scorers[0].on_demand:
+        if agreed([name in each.names for each in batch.entries]) and name in traces:
+            shown[name] = traces.stacked(name)
     return shown if judged is None else {name: v[..., judged] for name, v in shown.items()}
 
 

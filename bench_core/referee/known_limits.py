@@ -6,6 +6,7 @@ for the games that were not seen, and the games that were seen cannot give them.
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from itertools import cycle
 from typing import Any, Literal
 
 import numpy as np
@@ -14,10 +15,10 @@ from bench_core.contracts.quantity import Limit, Quantity
 from bench_core.contracts.trace import Trace
 from bench_core.errors import NotApplicable, NotMeasured
 from bench_core.game.base import Columns, Game
-from bench_core.referee import remembered
 from bench_core.referee.measuring import records_of
 from bench_core.referee.rounding import OF_OWN_SIZE
-from bench_core.referee.stacking import Each, agreed, by_name, stacked, stacked_or_none
+from bench_core.referee.traces import Traces
+from bench_core.stacking import Each, agreed, stacked_or_none
 from bench_core.text import listed
 
 Side = Literal["least", "most"]
@@ -77,30 +78,23 @@ _Curves = dict[str, tuple[np.ndarray | None, set[str]]]
 """For each limit: its values, if the game gives them, and the names that it read."""
 
 
-def _curves_of(limits: Sequence[Limit], kind: str, side: Side, trace: Trace) -> _Curves:
+def _curves_of(limits: Sequence[Limit], kind: str, side: Side, traces: Traces) -> _Curves:
+    """With a row for each game, or with one row for them all."""
+
+    def evaluate(limit: Limit, trace: Trace) -> tuple[np.ndarray | None, set[str]]:
+        names: set[str] = set()
+        return value_of(limit, trace._noting(names), side), names
+
     curves: _Curves = {}
     for place, limit in enumerate(limits):
-        names: set[str] = set()
-        curves[f"{side} {kind} {place}"] = value_of(limit, trace._noting(names), side), names
+        values, names = zip(*traces.each(partial(evaluate, limit)), strict=True)
+        curves[f"{side} {kind} {place}"] = stacked_or_none(values), agreed(list(names))
     return curves
 
 
-def _together(each: list[_Curves]) -> _Curves:
-    """With a row for each game, or with one row for them all."""
-    if all(curves is each[0] for curves in each):
-        each = each[:1]
-    return {
-        key: (stacked_or_none([c[key][0] for c in each]), agreed([c[key][1] for c in each]))
-        for key in each[0]
-    }
-
-
-def declared_curves(quantity: Quantity, side: Side, traces: Sequence[Trace]) -> _Curves:
+def declared_curves(quantity: Quantity, side: Side, traces: Traces) -> _Curves:
     """The limits that the setting declares on one side of a quantity."""
-    if not (limits := declared_limits(quantity, side)):
-        return {}
-    curves = partial(_curves_of, limits, "declared", side)
-    return _together(remembered.of_traces(curves, traces, quantity, side))
+    return _curves_of(declared_limits(quantity, side), "declared", side, traces)
 
 
 class ClaimLimits:
@@ -115,22 +109,21 @@ class ClaimLimits:
         self._names_read: dict[str, set[str]] = {}
         self.why_missing: str | None = None
 
-    def measure(self, traces: Sequence[Trace], values: np.ndarray, rows: Any) -> Columns:
+    def measure(self, traces: Traces, values: np.ndarray, rows: Any) -> Columns:
         """A curve for each limit at these rows. `values` are the quantity's there."""
         side, found = self.side, {}
         if values.ndim == 3:
             values = values.min(axis=2) if side == "least" else values.max(axis=2)
         limits = declared_curves(self._quantity, side, traces)
         if self._own is not None:
-            limits |= _together([_curves_of([self._own], "own", side, each) for each in traces])
+            limits |= _curves_of([self._own], "own", side, traces)
         for key, (curve, names) in limits.items():
             self._names_read.setdefault(key, set()).update(names)
             if curve is not None:
                 found[key] = curve[:, rows]
         name = self._quantity.avoidable_by if side == "least" else None
-        if name and name in traces[0] and has_fixed_sequence(self._games):
-            avoidable = stacked([trace.read(name) for trace in traces])
-            found[f"{side} on this sequence"] = values - avoidable[:, rows]
+        if name and name in traces and has_fixed_sequence(self._games):
+            found[f"{side} on this sequence"] = values - traces.stacked(name)[:, rows]
         return found | {f"{side} measured": values}
 
     def take_tightest(
@@ -184,7 +177,7 @@ class ClaimLimits:
 
 
 def limits_of_results(
-    game: Game, traces: Sequence[Trace], row: Mapping[str, Any], knowledge: Knowledge
+    game: Game, traces: Traces, row: Mapping[str, Any], knowledge: Knowledge
 ) -> dict[str, Each]:
     """Columns such as `least_regret` and `most_regret`, within which learners are compared.
 
@@ -192,24 +185,28 @@ def limits_of_results(
     """
     if knowledge.is_deterministic or game.quantity_label:
         return {}
-    quantities, found = game.match.quantities, list[dict[str, float]]()
-    work_out = partial(_last_limits, quantities, knowledge)
-    key = type(game), knowledge.has_fixed_sequence
-    for place, limits in enumerate(remembered.of_traces(work_out, traces, quantities, *key)):
-        found.append(own := {})
-        for (name, side), ends in limits.items():
-            if name in row and (value := row[name][place]) is not None:
-                sign = _SIGNS[side]
-                reached = sign * value - OF_OWN_SIZE * abs(value)
-                if kept := [end for end in ends if end >= reached]:
-                    own[f"{side}_{name}"] = sign * min(kept)
-    return by_name(found, Each)
+    found = {}
+    for name, quantity in game.match.quantities.items():
+        for side in SIDES if quantity.shown_in and name in row else ():
+            limits, sign = declared_limits(quantity, side), _SIGNS[side]
+            ends = [traces.each(partial(_last_limit, each, side, knowledge)) for each in limits]
+            tightest = [*map(partial(_tightest, sign), row[name], *map(cycle, ends))]
+            if agreed([each is not None for each in tightest]):
+                found[f"{side}_{name}"] = Each(tightest)
+    return found
 
 
-def _last_limits(
-    quantities: Mapping[str, Quantity], knowledge: Knowledge, trace: Trace
-) -> dict[tuple[str, Side], list[float]]:
-    """The finite limits of each result in the last round. The lower ones are negated."""
+def _tightest(sign: int, value: float | None, *ends: float) -> float | None:
+    """Of the limits that this value has not passed. The lower ones come negated."""
+    if value is None:
+        return None
+    reached = sign * value - OF_OWN_SIZE * abs(value)
+    kept = [end for end in ends if reached <= end < np.inf]
+    return sign * min(kept) if kept else None
+
+
+def _last_limit(limit: Limit, side: Side, knowledge: Knowledge, trace: Trace) -> float:
+    """In the last round, negated if it is a lower one; infinite unless it is known beforehand."""
 
     def read_if_known(name: str) -> Any:
         if not knowledge.knows(name):
@@ -221,11 +218,5 @@ def _last_limits(
         except NotMeasured:  # it is not worth a replay of the game
             raise NotApplicable from None
 
-    known, found = trace._derived(read_if_known), dict[tuple[str, Side], list[float]]()
-    for name, quantity in quantities.items():
-        for side in SIDES if quantity.shown_in else ():
-            curves = (value_of(each, known, side) for each in declared_limits(quantity, side))
-            ends = (_SIGNS[side] * float(curve[-1]) for curve in curves if curve is not None)
-            if finite := [end for end in ends if end < np.inf]:
-                found[name, side] = finite
-    return found
+    curve = value_of(limit, trace._derived(read_if_known), side)
+    return np.inf if curve is None else _SIGNS[side] * float(curve[-1])

@@ -1,7 +1,6 @@
 """The values of the quantity that a theorem limits, and how exactly they are known."""
 
 import inspect
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import reduce
 from typing import Any, NamedTuple
@@ -14,9 +13,10 @@ from bench_core.contracts.stored_columns import SUMMED_LOSS
 from bench_core.contracts.trace import IN_EVERY_TRACE, Trace
 from bench_core.errors import FoulPlay
 from bench_core.game.base import Game
-from bench_core.referee.formulas import Formula
+from bench_core.referee.formulas import Formulas, Twins
 from bench_core.referee.rounding import OF_OWN_SIZE, rounding_of_totals
-from bench_core.referee.stacking import agreed, of_each, stacked, stacked_or_none
+from bench_core.referee.traces import Traces
+from bench_core.stacking import of_each, stacked
 
 _WIDTH = "uncertainty"
 """A trace may give the width of any bracket under this name."""
@@ -42,29 +42,29 @@ class Measurement(NamedTuple):
 class Measurer:
     """Measures one quantity: a name in the trace, or else the learner's method of that name."""
 
-    def __init__(
-        self, game: Game, twins: Sequence[Any], name: str, trace: Trace, is_whole: bool
-    ) -> None:
-        """`game` and `trace` are the first of the batch, and there is a twin for each game."""
+    def __init__(self, game: Game, twins: Twins, name: str, trace: Trace, is_whole: bool) -> None:
+        """`game` and `trace` are the first of the batch."""
         self.name, self._records = name, records_of(game)
-        self._usual = usual_quantity(twins[0].__class__)
-        methods = [_method_named(name, twin, trace) for twin in twins]
-        methods = [] if agreed([each is None for each in methods]) else methods
-        self.methods, self._namesakes = ([], methods) if name in trace else (methods, [])
-        self._formulas = [Formula(method, is_whole) for method in self.methods]
+        self._usual = usual_quantity(twins.first.__class__)
+        self.methods: Formulas | None = None
+        self._namesakes: list[Any] = []
+        has_method = _method_named(name, twins.first, trace) is not None
+        if has_method and name in trace:
+            self._namesakes = [getattr(twin, name) for twin in twins.each_games_own()]
+        elif has_method:
+            self.methods = Formulas(twins, lambda twin: getattr(twin, name), is_whole)
         self.computed = np.empty(0)
         """What the methods gave for the latest block."""
         # A setting that declares nothing does not say what its bracket is of, so it may be of this.
         unknown = _EXACT if game.match.quantities else Quantity("", bracketed_by=_WIDTH)
         self.quantity = _EXACT if self.methods else self._records.get(name, unknown)
 
-    def measure(self, traces: Sequence[Trace]) -> Measurement:
+    def measure(self, traces: Traces) -> Measurement:
         if self.methods:
-            return self._from_methods(traces)
-        values = stacked([trace.read(self.name) for trace in traces])
-        widths = _widths(traces, self.quantity)
+            return self._from_methods(self.methods, traces)
+        values, widths = traces.stacked(self.name), _widths(traces, self.quantity)
         totals = self._totals_of(traces, self.name)
-        rounding = rounding_of_totals(totals, traces[0].read("rounds"), len(traces))
+        rounding = rounding_of_totals(totals, traces.rounds, len(traces))
         for game, namesake in enumerate(self._namesakes):
             if not _agrees(namesake, traces[game], values[game], rounding[game]):
                 raise FoulPlay(
@@ -76,18 +76,17 @@ class Measurer:
             values = values - widths
         return Measurement(values, widths, rounding)
 
-    def _from_methods(self, traces: Sequence[Trace]) -> Measurement:
+    def _from_methods(self, methods: Formulas, traces: Traces) -> Measurement:
         """A method that reads a bracketed value is evaluated at both ends of the bracket."""
-        values = stacked_or_none(of_each(Formula.__call__, self._formulas, traces))
-        size = len(traces), len(traces[0].read("rounds"))
+        values, size = methods(traces), (len(traces), len(traces.rounds))
         if values is None or values.ndim not in (2, 3) or values.shape[:2] != size:
             shape = None if values is None else values.shape[1:]
             raise FoulPlay(f"`{self.name}` must return an entry for each round, not shape {shape}")
         self.computed, other_ends = values, {}
-        for name in agreed([formula.names_read for formula in self._formulas]):
+        for name in methods.names_read:
             quantity = self._records.get(name, _EXACT)
             if (widths := _widths(traces, quantity)) is not None:
-                ends = stacked([trace.read(name) for trace in traces])
+                ends = traces.stacked(name)
                 if ends.shape == widths.shape:
                     other_ends[name] = ends + (-widths if quantity.may_be_lower else widths)
         if not other_ends:
@@ -95,7 +94,7 @@ class Measurer:
 
         def at_other_ends(game: int) -> np.ndarray:
             moved = traces[game].extended_by({n: ends[game] for n, ends in other_ends.items()})
-            return np.asarray(self.methods[game](moved), dtype=float)
+            return np.asarray(methods.method(game)(moved), dtype=float)
 
         others = stacked(of_each(at_other_ends, range(len(traces))))
         widths = np.abs(others - values).reshape(*size, -1).max(axis=2)
@@ -103,15 +102,15 @@ class Measurer:
 
     def scale_of(self, trace: Trace, name: str) -> np.ndarray | None:
         """The size of the totals that a name in the trace is a difference of, if it is one."""
-        sizes = [np.abs(total[0]) for total in self._totals_of([trace], name)]
+        sizes = [np.abs(total[0]) for total in self._totals_of(Traces([trace], 1), name)]
         return np.asarray(reduce(np.fmax, sizes)) if sizes else None
 
-    def _totals_of(self, traces: Sequence[Trace], name: str) -> list[np.ndarray]:
+    def _totals_of(self, traces: Traces, name: str) -> list[np.ndarray]:
         """The sizes of the losses count for the summed loss and the setting's usual quantity."""
         totals = [*self._records.get(name, _EXACT).difference_of]
         totals += ["absolute_loss"] if SUMMED_LOSS in totals or name == self._usual else []
-        found = (stacked([t.read(total) for t in traces]) for total in totals if total in traces[0])
-        rounds = len(traces[0].read("rounds"))
+        found = (traces.stacked(total) for total in totals if total in traces)
+        rounds = len(traces.rounds)
         return [each if each.ndim > 1 else each[:, None].repeat(rounds, 1) for each in found]
 
 
@@ -142,8 +141,9 @@ def _takes_one_argument(method: Any) -> bool:
     return False
 
 
-def _widths(traces: Sequence[Trace], quantity: Quantity) -> np.ndarray | None:
+def _widths(traces: Traces, quantity: Quantity) -> np.ndarray | None:
     for name in (quantity.bracketed_by, _WIDTH) if quantity.bracketed_by else ():
-        if name in traces[0]:
-            return stacked_or_none([trace.read(name) for trace in traces])
+        if name in traces:
+            widths: np.ndarray | None = traces.stacked(name)
+            return widths
     return None

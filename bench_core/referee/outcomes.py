@@ -6,7 +6,7 @@ from typing import Any
 
 from bench_core.records import changed
 from bench_core.referee.outcome import Outcome, Ruling, Tables
-from bench_core.referee.stacking import Each
+from bench_core.stacking import Each
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from bench_core.contracts.claims import BOUND
 from bench_core.records import changed
 from bench_core.referee import repeats
 from bench_core.referee.outcome import Outcome, Ruling
-from bench_core.referee.remembered import is_same
 from bench_core.referee.verdicts import Verdict
+from bench_core.stacking import is_same
 
 CLAIM_CURVES = ("measured", "bound", "bound_tolerance", "uncertainty", "exceeded", "least", "most")
 

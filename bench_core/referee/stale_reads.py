@@ -16,8 +16,8 @@ import numpy as np
 
 from bench_core.contracts.trace import Trace
 from bench_core.errors import NotMeasured
-from bench_core.referee.remembered import is_same
 from bench_core.referee.rounding import OF_OWN_SIZE
+from bench_core.stacking import is_same
 from bench_core.text import listed
 
 _ABSENT = object()

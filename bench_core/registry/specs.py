@@ -61,6 +61,11 @@ class Spec:
         return self.target if isinstance(self.target, type) else type(self.target)
 
     @property
+    def is_built(self) -> bool:
+        """Whether it was given as an instance, of which each game gets a copy."""
+        return not isinstance(self.target, str | type)
+
+    @property
     def has_variants(self) -> bool:
         return getattr(self._named_class, "has_variants", False) is True
 
@@ -85,7 +90,7 @@ class Spec:
     def build(self, *first: Any) -> Any:
         if self.kind == "models":
             return self.cls
-        if not isinstance(self.target, str | type):
+        if self.is_built:
             return _copy_to_play(self.target)
         component = self.cls(*first, **built(self.arguments))
         return Normalised(component) if self.options.get("normalise") else component
@@ -173,6 +178,6 @@ def built(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def parameters_for(spec: Spec) -> dict[str, Parameter]:
     """The keys that it takes. An object that is built already takes only the core's options."""
-    if isinstance(spec.target, str | type):
+    if not spec.is_built:
         return parameters_of(spec.cls)
     return fields_of(spec.cls.options, is_option=True) if spec.cls.options else {}

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from bench_core.referee.outcomes import Outcomes
-from bench_core.referee.stacking import Apart
 from bench_core.runner.one_run import Playing, execute_together
+from bench_core.stacking import Apart
 from bench_core.suite.runs import Run
 
 _MOST_CELLS, _MOST_GAMES = 2**20, 64

@@ -9,7 +9,7 @@ from bench_core.compiler.trust import is_trusted
 from bench_core.errors import FoulPlay, RunsInterpreted, warn
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.outcomes import Outcomes
-from bench_core.referee.stacking import require_alone
+from bench_core.stacking import require_alone
 from bench_core.suite.runs import Run
 
 Play = Callable[[Sequence[Run], bool], Outcomes]
@@ -91,7 +91,7 @@ def _remembered_trial(run: Run, play: Play) -> str | None:
         run, horizon=min(run.horizon or _TRIAL_ROUNDS, _TRIAL_ROUNDS), repeat=0, records=False
     )
     targets = run.learner.target, run.sequence.target
-    if not all(isinstance(target, str | type) for target in targets):
+    if run.learner.is_built or run.sequence.is_built:
         return _short_trial(trial, play)
     key = trial.id, trial.tries_compiling, trial.claim, *targets
     if key not in _trials:

@@ -20,18 +20,21 @@ from bench_core.errors import (
     describe,
     warn,
 )
-from bench_core.game.base import Game, Match
+from bench_core.game.base import Game
 from bench_core.game.luck import Luck, Role, global_state
+from bench_core.game.match import Match
 from bench_core.limits import DEFAULT_HORIZON
+from bench_core.records import changed
+from bench_core.referee.batch import Batch
 from bench_core.referee.judging import referee
 from bench_core.referee.outcome import COLUMNS, OWN_TABLES, Outcome
 from bench_core.referee.outcomes import Outcomes
-from bench_core.referee.stacking import Apart, agreed, by_name, columns_of, require_alone, stacked
 from bench_core.registry import pairing
 from bench_core.registry.specs import THEOREM, Spec, built
 from bench_core.runner import compiled_guard, shared_state
 from bench_core.seeding import generator_for
 from bench_core.sources.own_randomness import OwnRandomness, own_randomness
+from bench_core.stacking import Apart, agreed, columns_of, require_alone
 from bench_core.suite.runs import Run
 
 
@@ -42,6 +45,8 @@ def generator(run: Run, role: str, spec: Spec) -> np.random.Generator:
 
 
 def build_sequence(run: Run, luck: Luck | None = None) -> Any:
+    if run.sequence.is_built:
+        return run.sequence.build()
     rng = generator(run, "sequence", run.sequence)
     if luck:
         luck.watch("sequence", rng)
@@ -59,7 +64,9 @@ def match_for(
 class _Matchmaker:
     """Builds the players of a batch, and works out once what its runs have in common."""
 
-    def __init__(self, runs: Sequence[Run], allow_compiling: bool) -> None:
+    def __init__(
+        self, runs: Sequence[Run], allow_compiling: bool, before_each: Callable[[Run], object] = id
+    ) -> None:
         learner, sequence = runs[0].learner, runs[0].sequence
         for key in learner.options.keys() & sequence.options.keys():
             if learner.options[key] != sequence.options[key]:
@@ -68,7 +75,7 @@ class _Matchmaker:
         found = pairing.pairing_of(learner.cls, sequence.cls)
         self._quantities = found.setting.records if found else {}
         self._options = sequence.options | _without_theorem(learner).options
-        self._allow_compiling = allow_compiling
+        self._allow_compiling, self._before_each = allow_compiling, before_each
         unseen, has_fixed_seed = _own_dice(runs[0], found.load() if found else None)
         if unseen:
             require_alone(runs)
@@ -77,7 +84,7 @@ class _Matchmaker:
         )
 
     def match(self, run: Run, measured: frozenset[str]) -> Match:
-        if isinstance(run.sequence.target, str | type):
+        if not run.sequence.is_built:
             clock.begin_loading()
         luck = self._new_luck(partial(generator, run, "order", run.sequence))
         learner = run.learner
@@ -96,9 +103,14 @@ class _Matchmaker:
             is_drawn=run.is_drawn and not run.repeat,
             quantities=self._quantities,
             luck=luck,
+            before_playing=partial(self._begin, run),
         )
         clock.begin_game(match.rounds)
         return match
+
+    def _begin(self, run: Run, rounds: int) -> None:
+        self._before_each(run)
+        clock.begin_game(rounds)
 
 
 def _without_theorem(learner: Spec) -> Spec:
@@ -147,7 +159,7 @@ class Playing(NamedTuple):
     with_trial: bool = True
     """Whether a plugin's compiled code is first compared with its Python, in a short game."""
     before_each: Callable[[Run], object] = id
-    """Called before a run's game is built."""
+    """Called before a run's learner is built or plays."""
 
 
 def execute(run: Run, allow_compiling: bool = True) -> Outcome:
@@ -202,37 +214,37 @@ def _execute(
     found = pairing.pairing_of(first.learner.cls, first.sequence.cls)
     if found is None:
         raise CannotPlay(pairing.why_not(first.learner.cls, first.sequence.cls))
-    game_class, matchmaker = found.load(), _Matchmaker(runs, allow_compiling)
+    game_class, matchmaker = found.load(), _Matchmaker(runs, allow_compiling, before_each)
 
-    def new_game(run: Run, measured: frozenset[str]) -> Game:
-        before_each(run)
-        game: Game = game_class(matchmaker.match(run, measured))
+    def new_game(together: Sequence[Run], measured: frozenset[str]) -> Game:
+        before_each(together[0])
+        match, *others = (matchmaker.match(run, measured) for run in together)
+        game: Game = game_class(changed(match, alongside=tuple(others)) if others else match)
         return game
 
     wanted = first.measured | {*game_class.moves} if first.records else first.measured
     kind = game_class, (first.learner.theorem or first.learner).cls
     with shared_state.restored(runs):
         dice = global_state() if len(runs) > 1 else None
-        new_games = [partial(new_game, run) for run in runs]
-        games, outcomes = referee(new_games, wanted, first.records, first.claim, kind)
+        groups = [runs] if game_class.plays_batches else [[run] for run in runs]
+        new_games = [partial(new_game, together) for together in groups]
+        batch, outcomes = referee(new_games, wanted, first.records, first.claim, kind)
         if dice and dice != global_state():
             raise Apart
-    return _completed(runs, found.setting.name, games, outcomes)
+    return _completed(runs, found.setting.name, batch, outcomes)
 
 
-def _completed(
-    runs: Sequence[Run], setting: str, games: Sequence[Game], outcomes: Outcomes
-) -> Outcomes:
+def _completed(runs: Sequence[Run], setting: str, batch: Batch, outcomes: Outcomes) -> Outcomes:
     """With the runs' identities, and with what their games leave for the report."""
     row = {**columns_of([run.identity() for run in runs]), "setting": setting}
     row |= outcomes.together.row
-    if isinstance(read_as := agreed([game.sequence.read_as for game in games]), str):
+    if isinstance(read_as := agreed([game.sequence.read_as for game in batch.games]), str):
         row.setdefault("read_as", read_as)
-    notes = columns_of([game.notes() for game in games])
+    notes = batch.columns([each.notes() for each in batch.scorers])
     row |= {name: value for name, value in notes.items() if name not in COLUMNS and name not in row}
-    left, tables = [game.tables() for game in games], dict(outcomes.together.tables)
+    left, tables = [each.tables() for each in batch.scorers], dict(outcomes.together.tables)
     for title in agreed([[*each] for each in left]):
         if title in OWN_TABLES:
             raise FoulPlay(f"the game leaves a table named '{title}', which the results need")
-        tables[title] = by_name([each[title] for each in left], stacked)
+        tables[title] = batch.curves([each[title] for each in left])
     return outcomes.with_fields(row=row, tables=tables)

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from bench_core.errors import warn
-from bench_core.referee.stacking import require_alone
+from bench_core.stacking import require_alone
 from bench_core.suite.runs import Run, code_of, game_code_of
 
 _is_worker = False

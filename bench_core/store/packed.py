@@ -13,7 +13,7 @@ from bench_core.referee.outcome import Outcome, Ruling
 from bench_core.referee.outcomes import Outcomes
 from bench_core.referee.repeats import EACH
 from bench_core.referee.rulings import CLAIM_CURVES
-from bench_core.referee.stacking import Each
+from bench_core.stacking import Each
 from bench_core.store import upgrade
 
 _AS_IT_CAME = "_packed"

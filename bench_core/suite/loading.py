@@ -275,7 +275,7 @@ def _distinct(specs: list[Spec]) -> list[Spec]:
     objects: dict[str, list[int]] = defaultdict(list)
     numbered, owners = [], dict[str, Any]()
     for spec in specs:
-        if not isinstance(spec.target, str | type):
+        if spec.is_built:
             if id(spec.target) not in (seen := objects[spec.name]):
                 seen.append(id(spec.target))
             if place := seen.index(id(spec.target)):

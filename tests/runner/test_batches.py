@@ -35,7 +35,7 @@ def together(learner, sequence):
 
 
 PAIRS = [
-    ("hedge", "iid-losses"),
+    ("anytime-hedge", "iid-losses"),
     ("squint", "iid-losses"),
     ("exp3", "bernoulli-arms"),
     ("exp3-ix", "bernoulli-arms"),

@@ -7,7 +7,7 @@ import pytest
 
 from bench_core.referee.outcome import Outcome
 from bench_core.referee.outcomes import Outcomes
-from bench_core.referee.stacking import Each
+from bench_core.stacking import Each
 from bench_core.store.journal import Journal, Record
 from bench_core.store.packed import packed, unpacked
 

@@ -26,6 +26,7 @@ _PROBABILITY = (0.0, 1.0)
 
 class AdviceGame(LedgerGame):
     moves = ("plays", "paid", "losses", "advice", "targets")
+    plays_batches = True
 
     @property
     def shows_present_move(self) -> bool:
@@ -43,21 +44,28 @@ class AdviceGame(LedgerGame):
         return expected_sizes(self)
 
     def play_block(self, start: int, stop: int) -> dict[str, np.ndarray]:
-        rounds = stop - start
+        rounds = *self.batch_shape, stop - start
         predictions = np.empty(rounds)
         if self.is_adaptive:
-            advice, labels = np.empty((rounds, self.dimension)), np.empty(rounds)
+            advice, labels = np.empty((*rounds, self.dimension)), np.empty(rounds)
             self.play(play_labeller, start, advice, labels, predictions, _PROBABILITY)
         else:
-            advice, labels = self.sequence.block(start, stop)
-            advice = checked_block(advice, start, rounds, self.dimension)
-            labels = checked_block(labels, start, rounds)
+            blocks = (sequence.block(start, stop) for sequence in self.sequences)
+            advice, labels = map(self.stack, zip(*blocks, strict=True))
+            advice = checked_block(advice, start, *rounds, self.dimension)
+            labels = checked_block(labels, start, *rounds)
         require_among(advice, start, 0, 1, "advice")
         require_among(labels, start, 0, 1, "a label")
         if not self.is_adaptive:
             self.play(play_examples, start, advice, labels.astype(int), predictions, _PROBABILITY)
-        played = {"losses": np.abs(advice - labels[:, None]), "paid": np.abs(predictions - labels)}
-        return played | {"plays": predictions, "advice": advice, "targets": labels}
+        losses, paid = np.abs(advice - labels[..., None]), np.abs(predictions - labels)
+        return {
+            "losses": losses,
+            "paid": paid,
+            "plays": predictions,
+            "advice": advice,
+            "targets": labels,
+        }
 
     def blocks(self) -> Iterator[Block]:
         for trace, reported, _ in super().blocks():

@@ -12,7 +12,7 @@ from bench_core.game import Columns, Match, as_vector, checked_block, read_only,
 from bench_core.settings.bandit.contracts import BanditLearner, BanditSequence
 from bench_core.settings.bandit.late import late_learner
 from bench_core.settings.bandit.pulls import pull, visible
-from bench_core.settings.bandit.scoring import GameWithArms, Pulled
+from bench_core.settings.bandit.scoring import GameWithArms, Pulled, of_arms_pulled
 
 
 class _NamesAnArm(ABC):
@@ -27,14 +27,16 @@ class _NamesAnArm(ABC):
 
 class BanditGame(GameWithArms):
     hides_draws = True
+    plays_batches = True
 
     def __init__(self, match: Match) -> None:
         arms = match.sequence.dimension
         super().__init__(match, Problem(arms, match.rounds), arms, arms)
         self._pays_rewards = isinstance(self.sequence, BanditSequence)
-        means = self._declared("means")
-        self._means = None if means is None else checked_block(means, 0, arms)
-        self._totals, self._last_pull = np.zeros(arms), np.full(arms, 1 / arms)
+        shape = *self.batch_shape, arms
+        means = self.stack([each.means for each in self.sequences]) if self._pays_rewards else None
+        self._means = None if means is None else checked_block(means, 0, *shape)
+        self._totals, self._last_pull = np.zeros(shape), np.full(shape, 1 / arms)
 
     def _declared(self, name: str) -> Any:
         """An experts sequence declares nothing of arms, whatever attributes it has."""
@@ -49,32 +51,36 @@ class BanditGame(GameWithArms):
         return [(learner, _NamesAnArm if names_an_arm else BanditLearner), *adversary]
 
     def play_block(self, start: int, stop: int) -> Pulled:
-        shape = stop - start, self.arms
-        arms, (expected, chances) = np.empty(shape[0], np.int64), np.empty((2, shape[0]))
-        plays = self.room_for("plays", *shape)
-        turns = self.match.rng.random(shape[0]), arms, expected, chances, plays
+        rounds = stop - start
+        shape = *self.batch_shape, rounds, self.arms
+        arms, (expected, chances) = np.empty(shape[:-1], np.int64), np.empty((2, *shape[:-1]))
+        plays = self.room_for("plays", rounds, self.arms)
+        draws = self.stack([match.rng.random(rounds) for match in self.match.batch])
+        turns = draws, arms, expected, chances, plays
         if self.is_adaptive:
             rewards = np.empty(shape)
             self.play(
                 _play_adversary, start, rewards, self._last_pull, self.learner.may_draw, *turns
             )
         else:
-            block = checked_block(self.sequence.block(start, stop), start, *shape)
+            block = self.stack([sequence.block(start, stop) for sequence in self.sequences])
+            block = checked_block(block, start, *shape)
             rewards = block if self._pays_rewards else 1 - block
             self.play(_play_rewards, start, rewards, *turns)
         if self._means is None:
-            self._totals = self._totals + np.ones(len(rewards)) @ rewards
+            self._totals = self._totals + np.ones(rounds) @ rewards
             return Pulled(rewards, arms, expected, chances, plays, rewards, None)
-        means = self._means[arms], np.full(len(arms), self._means.max())
+        best = np.full(arms.shape, self._means.max(axis=-1, keepdims=True))
+        means = of_arms_pulled(self._means[..., None, :], arms), best
         return Pulled(rewards, arms, expected, chances, plays, rewards, means)
 
     def facts(self) -> dict[str, Callable[[], Any]]:
         means = self._means
-        best = (self._totals if means is None else means).argmax()
+        best = (self._totals if means is None else means).argmax(axis=-1, keepdims=True)
         return {
             "comparator": lambda: (np.arange(self.arms) == best).astype(float),
             "means": lambda: means,
-            "gaps": lambda: None if means is None else means.max() - means,
+            "gaps": lambda: None if means is None else means.max(axis=-1, keepdims=True) - means,
             "family": lambda: self._declared("family"),
             "noise": lambda: self._declared("noise"),
             "has_uniform_prior": lambda: self._declared("has_uniform_prior"),
@@ -94,8 +100,8 @@ class BanditGame(GameWithArms):
         if (switches := self.sequence.switches) is not None:
             totals["shifting_regret_scale"] = size * math.sqrt(switches + 1)
         if self._means is not None:
-            is_best = self._means == self._means.max()
-            totals["best_arm_share"] = self._pulls[is_best].sum() / self._pulls.sum()
+            is_best = self._means == self._means.max(axis=-1, keepdims=True)
+            totals["best_arm_share"] = (is_best * self._pulls).sum(-1) / self._pulls.sum(-1)
         return totals
 
     def quantity(self, claim: Claim, is_per_expert: bool) -> str:
@@ -112,22 +118,23 @@ class BanditGame(GameWithArms):
         if self._means is None or not family or self._declared("has_uniform_prior"):
             return super().guides(rounds)
         constant = lai_robbins(self._means, family, self._declared("noise"))
-        return super().guides(rounds) | {"lai_robbins": constant * np.log(rounds)}
+        return super().guides(rounds) | {"lai_robbins": np.multiply.outer(constant, np.log(rounds))}
 
 
-def lai_robbins(means: np.ndarray, family: str, noise: float | None) -> float:
+def lai_robbins(means: np.ndarray, family: str, noise: float | None) -> Any:
     """The sum over the worse arms of gap / divergence from the best arm.
 
-    >>> round(lai_robbins(np.array([0.4, 0.6]), "bernoulli", None), 4)
+    >>> lai_robbins(np.array([0.4, 0.6]), "bernoulli", None).round(4).item()
     2.4663
     """
-    best, worse = means.max(), means[means < means.max()]
-    if family == "gaussian":
-        return float(np.sum(2 * (noise or 0.0) ** 2 / (best - worse)))
-    with np.errstate(divide="ignore"):
-        wins = worse * np.log(np.where(worse > 0, worse, best) / best)
-        divergence = wins + (1 - worse) * np.log((1 - worse) / (1 - best))
-    return float(np.sum((best - worse) / divergence))
+    best = means.max(axis=-1, keepdims=True)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if family == "gaussian":
+            each = 2 * (noise or 0.0) ** 2 / (best - means)
+        else:
+            wins = means * np.log(np.where(means > 0, means, best) / best)
+            each = (best - means) / (wins + (1 - means) * np.log((1 - means) / (1 - best)))
+    return np.where(means < best, each, 0).sum(axis=-1)
 
 
 @accelerated

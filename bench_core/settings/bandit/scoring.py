@@ -8,6 +8,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import compress
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -47,13 +48,15 @@ class GameWithArms(Game):
     def __init__(self, match: Match, problem: Problem, arms: int, numbers_per_round: int) -> None:
         super().__init__(match, problem)
         self.arms, self._numbers_per_round = arms, numbers_per_round
-        self._range = LossRange(self.twin.reward_range, _promised_rewards(self.sequence))
-        self._pulls = np.zeros(arms)
-        match.luck.stop_watching("order")  # `match.rng` draws only the arms
+        batch = self.batch_shape
+        self._range = LossRange(self.twin.reward_range, _promised_rewards(self.sequence), batch)
+        self._pulls = np.zeros((*batch, arms))
+        for each in match.batch:
+            each.luck.stop_watching("order")  # `match.rng` draws only the arms
         self._scaled_from = getattr(self.sequence, "scaled_from", None)
         if self._scaled_from:  # a theorem is judged on the rewards that the learner saw
             self.quantity_label, vars(self)["on_demand"] = "scaled", ()
-        self._sums = {name: RunningSum() for name in ("reward", "gaps", "best_mean")}
+        self._sums = {name: RunningSum(batch) for name in ("reward", "gaps", "best_mean")}
 
     @abstractmethod
     def play_block(self, start: int, stop: int) -> Pulled: ...
@@ -75,8 +78,8 @@ class GameWithArms(Game):
         scoreboard = Scoreboard(self, self._range, "rewards")
         for start, stop in spans(self.horizon, self._numbers_per_round):
             pulled = self.play_block(start, stop)
-            if (pulled.chances < 1).any():
-                self.match.luck.note_draw("move")
+            for match in compress(self.match.batch, (pulled.chances < 1).any(axis=-1).flat):
+                match.luck.note_draw("move")
             scoreboard.check_range(pulled.rewards, start)
             # The ledger holds negated rewards, since 1 - reward would round tiny ones away.
             entered, totals, _ = scoreboard.enter(-pulled.rivals, -pulled.expected)
@@ -91,11 +94,13 @@ class GameWithArms(Game):
                 }
                 reported = _in_units(reported | asked, entered.rounds, *self._scaled_from)
             lazy = self._lazy(pulled, entered, values["regret"])
-            self._pulls = self._pulls + np.bincount(pulled.arms, minlength=self.arms)
+            places = _places_of(pulled.arms, self._pulls[..., None, :]).ravel()
+            counts = np.bincount(places, minlength=self._pulls.size)
+            self._pulls = self._pulls + counts.reshape(self._pulls.shape)
             yield Block(BanditTrace(values, lazy, self.facts()), reported)
 
     @property
-    def reward_width(self) -> float:
+    def reward_width(self) -> Any:
         """Of the rewards' range, in the units of the results. Gaussian noise counts as two σ."""
         if self._scaled_from:
             return float(self._scaled_from[1] - self._scaled_from[0])
@@ -103,10 +108,7 @@ class GameWithArms(Game):
         return 2 * self.sequence.noise if is_gaussian else self._range.width
 
     def _values(self, pulled: Pulled, entered: Trace) -> dict[str, Any]:
-        rounds, received = (
-            entered.rounds,
-            pulled.rewards[np.arange(len(pulled.arms)), pulled.arms],
-        )
+        rounds, received = entered.rounds, of_arms_pulled(pulled.rewards, pulled.arms)
         reward = self._sums["reward"](received)
         regret, best = entered.regret, rounds + entered.comparator_loss
         values = {
@@ -131,10 +133,11 @@ class GameWithArms(Game):
     def _lazy(
         self, pulled: Pulled, entered: Trace, regret: np.ndarray
     ) -> dict[str, Callable[[], np.ndarray]]:
-        earlier, avoidable = self._pulls, partial(entered.read, "avoidable_loss")
+        earlier, avoidable = self._pulls[..., None, :], partial(entered.read, "avoidable_loss")
+        arms = np.arange(self.arms)
         return {name: partial(entered.read, name) for name in _REGRETS} | {
             "losses": lambda: 1 - pulled.rewards,
-            "pulls": lambda: earlier + np.cumsum(pulled.arms[:, None] == np.arange(self.arms), 0),
+            "pulls": lambda: earlier + np.cumsum(pulled.arms[..., None] == arms, axis=-2),
             "avoidable_loss": (lambda: regret) if pulled.means else avoidable,
             "avoidable_expected_loss": avoidable,
         }
@@ -143,6 +146,20 @@ class GameWithArms(Game):
         if self.arms > _MOST_CHARTED_ARMS:
             return {}
         return {"pulls": {"arm": np.arange(self.arms, dtype=float), "pulls": self._pulls}}
+
+
+def of_arms_pulled(values: np.ndarray, arms: np.ndarray) -> np.ndarray:
+    """The entry of each round's arm. `values` has a row for each round, or one for them all.
+
+    >>> of_arms_pulled(np.array([[1, 2], [3, 4]]), np.array([1, 0])).tolist()
+    [2, 3]
+    """
+    return np.asarray(values.take(_places_of(arms, values)))
+
+
+def _places_of(arms: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """In the flattened values, which is quicker than `np.take_along_axis`."""
+    return arms + np.arange(0, values.size, values.shape[-1]).reshape(values.shape[:-1])
 
 
 def _in_units(scaled: Columns, rounds: np.ndarray, low: float, high: float) -> Columns:

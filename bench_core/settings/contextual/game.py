@@ -11,7 +11,7 @@ from bench_core import Matrix, accelerated
 from bench_core.game import Match, RunningSum, checked_block, first_round, read_only, uncounted
 from bench_core.settings.bandit.late import late_learner
 from bench_core.settings.bandit.pulls import pull
-from bench_core.settings.bandit.scoring import GameWithArms, Pulled
+from bench_core.settings.bandit.scoring import GameWithArms, Pulled, of_arms_pulled
 from bench_core.settings.contextual.contracts import (
     ContextualLearner,
     ContextualProblem,
@@ -70,7 +70,7 @@ class ContextualGame(GameWithArms):
             return Pulled(rewards, arms, expected, chances, plays, rivals, None)
         means = contexts @ self._weights
         self._best_arms = means.argmax(axis=1)
-        known = means[np.arange(len(arms)), arms], means.max(axis=1)
+        known = of_arms_pulled(means, arms), means.max(axis=1)
         return Pulled(rewards, arms, expected, chances, plays, rivals, known)
 
     def totals(self) -> dict[str, Any]:
@@ -96,7 +96,7 @@ class ContextualGame(GameWithArms):
     def add_own(self, values: dict[str, Any], pulled: Pulled) -> None:
         values |= {"contexts": self._contexts, "best_expert_regret": values["regret"]}
         if pulled.means:
-            earned = pulled.rewards[np.arange(len(pulled.arms)), self._best_arms]
+            earned = of_arms_pulled(pulled.rewards, self._best_arms)
             values["realised_regret"] = self._policy_reward(earned) - values["reward"]
 
     def _widest_gap(self) -> float:

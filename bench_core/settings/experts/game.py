@@ -15,6 +15,7 @@ from bench_core.game import (
     note,
     read_only,
     record,
+    unanimous,
     uncounted,
     weighted_mean,
 )
@@ -23,6 +24,8 @@ from bench_core.settings.experts.scales import expected_sizes
 
 
 class ExpertsGame(LedgerGame):
+    plays_batches = True
+
     @property
     def block_values(self) -> int:
         """Longer blocks cost the referee less, and an array's are the same however it is cut."""
@@ -35,32 +38,36 @@ class ExpertsGame(LedgerGame):
     @cached_property
     def _last_move(self) -> np.ndarray:
         """It has no entries unless the adversary is shown it."""
-        return np.full(0 if self.shows_present_move else self.dimension, 1 / self.dimension)
+        shown = 0 if self.shows_present_move else self.dimension
+        return np.full((*self.batch_shape, shown), 1 / self.dimension)
 
     def play_block(self, start: int, stop: int) -> dict[str, np.ndarray]:
-        shape = stop - start, self.dimension
-        paid, plays = np.empty(stop - start), self.room_for("plays", *shape)
+        shape = *self.batch_shape, stop - start, self.dimension
+        paid, plays = np.empty(shape[:-1]), self.room_for("plays", *shape[-2:])
         if self.is_adaptive:
             losses = np.zeros(shape)
             self.play(_play_adversary, start, losses, paid, plays, self._last_move)
         else:
-            losses = self.checked_losses(self.sequence.block(start, stop), start, stop)
+            block = self.stack([sequence.block(start, stop) for sequence in self.sequences])
+            losses = self.checked_losses(block, start, stop)
             self.play(_play_losses, start, losses, paid, plays)
         return {"losses": losses, "paid": paid, "plays": plays}
 
     def blocks(self) -> Iterator[Block]:
-        means = getattr(self.sequence, "mean_losses", None)
-        means = None if means is None else checked_block(means, 0, self.dimension)
+        means = self.stack([getattr(each, "mean_losses", None) for each in self.sequences])
+        means = (
+            None if means is None else checked_block(means, 0, *self.batch_shape, self.dimension)
+        )
         known = {
             "means": lambda: means,
-            "gaps": lambda: None if means is None else means - means.min(),
+            "gaps": lambda: None if means is None else means - means.min(axis=-1, keepdims=True),
         }
         for block in super().blocks():
             yield block._replace(trace=block.trace.extended_by({}, constants=known))
 
     def totals(self) -> dict[str, Any]:
         totals = expected_sizes(self)
-        if self.dimension == 2 and 0 <= self.loss_range.lowest <= self.loss_range.highest <= 1:
+        if self.dimension == 2 and unanimous(self.loss_range.lies_in(0, 1)):
             totals["minimax_regret"] = two_expert_minimax(self.horizon)
         return totals
 

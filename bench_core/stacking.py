@@ -1,7 +1,7 @@
 """The games of a batch as arrays, whose first axis has an entry for each game.
 
-A batch is judged as one for as long as its games differ only in their numbers. So wherever the
-referee takes a decision, it asks that all the games agree on it.
+A batch is played and judged as one for as long as its games differ only in their numbers. So
+wherever a decision is taken, all the games must agree on it.
 """
 
 import math
@@ -21,11 +21,32 @@ class Each(list[Any]):
     """A column's values, one for each game. Any other value in a row is that of all the games."""
 
 
+Reason = str | Each | None
+"""Why a hypothesis fails, if it does. The games of a batch may each have their own."""
+
+
 def agreed(values: list[Value]) -> Value:
     """The one value that all the games have."""
     if values.count(values[0]) < len(values):
         raise Apart
     return values[0]
+
+
+def unanimous(condition: Any) -> bool:
+    """A condition on one game, or on a batch if all its games agree on it."""
+    return bool(agreed(condition.tolist()) if isinstance(condition, np.ndarray) else condition)
+
+
+def where(condition: Any, if_true: Any, if_false: Any) -> Any:
+    """`np.where` for a batch. A single game's numbers stay Python's."""
+    if isinstance(condition, np.ndarray):
+        return np.where(condition, if_true, if_false)
+    return if_true if condition else if_false
+
+
+def rows_of(batch_shape: tuple[int, ...], *arrays: np.ndarray) -> Iterable[Sequence[np.ndarray]]:
+    """For each game, its part of these arrays."""
+    return zip(*arrays, strict=True) if batch_shape else [arrays]
 
 
 def require_alone(games: Sequence[Any]) -> None:
@@ -54,6 +75,20 @@ def agreed_array(arrays: Sequence[Any]) -> Any:
     if together is not None and (together != together[0]).any():
         raise Apart
     return arrays[0]
+
+
+def is_same(new: Any, old: Any) -> bool:
+    """Whether two arrays, or two plain values, are equal in type and in every digit."""
+    if isinstance(old, np.ndarray):
+        is_alike = type(new) is np.ndarray and (new.shape, new.dtype) == (old.shape, old.dtype)
+        return is_alike and old.dtype != object and new.tobytes() == old.tobytes()
+    return type(new) is type(old) and _is_simple(old) and bool(new == old)
+
+
+def _is_simple(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(isinstance(each, (float, int)) for each in value)
+    return value is None or isinstance(value, (float, int, str))
 
 
 def by_name(tables: Sequence[Mapping[str, Any]], join: Callable[[Any], Value]) -> dict[str, Value]:
