@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from bench_core.contracts.stored_columns import IN_EVERY_RUN
+from bench_core.stacking import Each
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -116,7 +117,7 @@ class Outcome:
 def claims_table(
     claims: Iterable[tuple[Mapping[str, Any], Mapping[str, Any]]],
 ) -> "pd.DataFrame":
-    """From pairs of a run's row and the columns of one of its rulings."""
+    """From pairs of a run's row, or a batch's, and the columns of one of its rulings."""
     import pandas as pd
 
     rows = [
@@ -124,8 +125,15 @@ def claims_table(
         for row, claim in claims
     ]
     return pd.DataFrame(
-        {
-            n: pd.Series([row.get(n) for row in rows], dtype=kind)
-            for n, kind in CLAIM_COLUMNS.items()
-        }
+        {n: pd.Series(column_of(rows, n), dtype=kind) for n, kind in CLAIM_COLUMNS.items()}
     )
+
+
+def column_of(rows: Iterable[Mapping[str, Any]], name: str) -> list[Any]:
+    """A value for each run. Each of the rows is one run's or a batch's."""
+    values: list[Any] = []
+    for row in rows:
+        value, run_ids = row.get(name), row["run_id"]
+        count = len(run_ids) if type(run_ids) is Each else 1
+        values += value if type(value) is Each else [value] * count
+    return values

@@ -1,7 +1,8 @@
 """What a batch of runs leaves behind. It is sent, and stored, in one piece."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice, repeat
 from typing import Any
 
 from bench_core.records import changed
@@ -22,18 +23,31 @@ class Outcomes:
         return self.count
 
     def __iter__(self) -> Iterator[Outcome]:
-        return map(self.__getitem__, range(self.count))
+        whole = self.together
+        parts = zip(
+            self.rows(),
+            _each_runs_tables(whole.tables, self.count),
+            _each_runs_row(whole.history, self.count),
+            *map(self.of_each_run, whole.rulings),
+            strict=True,
+        )
+        for row, tables, history, *rulings in parts:
+            yield changed(whole, row=row, tables=tables, history=history, rulings=tuple(rulings))
 
     def __getitem__(self, place: int) -> Outcome:
-        whole = self.together
-        rulings = [Ruling(_row(c, place), _tables(t, place)) for c, t in whole.rulings]
-        return changed(
-            whole,
-            row=_row(whole.row, place),
-            tables=_tables(whole.tables, place),
-            history=_row(whole.history, place),
-            rulings=tuple(rulings),
-        )
+        return next(islice(self, range(self.count)[place], None))
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """A new one for each run."""
+        return _each_runs_row(self.together.row, self.count)
+
+    def curves(self) -> Iterator[dict[str, Any]]:
+        return _each_runs_table(self.together.curve, self.count)
+
+    def of_each_run(self, ruling: Ruling) -> Iterator[Ruling]:
+        """Each run's part of one of the batch's rulings."""
+        rows = _each_runs_row(ruling.columns, self.count)
+        return map(Ruling, rows, _each_runs_tables(ruling.tables, self.count))
 
     def values(self, column: str) -> list[Any]:
         """One for each run."""
@@ -44,12 +58,22 @@ class Outcomes:
         return Outcomes(changed(self.together, **fields), self.count)
 
 
-def _row(columns: Mapping[str, Any], place: int) -> dict[str, Any]:
-    return {name: v[place] if type(v) is Each else v for name, v in columns.items()}
+def _each_runs_row(columns: Mapping[str, Any], count: int) -> Iterator[dict[str, Any]]:
+    return _divided(columns, {n: v for n, v in columns.items() if type(v) is Each}, count)
 
 
-def _tables(tables: Tables, place: int) -> Tables:
-    return {
-        title: {name: v[place] if v.ndim > 1 else v for name, v in table.items()}
-        for title, table in tables.items()
-    }
+def _each_runs_table(table: Mapping[str, Any], count: int) -> Iterator[dict[str, Any]]:
+    return _divided(table, {n: v for n, v in table.items() if v.ndim > 1}, count)
+
+
+def _each_runs_tables(tables: Tables, count: int) -> Iterator[dict[str, Any]]:
+    return _divided(tables, {n: _each_runs_table(t, count) for n, t in tables.items()}, count)
+
+
+def _divided(
+    whole: Mapping[str, Any], own: Mapping[str, Iterable[Any]], count: int
+) -> Iterator[dict[str, Any]]:
+    """Copies of `whole`, each with one run's value of every name in `own`."""
+    for values in zip(*own.values(), strict=False) if own else repeat((), count):
+        (part := {**whole}).update(zip(own, values, strict=False))
+        yield part

@@ -10,6 +10,7 @@ from bench_core.referee import expectation, high_probability
 from bench_core.referee.outcome import Outcome, Ruling, Tables
 from bench_core.referee.ratios import rate_reason, ratios_of_repeats, tolerance_of
 from bench_core.referee.verdicts import Verdict
+from bench_core.stacking import Each
 
 EACH = "each_expert"
 MISSING_LIMITS = "_missing_limits"
@@ -107,8 +108,10 @@ def doubling(
             yield outcomes, verdict_of(judged, total - len(judged), false_alarms, exempt)
 
 
-def judged_together(runs: Sequence[Ruling], failed: int, exempt: int = 0) -> list[Ruling]:
-    """Each run with the verdict on them all.
+def judged_together(
+    runs: Sequence[Ruling], failed: int, exempt: int = 0
+) -> Callable[[Ruling], Ruling]:
+    """Returns what gives the verdict on them all to the ruling of one, or of a batch of them.
 
     For a bound on each expert, `measured` becomes that of the one nearest it on average.
     """
@@ -116,15 +119,16 @@ def judged_together(runs: Sequence[Ruling], failed: int, exempt: int = 0) -> lis
     curves = [judged_curve(tables) for _, tables in runs]
     worst = None
     if all("each_bound" in c and np.array_equal(c["round"], curves[0]["round"]) for c in curves):
-        excess = sum(c["each_measured"] - c["each_bound"] for c in curves)
-        worst = np.arange(len(curves[0]["round"])), np.argmax(excess, axis=1)
-    completed: list[Ruling] = []
-    for (row, tables), judged in zip(runs, curves, strict=True):
-        row, curve = {**row, **verdict}, dict(tables["curves"])
-        for name in ("measured", "bound") if worst else ():
+        excess: Any = sum(c["each_measured"] - c["each_bound"] for c in curves)
+        worst = np.arange(0, excess.size, excess.shape[1]) + excess.argmax(axis=1)
+
+    def completed(ruling: Ruling) -> Ruling:
+        row, tables = {**ruling.columns, **verdict}, dict(ruling.tables)
+        curve, of_each_expert = dict(tables["curves"]), tables.pop(EACH, {})
+        for name in ("measured", "bound") if worst is not None else ():
             curve[name] = curve[name].copy()
-            curve[name][~np.isnan(curve[name])] = judged[f"each_{name}"][worst]
-            row[name] = float(curve[name][-1])
-        others = {name: table for name, table in tables.items() if name != EACH}
-        completed.append(Ruling(row, others | {"curves": curve}))
+            curve[name][~np.isnan(curve[name])] = of_each_expert[f"each_{name}"][..., worst].ravel()
+            row[name] = Each(np.ravel(curve[name][..., -1]).tolist())
+        return Ruling(row, tables | {"curves": curve})
+
     return completed

@@ -8,6 +8,7 @@ from bench_core.contracts.claims import BOUND
 from bench_core.records import changed
 from bench_core.referee import repeats
 from bench_core.referee.outcome import Outcome, Ruling
+from bench_core.referee.outcomes import Outcomes
 from bench_core.referee.verdicts import Verdict
 from bench_core.stacking import is_same
 
@@ -58,23 +59,31 @@ def _at_checkpoints(ruling: Ruling, rounds: np.ndarray) -> Ruling:
     return ruling._replace(tables={**ruling.tables, "curves": moved | {"round": rounds}})
 
 
-def needs_repeats(outcome: Outcome) -> bool:
-    return any(repeats.needs_repeats(each.columns) for each in outcome.rulings)
+def needs_repeats(batch: Outcomes) -> bool:
+    return any(repeats.needs_repeats(each.columns) for each in batch.together.rulings)
 
 
-def judged_together(runs: Sequence[Outcome], others: Sequence[Outcome]) -> list[Outcome]:
+def judged_together(batches: Sequence[Outcomes], others: Sequence[Outcomes]) -> list[Outcomes]:
     """The repeats of a pair, with the verdicts that need them all. `others` have no such claim."""
-    lost = sum(each.status != "ok" for each in others)
-    by_run = [{ruling.columns["claim"]: ruling for ruling in each.rulings} for each in runs]
-    for name in dict.fromkeys(name for rulings in by_run for name in rulings):
-        waiting = [r for r in by_run if name in r and repeats.needs_repeats(r[name].columns)]
-        missing = len(runs) + len(others) - len(waiting)
+    total = sum(map(len, (*batches, *others)))
+    lost = sum(len(each) for each in others if each.together.status != "ok")
+    by_claim = [{r.columns["claim"]: r for r in each.together.rulings} for each in batches]
+    for name in dict.fromkeys(name for rulings in by_claim for name in rulings):
+        waiting, by_repeat = [], dict[int, Ruling]()
+        for batch, rulings in zip(batches, by_claim, strict=True):
+            if name in rulings and repeats.needs_repeats(rulings[name].columns):
+                waiting.append(rulings)
+                each_runs = batch.of_each_run(rulings[name])
+                by_repeat.update(zip(batch.values("repeat"), each_runs, strict=True))
         if waiting:
-            judged = repeats.judged_together([r[name] for r in waiting], missing, missing - lost)
-            for rulings, ruling in zip(waiting, judged, strict=True):
-                rulings[name] = ruling
-    judged_runs = map(with_rulings, runs, (list(each.values()) for each in by_run))
-    return [
-        changed(run, rulings=tuple(Ruling(each.columns, {}) for each in run.rulings))
-        for run in judged_runs
-    ]
+            missing, runs = total - len(by_repeat), [by_repeat[n] for n in sorted(by_repeat)]
+            completed = repeats.judged_together(runs, missing, missing - lost)
+            for rulings in waiting:
+                rulings[name] = completed(rulings[name])
+    return [_ruled(batch, [*own.values()]) for batch, own in zip(batches, by_claim, strict=True)]
+
+
+def _ruled(batch: Outcomes, rulings: Sequence[Ruling]) -> Outcomes:
+    """With its last rulings, whose curves are needed no longer."""
+    ruled = Outcomes(with_rulings(batch.together, rulings), len(batch))
+    return ruled.with_fields(rulings=tuple(Ruling(each.columns, {}) for each in rulings))

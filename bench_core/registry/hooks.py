@@ -91,6 +91,10 @@ def call(hook: str, **arguments: Any) -> list[Any]:
     return list(getattr(manager().hook, hook)(**arguments) or [])[::-1]
 
 
+def is_implemented(hook: str) -> bool:
+    return bool(getattr(manager().hook, hook).get_hookimpls())
+
+
 def _never_raising(plugin: str, function: Any, is_wrapper: object) -> Callable[..., Any]:
     def plain(*arguments: Any) -> Any:
         return _guarded(plugin, function, *arguments)

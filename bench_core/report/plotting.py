@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 
 from bench_core.errors import InputError, suggestion
 from bench_core.referee.outcome import Outcome
+from bench_core.referee.outcomes import Outcomes
 from bench_core.report import canvas
 from bench_core.report.drawings import Mark
 from bench_core.report.figures import DASHES, main_curve, mean_curve
@@ -108,8 +109,8 @@ def _as_results(source: Games) -> StoredResults:
         if game.status != "ok":
             raise InputError(f"{game.learner} on {game.sequence} has no curve: {game.reason}")
         own = {"learner": str(name), "learner_label": str(name)} if name is not None else {}
-        games.append(replace(game, row={**game.row, **own, "run_id": str(place)}))
-    return results_of(build_frames(games), {}, None)
+        games.append(Outcomes(replace(game, row={**game.row, **own, "run_id": str(place)})))
+    return results_of(build_frames(games, map(str, range(len(games)))), {}, None)
 
 
 def _listed(source: Any) -> list[Outcome]:

@@ -38,7 +38,7 @@ def run_locally(
     def play(together: list[Run]) -> None:
         by_id = {run.id: run for run in together}
         for outcomes, seconds in play_in(pool, together):
-            earlier.note(by_id[(last := outcomes[-1]).run_id], last, seconds)
+            earlier.note(by_id[(first := outcomes[0]).run_id], first, seconds)
             finished.put(outcomes)
         together.clear()
 

@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from types import MappingProxyType
@@ -12,7 +11,7 @@ from typing import Any
 
 from bench_core.errors import FolderNotice, InputError, recording_warnings, warn
 from bench_core.referee.collector import RepeatCollector
-from bench_core.referee.outcome import LABELS, PAIR, Outcome
+from bench_core.referee.outcome import LABELS, PAIR
 from bench_core.referee.outcomes import Outcomes
 from bench_core.registry import catalogue, hooks, pairing
 from bench_core.runner.one_run import unfinished
@@ -52,11 +51,11 @@ def run_and_store(
     of_pairs = {p: fingerprints.of(r) for p, r in {r.pair: r for r in runs.values()}.items()}
     wanted = {run_id: of_pairs[run.pair] for run_id, run in runs.items()}
     stored = [] if options.fresh else _stored(folder, wanted)
-    done = {outcome.run_id for outcome in stored}
+    done = _run_ids(stored)
     shared = SharedJournal(options.shared_journal)
     lacking = {} if options.fresh else {n: f for n, f in wanted.items() if n not in done}
     borrowed = shared.reusable(lacking)
-    stored, done = stored + borrowed, done | {outcome.run_id for outcome in borrowed}
+    stored, done = stored + borrowed, done | _run_ids(borrowed)
     missing = [run for run in runs.values() if run.id not in done]
     with recording_warnings(suite.warnings) as foreseen:
         check_input(missing)
@@ -72,7 +71,7 @@ def run_and_store(
     ):
         log.plan(wanted.items())
         log.forget(run.id for run in missing)
-        log.add(Record(Outcomes(each), wanted[each.run_id], True) for each in borrowed)
+        log.add(Record(each, wanted[each[0].run_id], True) for each in borrowed)
         _write_recipe(suite, folder)
         folder.describe(
             **provenance(suite),
@@ -81,20 +80,20 @@ def run_and_store(
             running=True,
             tables=["runs", "curves"],
         )
-        progress.begin(len(stored), len(runs))
+        progress.begin(len(done), len(runs))
         collector = RepeatCollector(Counter(run.pair[: len(PAIR)] for run in runs.values()))
-        for outcome in stored:
-            unlabelled = {k: v for k, v in outcome.row.items() if k not in LABELS}
-            collector.add(replace(outcome, row=unlabelled | runs[outcome.run_id].labels()))
+        for batch in stored:
+            unlabelled = {k: v for k, v in batch.together.row.items() if k not in LABELS}
+            collector.add(batch.with_fields(row=unlabelled | runs[batch[0].run_id].labels()))
 
         def write(ended: bool = False) -> StoredResults:
-            found = collector.outcomes
-            in_order = (found[run_id] for run_id in runs if run_id in found)
-            return save(folder, in_order, warned, ended)
+            return save(folder, collector.batches, runs, warned, ended)
 
-        def announce(complete: list[Outcome]) -> None:
-            for outcome in complete:
-                hooks.call("bench_run_finished", run=MappingProxyType(outcome.row))
+        def announce(complete: list[Outcomes]) -> None:
+            for batch in complete if hooks.is_implemented("bench_run_finished") else ():
+                for row in batch.rows():
+                    if row["run_id"] not in done:
+                        hooks.call("bench_run_finished", run=MappingProxyType(row))
 
         saves = _Saves(write)
         try:
@@ -108,15 +107,18 @@ def run_and_store(
                     for batch, fingerprint, reusable in records:
                         if reusable and options.shared_journal and is_installed(batch[0].learner):
                             shared.add(batch, fingerprint)
-                        complete = (each for one in batch for each in collector.add(one))
-                        announce([each for each in complete if each.run_id not in done])
+                        announce(collector.add(batch))
                         progress.advance(len(batch))
                     saves.if_due()
         except (KeyboardInterrupt, InputError):
-            announce([each for each in collector.close() if each.run_id not in done])
+            announce(collector.close())
             write(ended=True)
             raise
         return write(ended=True)
+
+
+def _run_ids(batches: Iterable[Outcomes]) -> set[str]:
+    return {run_id for batch in batches for run_id in batch.values("run_id")}
 
 
 def is_installed(learner: str) -> bool:
@@ -138,7 +140,7 @@ def _write_recipe(suite: Suite, folder: Folder) -> None:
         warn(kept, FolderNotice)
 
 
-def _stored(folder: Folder, wanted: dict[str, str]) -> list[Outcome]:
+def _stored(folder: Folder, wanted: dict[str, str]) -> list[Outcomes]:
     if journal.FILE not in folder.manifest["files"]:
         return []
     with closing(journal.Journal(folder.path)) as log:

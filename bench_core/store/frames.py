@@ -1,25 +1,40 @@
 """From runs' outcomes to the tables that users open."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bench_core.contracts.stored_columns import IN_EVERY_CURVE
-from bench_core.referee.outcome import COLUMNS, PAIR, Outcome, claims_table
+from bench_core.referee.outcome import COLUMNS, PAIR, claims_table, column_of
+from bench_core.referee.outcomes import Outcomes
 
 
-def build_frames(outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]:
-    """`runs`, `curves`, `claims`, and any table that a game left for the report."""
-    finished = list(outcomes)
-    rows = [outcome.row for outcome in finished]
+def build_frames(batches: Iterable[Outcomes], run_ids: Iterable[str]) -> dict[str, pd.DataFrame]:
+    """`runs`, `curves`, `claims`, and any table that a game left for the report.
+
+    Each has its runs in the order of `run_ids`, which may name more.
+    """
+    place_of = {run_id: place for place, run_id in enumerate(run_ids)}
+    finished = sorted(
+        batches, key=lambda each: min(map(place_of.__getitem__, each.values("run_id")))
+    )
+    wholes = [each.together for each in finished]
+    rows = [each.row for each in wholes]
+
+    def order_of(run_ids: Iterable[str]) -> np.ndarray:
+        return np.argsort([place_of[each] for each in run_ids], kind="stable")
+
+    order = order_of(column_of(rows, "run_id"))
     names = dict.fromkeys([*COLUMNS, *(name for row in rows for name in row)])
-    runs = pd.DataFrame({name: _column(name, [row.get(name) for row in rows]) for name in names})
-    tables = dict.fromkeys(["curves", *(name for outcome in finished for name in outcome.tables)])
-    frames = {"runs": runs} | {name: _long_table(name, runs, finished) for name in tables}
-    claims = claims_table((e.row, ruling.columns) for e in finished for ruling in e.rulings)
-    return frames | {"claims": claims}
+    runs = pd.DataFrame({name: _column(name, column_of(rows, name)) for name in names})
+    frames = {"runs": runs.take(order).reset_index(drop=True)}
+    for name in dict.fromkeys(["curves", *(name for each in wholes for name in each.tables)]):
+        frames[name] = _long_table(name, runs, finished, order)
+    claims = claims_table((each.row, ruling.columns) for each in wholes for ruling in each.rulings)
+    in_order = claims.take(order_of(claims["run_id"].tolist()))
+    return frames | {"claims": in_order.reset_index(drop=True)}
 
 
 def _column(name: str, values: list[Any]) -> "pd.Series[Any]":
@@ -33,21 +48,28 @@ def _column(name: str, values: list[Any]) -> "pd.Series[Any]":
     return pd.Series(values, dtype=COLUMNS.get(name) or inferred.get(frozenset(kinds), usual))
 
 
-def _long_table(name: str, runs: pd.DataFrame, outcomes: list[Outcome]) -> pd.DataFrame:
-    """One table of all the runs, end to end. Each row says which run it belongs to."""
-    owners = [position for position, outcome in enumerate(outcomes) if name in outcome.tables]
-    parts: list[Mapping[str, np.ndarray]] = [outcomes[position].tables[name] for position in owners]
-    lengths = [len(next(iter(part.values()))) for part in parts]
+def _long_table(
+    name: str, runs: pd.DataFrame, batches: list[Outcomes], order: np.ndarray
+) -> pd.DataFrame:
+    """One table of all the runs, end to end in this order. Each row says which run it is of."""
+    parts = [each.together.tables.get(name, {}) for each in batches]
+    shapes = [
+        (len(b), next((v.shape[-1] for v in p.values()), 0))
+        for b, p in zip(batches, parts, strict=True)
+    ]
+    counts, sizes = np.array(shapes, dtype=int).reshape(-1, 2).T
+    owners = np.arange(len(runs)).repeat(sizes.repeat(counts))
+    rows = np.argsort(order)[owners].argsort(kind="stable")
     identity = runs[["run_id", *PAIR, "repeat"]]
     identity = identity.astype(dict.fromkeys(["run_id", *PAIR[:4]], "category"))
-    table = identity.iloc[np.repeat(np.array(owners, dtype=int), lengths)].reset_index(drop=True)
+    table = identity.take(owners[rows]).reset_index(drop=True)
     usual = ["round", *IN_EVERY_CURVE, "measured", "bound"] if name == "curves" else []
+    ends = (counts * sizes).cumsum().tolist()
     for column in dict.fromkeys([*usual, *(column for part in parts for column in part)]):
-        pieces = [
-            part[column] if column in part else np.full(length, np.nan)
-            for part, length in zip(parts, lengths, strict=True)
-        ]
-        table[column] = np.concatenate([np.empty(0), *pieces])
+        values = np.empty(len(rows))
+        for part, shape, start, stop in zip(parts, shapes, [0, *ends], ends, strict=False):
+            values[start:stop].reshape(shape)[:] = part.get(column, np.nan)
+        table[column] = values.take(rows)
     return table.astype({"round": "int64"}) if name == "curves" else table
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench_core.errors import FolderNotice, warn
-from bench_core.referee.outcome import Outcome
 from bench_core.referee.outcomes import Outcomes
 from bench_core.sources.dependencies import digest
 from bench_core.store import upgrade
@@ -79,17 +78,18 @@ class Journal:
             database.executemany("INSERT OR REPLACE INTO batches VALUES (?, ?, ?, ?, ?, ?)", rows)
             database.executemany("INSERT OR REPLACE INTO members VALUES (?, ?)", members)
 
-    def reusable(self, fingerprints: Mapping[str, str]) -> Iterator[Outcome]:
-        """The stored runs that have these fingerprints, by id, and need no computing again."""
-        return self._stored(fingerprints, only_reusable=True)
+    def planned(self) -> dict[str, str]:
+        """The fingerprints of the runs that are wanted, by id, in their order."""
+        return dict(self._texts("id", "fingerprint", "plan ORDER BY position"))
 
-    def outcomes(self) -> list[Outcome]:
-        """The planned runs that are stored, in the plan's order."""
-        plan = dict(self._texts("id", "fingerprint", "plan ORDER BY position"))
-        found = {each.run_id: each for each in self._stored(plan, only_reusable=False)}
-        return [found[run_id] for run_id in plan if run_id in found]
+    def reusable(self, fingerprints: Mapping[str, str]) -> Iterator[Outcomes]:
+        """Those of the `stored` runs that need no computing again."""
+        return self.stored(fingerprints, only_reusable=True)
 
-    def _stored(self, fingerprints: Mapping[str, str], only_reusable: bool) -> Iterator[Outcome]:
+    def stored(
+        self, fingerprints: Mapping[str, str], only_reusable: bool = False
+    ) -> Iterator[Outcomes]:
+        """The runs that have these fingerprints, by id. A part of a batch comes run by run."""
         wanted, damaged = defaultdict[str, set[str]](set), 0
         for run_id, batch in self._texts("run", "batch", "members"):
             if run_id in fingerprints:
@@ -104,7 +104,11 @@ class Journal:
             _, fingerprint, reusable, *stored = row
             run_ids = {each for each in run_ids if fingerprints[each].encode() == fingerprint}
             if run_ids and (reusable == b"1" or not only_reusable):
-                yield from (each for each in unpacked(*stored) if each.run_id in run_ids)
+                found = unpacked(*stored)
+                if 1 < len(run_ids) == len(found):
+                    yield found
+                else:
+                    yield from (Outcomes(each) for each in found if each.run_id in run_ids)
         if damaged:
             self._warn(f"{damaged:,} of its runs cannot be trusted")
 

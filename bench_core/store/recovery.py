@@ -32,11 +32,12 @@ def recovered(folder: Folder) -> StoredResults:
         if log.was_damaged:
             folder.describe(running=False)
             return read_saved(folder.path)
-        outcomes = log.outcomes()
+        plan = log.planned()
+        batches = list(log.stored(plan))
     with recording_warnings(folder.manifest.get("warnings", ())) as warned:
-        for outcome in outcomes:
-            collector.add(outcome)
+        for batch in batches:
+            collector.add(batch)
         collector.close()
-    frames = build_frames(collector.outcomes.values())
+    frames = build_frames(collector.batches, plan)
     found = {"stored_runs": len(frames["runs"]), "warnings": list(warned)}
     return results_of(frames, folder.manifest | found, folder.path)

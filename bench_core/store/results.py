@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bench_core.errors import InputError
-from bench_core.referee.outcome import OWN_TABLES, Outcome
+from bench_core.referee.outcome import OWN_TABLES
+from bench_core.referee.outcomes import Outcomes
 from bench_core.referee.verdicts import Verdict
 from bench_core.store import upgrade
 from bench_core.store.folder import Folder, read_manifest
@@ -53,12 +54,16 @@ class StoredResults:
 
 
 def save(
-    folder: Folder, outcomes: Iterable[Outcome], warnings: Iterable[str], ended: bool
+    folder: Folder,
+    batches: Iterable[Outcomes],
+    run_ids: Iterable[str],
+    warnings: Iterable[str],
+    ended: bool,
 ) -> StoredResults:
-    """Write the Parquet files. `ended` says that no more runs are coming."""
+    """Write the Parquet files, in the order of `run_ids`. If it has `ended`, no more runs come."""
     from bench_core.store.frames import build_frames
 
-    frames = build_frames(outcomes)
+    frames = build_frames(batches, run_ids)
     files = {
         f"{name}.parquet": frame.to_parquet(index=False, write_page_checksum=True)
         for name, frame in frames.items()

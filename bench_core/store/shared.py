@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from bench_core.referee.outcome import Outcome
 from bench_core.referee.outcomes import Outcomes
 from bench_core.store.folder import CannotWrite, Folder
 from bench_core.store.journal import Journal, Record
@@ -17,7 +16,7 @@ class SharedJournal:
         self._path = path
         self._new: list[Record] = []
 
-    def reusable(self, fingerprints: Mapping[str, str]) -> list[Outcome]:
+    def reusable(self, fingerprints: Mapping[str, str]) -> list[Outcomes]:
         if self._path and fingerprints:
             with suppress(CannotWrite), _opened(self._path) as log:
                 return list(log.reusable(fingerprints))

@@ -12,7 +12,8 @@ from bench_core import (
     play,
 )
 from bench_core.maths import softmin
-from bench_core.referee.repeats import judged_together
+from bench_core.referee.outcomes import Outcomes
+from bench_core.referee.rulings import judged_together
 from bench_core.registry.pairing import setting_named
 from bench_plugins.learners.bandit.exp3 import Exp3
 from tests.bandit_helpers import judged, repeated
@@ -180,7 +181,7 @@ def test_against_an_adversary_each_arms_regret_is_averaged_before_the_worst_is_t
     outcomes = repeated(TunedExp3, RewardsNeglect, 2000, repeats=12)
     assert np.mean([each.regret for each in outcomes]) > 1.3 * outcomes[0].bound
     assert outcomes[0].bounded_quantity == "expert_regret"
-    rows = [row for row, _ in judged_together([(o.row, o.tables) for o in outcomes], failed=0)]
+    rows = [each[0].row for each in judged_together([*map(Outcomes, outcomes)], [])]
     assert np.mean([row["measured"] for row in rows]) < outcomes[0].bound
     assert rows[0]["verdict"] != "violated"
 

@@ -1,6 +1,7 @@
 """The journal holds batches, and gives back runs."""
 
 from contextlib import closing
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -25,8 +26,8 @@ def journal(tmp_path):
         yield log
 
 
-def regrets(outcomes):
-    return {each.run_id: (each.regret, each.curve["regret"][-1]) for each in outcomes}
+def regrets(batches):
+    return {each.run_id: (each.regret, each.curve["regret"][-1]) for each in chain(*batches)}
 
 
 def test_part_of_a_batch_is_reused(journal):
@@ -38,7 +39,8 @@ def test_a_run_that_is_forgotten_or_replaced_leaves_the_rest_of_its_batch(journa
     journal.forget("ab")
     journal.add([Record(batch("db", [4.0, 5.0]), "first", True)])
     journal.plan((name, "first") for name in "dcba")
-    assert [*regrets(journal.outcomes()).items()] == [("d", (4, 4)), ("c", (3, 3)), ("b", (5, 5))]
+    assert [*journal.planned()] == [*"dcba"]
+    assert regrets(journal.stored(journal.planned())) == {"d": (4, 4), "c": (3, 3), "b": (5, 5)}
 
 
 def test_a_batch_goes_with_its_last_run(journal):
