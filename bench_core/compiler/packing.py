@@ -98,6 +98,13 @@ class Packed:
         """Those that compiled code may write to."""
         return [array for array in self._placed if array.flags.writeable]
 
+    def cannot_change(self, source: Any, name: str, only_its_length: bool) -> bool:
+        """Whether this is `source`, and no compiled code can change that attribute of it."""
+        if source is not self._source or not (field := self.type.fields.get(name)):
+            return source is self._source
+        is_plain = field.type in (*_SCALARS, types.none)
+        return not field.rebound and (is_plain or only_its_length)
+
     def write_back(self) -> None:
         """Give the object, and those inside it, the attributes that compiled code has left."""
         own = vars(self._source)

@@ -57,6 +57,11 @@ class Players:
         places = range(1, 1 + len(new_generators))
         return [changed(self, _take_turn=partial(turn_to, place)) for place in places]
 
+    def cannot_change(self, player: Any, name: str, only_its_length: bool) -> bool:
+        """Whether the compiler has ruled out that playing changes a player's attribute."""
+        parts = (part for each in self.players for part in each.parts()) if self.compiled else ()
+        return any(part.cannot_change(player, name, only_its_length) for part in parts)
+
     def write_back(self) -> None:
         """Give the players' Python objects the state that compiled play has left."""
         if self._take_turn:

@@ -18,7 +18,7 @@ from bench_core.referee.known_limits import SIDES, ClaimLimits, Knowledge, decla
 from bench_core.referee.measuring import Measurer
 from bench_core.referee.ratios import Scan, rate_reason, scan
 from bench_core.referee.rounding import OF_OWN_SIZE, rounding_of_formulas
-from bench_core.referee.stale_reads import why_misread
+from bench_core.referee.stale_reads import are_sound_in_any_game, why_misread
 from bench_core.referee.tally import Tally
 from bench_core.referee.traces import Traces
 from bench_core.referee.verdicts import Verdict
@@ -203,13 +203,17 @@ class Audit:
         """Note it if a formula reads what playing has changed, as its author may expect it to."""
         if not (self.applies and (measurer := self._measurer) and self.claim.name):
             return
-        reasons = []
+        values = {self.claim.name: self._limit}
+        values |= {measurer.name: measurer.computed} if measurer.methods else {}
+        first, reasons = self._games[0], []
+        are_all_compiled = all(game.is_compiled for game in self._games[1:])
+        if first.learners_start_alike and are_all_compiled and are_sound_in_any_game(values, first):
+            return
         for place, game in enumerate(self._games):
-            formulas = {self.claim.name: self._limit[place]}
-            if measurer.methods:
-                formulas[measurer.name] = measurer.computed[place]
-            twin, played = self._twins.of(place), game.learner_as_played()
-            reasons.append(why_misread(formulas, twin, played, self.last_traces[place]))
+            own, twin = {name: each[place] for name, each in values.items()}, self._twins.of(place)
+            reasons.append(
+                why_misread(own, twin, game.learner_as_played(), self.last_traces[place])
+            )
         self._misreading = agreed(reasons)
 
     def finish(self, curve: Columns, knowledge: Knowledge) -> None:

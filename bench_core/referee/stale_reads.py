@@ -6,7 +6,7 @@ A claim is stated by a copy of the learner that never plays, so it would get the
 import copy
 import dis
 import inspect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import takewhile
 from types import FunctionType
@@ -16,6 +16,7 @@ import numpy as np
 
 from bench_core.contracts.trace import Trace
 from bench_core.errors import NotMeasured
+from bench_core.game.base import Game
 from bench_core.referee.rounding import OF_OWN_SIZE
 from bench_core.stacking import is_same
 from bench_core.text import listed
@@ -46,6 +47,19 @@ def why_misread(
                 "take that from `trace.state`, or keep a starting value under a name of its own"
             )
     return None
+
+
+def are_sound_in_any_game(methods: Iterable[str], game: Game) -> bool:
+    """Whether the methods read only what this game's compiled learner cannot change."""
+    played = game.learner_as_played()
+    return all(
+        _reads_only_what_is_unchanged(method, game.twin, played)
+        and all(
+            game.players.cannot_change(played, *read)
+            for read in _attributes_read(game.twin.__class__, method) or ()
+        )
+        for method in methods
+    )
 
 
 def _reads_only_what_is_unchanged(method: str, twin: Any, played: Any) -> bool:

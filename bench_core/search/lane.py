@@ -86,14 +86,15 @@ class _LaneSearch:
     def _best_trial(self, trials: Iterator[Trial]) -> tuple[Trial, float]:
         """Play until a fault, which is shrunk, or the end. Also gives the largest `long_ratio`."""
         explorer, request, best, long_ratio = self.explorer, self.request, None, -math.inf
+        best_rank: tuple[Any, ...] = ()
         for trial in trials:
             if trial.is_chance and not (trial.is_fault or trial.is_rate):
                 trial = self._verified(trial, (best.ratio or 0) if best else -math.inf)
             trial = self._examined(trial) if trial.is_fault else trial
-            if best is None or _rank(trial) > _rank(best):
-                best = trial
+            if (rank := _rank(trial)) > best_rank:
+                best, best_rank = trial, rank
             long_ratio = max(long_ratio, _long_ratio(trial))
-            if best.ends_search:
+            if trial.ends_search:
                 explorer.grid = None
                 break
         if best is None:  # it had nothing to vary, or no work to do it with

@@ -36,10 +36,16 @@ class Phase:
     groups: int = GROUPS
     """A table of the user's has a group for each of its experts."""
 
-    def rows(self, width: int) -> np.ndarray:
+    @property
+    def extras(self) -> int:
+        """The number of the family's extra columns."""
+        return int(self.motif.shape[1]) - self.groups
+
+    def write(self, width: int, rows: np.ndarray) -> None:
+        """Fill its part of a table."""
         steps, column = self._steps(), np.arange(width)
         motif = self.motif.take(_columns(width, self.groups, self.motif.shape[1]), axis=1)
-        rows = motif.take(steps % len(motif), axis=0)
+        motif.astype(float, copy=False).take(steps % len(motif), 0, rows, mode="clip")
         if self.pattern == "mirrored":
             rows[:, :width] = rows[:, :width][:, ::-1]
         elif self.pattern in _MARKS:
@@ -47,17 +53,15 @@ class Phase:
             rows[:, :width] = np.where(marked, self.motif[0, 0], self.motif[0, 1])
         elif self.pattern == "spikes":
             is_spike = np.arange(self.rounds) % (self.hold + self.burst) >= self.hold
-            rows = np.where(is_spike[:, None], motif[0], motif[-1])
+            rows[:] = np.where(is_spike[:, None], motif[0], motif[-1])
         elif self.pattern == "ramp":
             progress = np.linspace(0, 1, self.rounds)[:, None]
-            rows = np.where(
-                motif[0] == motif[-1], rows, motif[0] + progress * (motif[-1] - motif[0])
+            np.copyto(
+                rows, motif[0] + progress * (motif[-1] - motif[0]), where=motif[0] != motif[-1]
             )
         elif self.pattern != "cycle":
             noise = np.random.default_rng(self.seed).random(rows.shape)[steps]
-            is_coin = self.pattern == "coins"
-            rows = (noise < rows).astype(float) if is_coin else rows + noise * (1 - 2 * rows)
-        return np.asarray(rows)
+            rows[:] = noise < rows if self.pattern == "coins" else rows + noise * (1 - 2 * rows)
 
     def _steps(self) -> np.ndarray:
         time = np.arange(self.rounds)

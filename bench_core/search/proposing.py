@@ -179,8 +179,12 @@ def written(
 
 
 def _table(program: Program, width: int) -> np.ndarray:
-    parts = [phase.rows(width) for phase in program.unrolled()]
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    """Written in place, since fresh memory is most of what a large table costs."""
+    phases = program.unrolled()
+    table, start = np.empty((sum(each.rounds for each in phases), width + phases[0].extras)), 0
+    for phase in phases:
+        phase.write(width, table[start : (start := start + phase.rounds)])
+    return table
 
 
 def distinct(programs: Iterable[Program], width: int) -> list[Program]:

@@ -42,7 +42,8 @@ def reacted(planned: Candidate, program: Program, learner: Spec, seed: int) -> C
             elif reaction:
                 table[t] = getattr(partner, reaction)(table[t])
             partner.play(table[t].copy())
-    return planned.with_table(np.nan_to_num(table).clip(0, 1))
+    cells = np.fmax(table, 0)  # a NaN becomes 0
+    return planned.with_table(np.minimum(cells, 1, out=cells))
 
 
 def _through_last_reaction(program: Program) -> list[Phase]:

@@ -47,7 +47,8 @@ def _sequence(
     switches: int | None = None,
     scale: float = 1.0,
 ) -> RecordedLosses:
-    return RecordedLosses(stretched(table, (scale * losses[0], scale * losses[1])), switches)
+    ends = scale * losses[0], scale * losses[1]
+    return RecordedLosses(table if ends == UNIT else stretched(table, ends), switches)
 
 
 def cells_of(values: np.ndarray) -> tuple[np.ndarray, tuple[float, float]]:
@@ -134,7 +135,7 @@ class _AgainstWeights(Sparring):
 
 
 def _losing(losers: np.ndarray, planned: np.ndarray) -> np.ndarray:
-    low, high = planned.min(), planned.max()
+    low, high = planned[planned.argmin()], planned[planned.argmax()]  # quicker than `min` and `max`
     return np.where(losers, high, low) if low < high else losers.astype(float)
 
 
