@@ -45,3 +45,8 @@ class _Seeds(ISpawnableSeedSequence):
     def spawn(self, n_children: int) -> Any:
         self.n_children_spawned += n_children
         return self._parent.spawn(n_children)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy of the generator draws unseen, as a child does, so it is counted as one."""
+        self.n_children_spawned += 1
+        return vars(self)

@@ -216,20 +216,20 @@ def _with_claims(pair: Pair, claims: Mapping[str, list[dict[str, Any]]]) -> Pair
     by_name = defaultdict(list)
     for row in pair.rows:
         for claim in claims.get(row["run_id"], ()):
-            own = {
-                "bounded_quantity": claim["quantity"],
-                _OTHER_CURVES: claim["claim"] != row["claim"],
-            }
-            by_name[claim["claim"]].append(row | claim | own)
+            own = row | claim
+            own["bounded_quantity"] = claim["quantity"]
+            own[_OTHER_CURVES] = claim["claim"] != row["claim"]
+            by_name[claim["claim"]].append(own)
     if by_name.keys() <= {BOUND}:
         return pair
-    shown = min(pair.finished, key=lambda row: Verdict(row["verdict"]).place())["claim"]
+    first_with = {row["verdict"]: row for row in reversed(pair.finished)}
+    shown = first_with[min(first_with, key=lambda verdict: Verdict(verdict).place())]["claim"]
     stating = {row["run_id"]: row for row in by_name[shown]}
     unstated = dict.fromkeys(
         [*CLAIM_COLUMNS.keys() - {"run_id", "verdict", "reason"}, "bounded_quantity"]
     )
     rows = [
-        stating.get(row["run_id"], row | unstated | {_OTHER_CURVES: True})
+        (stating.get(row["run_id"]) or row | unstated | {_OTHER_CURVES: True})
         | {key: row[key] for key in ("verdict", "reason", "first_violation")}
         for row in pair.rows
     ]

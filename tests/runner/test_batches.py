@@ -6,18 +6,22 @@ from functools import partial
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from bench_core import ExpertsLearner, NotApplicable, RecordedClasses, claim, play
 from bench_core.game.blocks import blocks_of_at_most
+from bench_core.referee.collector import RepeatCollector
 from bench_core.referee.outcomes import Outcomes
 from bench_core.referee.remembered import remembering
+from bench_core.registry import hooks
 from bench_core.runner.batching import Batching
 from bench_core.runner.in_child import play_in
 from bench_core.runner.one_run import Playing, execute, execute_together
 from bench_core.runner.pool import Pool
 from bench_core.runner.single import single_run
 from bench_core.seeding import generator_for
+from bench_core.store.frames import build_frames
 from bench_core.store.packed import packed, unpacked
 from bench_plugins.learners.experts.hedge import Hedge
 
@@ -181,3 +185,36 @@ def test_a_solvers_repeats_are_batched_although_its_game_gives_its_own_rounds():
     batches = list(Batching().batches(runs, cells=1))
     assert max(map(len, batches)) > 1
     assert [*map(timeless, chain(*batches))] == [timeless(execute(run)) for run in runs]
+
+
+def test_interleaved_batches_make_the_tables_that_their_runs_make_alone():
+    runs = [single_run("exp3", "hit-heaviest", 20, repeat=n) for n in range(6)]
+    runs += [single_run("hedge", "iid-losses", 10, repeat=n) for n in range(4)]
+
+    def frames(groups):
+        collector = RepeatCollector({})
+        for group in groups:
+            collector.add(execute_together(group, Playing(allow_compiling=False)))
+        collector.close()
+        tables = build_frames(collector.batches, [run.id for run in runs])
+        return tables | {"runs": tables["runs"].drop(columns="seconds")}
+
+    alone = frames([run] for run in runs)
+    found = frames([runs[7::2], runs[5::-2], runs[6::2], runs[:6:2]])
+    assert [*found] == [*alone] == ["runs", "curves", "pulls", "claims"]
+    for name, table in alone.items():
+        pd.testing.assert_frame_equal(found[name], table, check_exact=True)
+        assert [*table["run_id"].unique()] == [run.id for run in runs][: table["run_id"].nunique()]
+    last = found["curves"].groupby("run_id", observed=True, sort=False)["regret"].last()
+    assert last.tolist() == [execute(run, allow_compiling=False).regret for run in runs]
+
+
+def test_a_metric_that_only_some_runs_of_a_batch_get_is_kept_for_those(monkeypatch):
+    def metrics(hook, run, curve):
+        return [{"last": curve["regret"][-1]}] if run["repeat"] % 2 else []
+
+    monkeypatch.setattr(hooks, "call", metrics)
+    runs = [single_run("hedge", "iid-losses", 10, repeat=n) for n in range(4)]
+    batch = execute_together(runs, Playing(allow_compiling=False))
+    complete = list(chain(*RepeatCollector({}).add(batch)))
+    assert [e.row.get("last") for e in complete] == [None, batch[1].regret, None, batch[3].regret]

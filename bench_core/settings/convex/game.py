@@ -9,7 +9,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
@@ -116,7 +116,7 @@ class ConvexGame(Game):
         """Each costs a search for the best point, or a pause for the gap, so there are few."""
         if self.match.checkpoints:
             return np.asarray(super().checkpoints())
-        return sampled_rounds(self.horizon, logarithmic=16, even=4)
+        return _few_rounds(self.horizon)
 
     def load_block(self, start: int, stop: int) -> None:
         """Fetch a block of the sequence, before its pieces are played."""
@@ -237,6 +237,11 @@ class ConvexGame(Game):
                 f"the theorem needs gradients of norm at most {self.lipschitz:g}, "
                 f"and round {first_round(too_large, start)} has {norms[too_large][0]:g}"
             )
+
+
+@lru_cache(maxsize=64)
+def _few_rounds(horizon: int) -> np.ndarray:
+    return sampled_rounds(horizon, logarithmic=16, even=4)
 
 
 def _at_checkpoints(block: Block) -> Block:
