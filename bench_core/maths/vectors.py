@@ -193,8 +193,8 @@ def softmin(costs: np.ndarray, rate: float, out: np.ndarray) -> np.ndarray:
 
     It neither overflows nor loses all its mass, whatever the size of the costs.
     """
-    np.exp(rate * (costs[costs.argmin()] - costs), out=out)  # on a few costs `min` is slower
-    out /= np.add.reduce(out)
+    np.exp(rate * (costs.min() - costs), out=out)
+    out /= out.sum()
     return out
 
 

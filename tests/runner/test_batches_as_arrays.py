@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numba.core.runtime import _nrt_python, rtsys
 
-from bench_core import BanditLearner, ExpertsLearner, ExpertsSequence, claim
+from bench_core import BanditLearner, ExpertsLearner, ExpertsSequence, claim, play
 from bench_core.game import Game
 from bench_core.runner.batching import Batching
 from bench_core.runner.one_run import Playing, execute, execute_together
@@ -247,6 +247,21 @@ class FirstArm(BanditLearner):
 def test_each_game_of_a_batch_has_its_own_reason_why_a_hypothesis_fails():
     batch = as_one_batch(FirstArm, "gaussian-arms", compiled=False)
     assert len({each.reason for each in batch}) == 6
+
+
+def test_each_run_is_announced_before_it_plays_so_that_a_crash_is_known_to_be_its_own():
+    announced, played = [], {}
+
+    class Watched(Equal):
+        def update(self, losses):
+            played.setdefault(announced[-1], []).append(losses)
+
+    runs = repeats(Watched)
+    execute_together(runs, Playing(False, before_each=lambda run: announced.append(run.repeat)))
+    for repeat, losses in played.items():
+        game = play("hedge", "iid-losses", 30, repeat=repeat, record=True, compiled=False)
+        np.testing.assert_array_equal(losses, game.history["losses"])
+    assert len(played) == 6
 
 
 def test_a_subclass_of_a_game_plays_one_match_unless_it_says_otherwise():
