@@ -35,7 +35,7 @@ class Players:
             if all(handles):
                 self.players, self.compiled = handles, True
 
-    def copies(
+    def _copies(
         self,
         own_generators: Sequence[np.random.Generator],
         new_generators: Sequence[Callable[[], np.random.Generator]],
@@ -57,7 +57,7 @@ class Players:
         places = range(1, 1 + len(new_generators))
         return [changed(self, _take_turn=partial(turn_to, place)) for place in places]
 
-    def cannot_change(self, player: Any, name: str, only_its_length: bool) -> bool:
+    def _cannot_change(self, player: Any, name: str, only_its_length: bool) -> bool:
         """Whether the compiler has ruled out that playing changes a player's attribute."""
         parts = (part for each in self.players for part in each.parts()) if self.compiled else ()
         return any(part.cannot_change(player, name, only_its_length) for part in parts)

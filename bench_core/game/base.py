@@ -1,13 +1,12 @@
 """What every game has in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -19,11 +18,12 @@ from bench_core.contracts.problem import Problem
 from bench_core.contracts.quantity import Quantity
 from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay, describe
+from bench_core.game.alongside import GamesAlongside
 from bench_core.game.blocks import checkpoints, spaced_rounds
 from bench_core.game.delay import delayed
 from bench_core.game.match import Match
 from bench_core.records import changed
-from bench_core.stacking import Reason, agreed, stacked_or_none
+from bench_core.stacking import Reason, agreed
 
 Columns = dict[str, np.ndarray]
 """Arrays of one length, by name."""
@@ -75,10 +75,8 @@ class Game(ABC):
     toolkit_quantities: Mapping[str, Quantity] = MappingProxyType({})
     """Records of what a base class measures, which its settings then need not declare."""
     plays_batches: ClassVar[bool] = False
-    """One instance can play several matches, on arrays whose first axis has an entry for each.
-    It is not inherited: each class must say so itself."""
-    batch_shape: tuple[int, ...] = ()
-    """What the shapes of those arrays begin with: the number of matches, unless there is one."""
+    """One instance can play several matches, on arrays whose first axis has an entry for each:
+    see `Match.batch`. It is not inherited: each class must say so itself."""
 
     def __init_subclass__(cls, **keys: Any) -> None:
         super().__init_subclass__(**keys)
@@ -94,10 +92,8 @@ class Game(ABC):
             delay=min(match.options.get("delay", 0), problem.horizon if problem else match.rounds),
         )
         self.dimension, self.horizon = self.problem.dimension, self.problem.horizon
-        self.batch_shape = (len(match.batch),) if match.alongside else ()
         self.twin, self.learner = self.new_twin(), self.new_learner()
-        self.learners_start_alike = bool(match.alongside) and not match.luck.has_drawn("learner")
-        """In a batch: the constructor drew no number, so it would build the same for each game."""
+        self._games_alongside = GamesAlongside(self) if match.alongside else None
         self._recorder: Recorder | None = None
         self.failed_range: Reason = None
         self.failed_hypothesis: str | None = None
@@ -109,31 +105,6 @@ class Game(ABC):
     @abstractmethod
     def blocks(self) -> Iterator[Block]:
         """Play the game."""
-
-    @property
-    def sequences(self) -> list[Any]:
-        """That of each match."""
-        return [match.sequence for match in self.match.batch]
-
-    def stack(self, values: Sequence[Any]) -> Any:
-        """From an array or None for each match to one for them all."""
-        return stacked_or_none(values) if self.batch_shape else values[0]
-
-    @property
-    def games(self) -> list[Self]:
-        """One for each match, with that match's sequence, learner, twin and stopwatch."""
-        return [self, *self._other_games] if self.batch_shape else [self]
-
-    @cached_property
-    def _other_games(self) -> list[Self]:
-        """They keep no score, and they build a learner or a twin only if one is asked for."""
-        empty = changed(self, batch_shape=(), _recorder=None)
-        for name in ("twin", "learner", "_stand_in", "players"):
-            vars(empty).pop(name, None)
-        return [
-            changed(empty, match=match, sequence=match.sequence, stopwatch=clock.Stopwatch())
-            for match in self.match.alongside
-        ]
 
     def new_learner(self) -> Any:
         """Another copy of the learner, as it is before round 1."""
@@ -151,6 +122,7 @@ class Game(ABC):
     def _new_stand_in(self) -> Any:
         return self.late_learner() if self.problem.delay else None
 
+    # The constructor sets these three. A game alongside builds its own only if they are needed.
     learner: Any = cached_property(lambda self: self.new_learner())
     twin: Any = cached_property(lambda self: self.new_twin())
     _stand_in: Any = cached_property(_new_stand_in)
@@ -212,34 +184,17 @@ class Game(ABC):
         The loop sets `cursor[0]` to its position in the block, so that a fault names its round.
         In a batch it is called for each match, with that one's row of each array.
         """
-        if self.batch_shape:
-            self._play_each(loop, arguments)
+        if self._games_alongside:
+            self._games_alongside.play(loop, arguments)
             return
         players, self._cursor[0] = self.players, 0
         with report_as_foul(lambda: f"round {start + self._cursor[0] + 1}"), self.stopwatch:
             players.run(loop, self._cursor, *arguments)
 
-    def _play_each(self, loop: Callable[..., Any], arguments: Sequence[Any]) -> None:
-        """A fault needs no round here, since a batch that has one is played again game by game."""
-        if "players" not in vars(self):
-            self._copy_compiled_learner()
-        rows = (each if isinstance(each, np.ndarray) else repeat(each) for each in arguments)
-        for game, *own in zip(self.games, *rows, strict=False):
-            game.match.before_playing(self.horizon)
-            players = game.players
-            with game.stopwatch:
-                players.run(loop, self._cursor, *own)
-
-    def _copy_compiled_learner(self) -> None:
-        if self.learners_start_alike and not (self.is_adaptive or self._recorder):
-            new_generators = [match.learner_rng for match in self.match.alongside]
-            copies = self.players.copies(self.match.luck.generators("learner"), new_generators)
-            for game, players in zip(self._other_games, copies, strict=False):
-                game.learner, game.players = self.learner, players
-
     def room_for(self, name: str, rounds: int, width: int) -> np.ndarray:
         """A matrix for a loop to `note` moves in. It has no rows unless this name is wanted."""
-        return np.empty((*self.batch_shape, rounds if name in self.match.measured else 0, width))
+        rows = rounds if name in self.match.measured else 0
+        return np.empty((*self.match.batch_shape, rows, width))
 
     def checkpoints(self) -> np.ndarray | None:
         """The rounds to keep in the curves; None for every round that is judged."""
@@ -260,7 +215,7 @@ class Game(ABC):
 
     def guides(self, rounds: np.ndarray) -> Columns:
         """Curves at these rounds that do not depend on the learner: by default, any `floor`."""
-        floor = self.stack([sequence.floor(rounds) for sequence in self.sequences])
+        floor = self.match.stack([sequence.floor(rounds) for sequence in self.match.sequences])
         return {} if floor is None else {"floor": np.asarray(floor, dtype=float)}
 
     def totals(self) -> dict[str, Any]:

@@ -141,7 +141,7 @@ class Ledger:
         start, self.rounds = self.rounds, self.rounds + rounds
         loss, absolute_loss, best = sums = np.empty((3, *paid.shape))
         _account(
-            losses.reshape(games, rounds, -1),
+            losses.reshape(games, *losses.shape[-2:]),
             paid.reshape(games, rounds),
             self._totals.reshape(games, -1),
             self._learner_totals,

@@ -28,7 +28,7 @@ class LedgerGame(Game):
     def __init__(self, match: Match, problem: Problem | None = None) -> None:
         super().__init__(match, problem)
         allowed, promised = (getattr(e, "loss_range", None) for e in (self.twin, self.sequence))
-        self.loss_range = LossRange(allowed, promised, self.batch_shape)
+        self.loss_range = LossRange(allowed, promised, self.match.batch_shape)
         self._observed = 0
 
     @property
@@ -42,7 +42,7 @@ class LedgerGame(Game):
 
     def checked_losses(self, values: Any, start: int, stop: int) -> np.ndarray:
         """`checked_block`, with one pass over the losses for that and for their range."""
-        shape = *self.batch_shape, stop - start, self.dimension
+        shape = *self.match.batch_shape, stop - start, self.dimension
         losses = shaped_block(values, shape, writable=False)
         require_finite(losses, start, self._scoreboard.check_range(losses, start))
         self._observed = stop

@@ -1,6 +1,6 @@
 """A learner and a sequence that are about to meet."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ from bench_core.contracts.problem import Problem
 from bench_core.contracts.quantity import Quantity
 from bench_core.game.luck import Luck
 from bench_core.limits import DEFAULT_HORIZON
+from bench_core.stacking import stacked_or_none
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,20 @@ class Match:
     def batch(self) -> tuple["Match", ...]:
         """This match, and those alongside it."""
         return self, *self.alongside
+
+    @property
+    def batch_shape(self) -> tuple[int, ...]:
+        """What the shapes of a game's arrays begin with: the number of matches, unless it is 1."""
+        return (1 + len(self.alongside),) if self.alongside else ()
+
+    @property
+    def sequences(self) -> list[Any]:
+        """That of each match in the batch."""
+        return [match.sequence for match in self.batch]
+
+    def stack(self, values: Sequence[Any]) -> Any:
+        """From an array, or None, for each match in the batch to one for them all."""
+        return stacked_or_none(values) if self.alongside else values[0]
 
     @property
     def rng(self) -> np.random.Generator:

@@ -19,7 +19,7 @@ Shape = tuple[int, ...]
 class Shifting:
     """The least loss of a sequence of experts with at most `switches` switches."""
 
-    def __init__(self, experts: int, switches: int, batch_shape: Shape = ()) -> None:
+    def __init__(self, experts: int, switches: int, batch_shape: tuple[int, ...] = ()) -> None:
         limits.require_at_most((switches + 1) * experts, limits.STORED_VALUES, "switches × experts")
         self._costs, self._batch = np.zeros((*batch_shape, switches + 1, experts)), batch_shape
 

@@ -20,7 +20,7 @@ class Scoreboard:
         self._game = weakref.proxy(game)  # a cycle would keep the game's arrays after it ends
         most, switches = game.horizon - 1, game.sequence.switches
         theorems_switches = min(getattr(game.twin, "switches", 0), most)
-        experts, batch = game.dimension, game.batch_shape
+        experts, batch = game.dimension, game.match.batch_shape
         self._ledger = Ledger(experts, theorems_switches, game.match.measured, batch)
         self._shifting = None if switches is None else Shifting(experts, min(switches, most), batch)
 

@@ -10,6 +10,7 @@ import numpy as np
 from bench_core.contracts.claims import Claim, title_of
 from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay, NotApplicable
+from bench_core.game.alongside import learners_start_alike
 from bench_core.game.base import Block, Columns, FinalBound, Game
 from bench_core.referee import repeats
 from bench_core.referee.batch import Batch, shared_reason
@@ -205,15 +206,13 @@ class Audit:
             return
         values = {self.claim.name: self._limit}
         values |= {measurer.name: measurer.computed} if measurer.methods else {}
-        first, reasons = self._games[0], []
-        are_all_compiled = all(game.is_compiled for game in self._games[1:])
-        if first.learners_start_alike and are_all_compiled and are_sound_in_any_game(values, first):
+        first, traces, reasons = self._games[0], self.last_traces, []
+        are_alike = learners_start_alike(first) and all(game.is_compiled for game in self._games)
+        if are_alike and are_sound_in_any_game(values, first):
             return
         for place, game in enumerate(self._games):
             own, twin = {name: each[place] for name, each in values.items()}, self._twins.of(place)
-            reasons.append(
-                why_misread(own, twin, game.learner_as_played(), self.last_traces[place])
-            )
+            reasons.append(why_misread(own, twin, game.learner_as_played(), traces[place]))
         self._misreading = agreed(reasons)
 
     def finish(self, curve: Columns, knowledge: Knowledge) -> None:

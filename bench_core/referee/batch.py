@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bench_core.contracts.trace import Trace
+from bench_core.game.alongside import games_of
 from bench_core.game.base import Columns
 from bench_core.referee.entries import Entry
 from bench_core.referee.traces import Traces
@@ -20,7 +21,7 @@ class Batch:
         self.entries = entries
         self.scorers = [each.game for each in entries]
         """The instances that keep the score, one for each entry."""
-        self.games = [game for each in self.scorers for game in each.games]
+        self.games = [game for each in self.scorers for game in games_of(each)]
         self._is_stacked = len(self.games) > len(entries)
 
     def traces(self, given: Sequence[Trace]) -> Traces:

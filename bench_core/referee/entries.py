@@ -1,17 +1,17 @@
 """A game, or a batch that one `Game` plays: the claims that judge it, and its blocks as played."""
 
-from collections.abc import Callable, Iterator, Mapping
+import inspect
+from collections.abc import Iterator, Mapping
 from enum import Enum
 from functools import cache, partial
-from operator import attrgetter
-from typing import Any, get_args, get_type_hints
+from typing import Any
 
 import numpy as np
 
-from bench_core.compiler.players import contract_of
 from bench_core.contracts.claims import Claim, claims_of, line_of, usual_claim
 from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay
+from bench_core.game.alongside import games_of, learners_start_alike
 from bench_core.game.base import Block, Game
 from bench_core.game.delay import outstanding, total_outstanding
 from bench_core.referee.hypotheses import Hypotheses
@@ -35,7 +35,7 @@ class Entry:
             raise FoulPlay(f"the game's constructor ({place}) must call `super().__init__(match)`")
         for match in game.match.batch:
             match.luck.begin_play()
-        if game.batch_shape:
+        if game.match.batch_shape:
             _require_alike(game)
         self.game, self.names = game, names
         self.claims = [each for each in claims_of(game.twin) if only in (None, each.name)]
@@ -45,7 +45,7 @@ class Entry:
         self.hypotheses = [Hypotheses(game, claim, usual) for claim in self.claims]
         self.applying = [each.claim for each in self.hypotheses if not each.rules_out_measuring]
         reads = {name for claim in self.applying for name in claim.reads}
-        self.recorders = [each.record_attributes(reads) for each in game.games] if reads else []
+        self.recorders = [each.record_attributes(reads) for each in games_of(game)] if reads else []
 
     @property
     def may_stream(self) -> bool:
@@ -57,7 +57,7 @@ class Entry:
         """Play the game. Each block gets what every trace has, and meets the hypotheses."""
         game, delay = self.game, self.game.problem.delay
         for place, (trace, reported, judged) in enumerate(game.blocks()):
-            if not place and (mistake := _mistake_in(trace, reported, game.batch_shape)):
+            if not place and (mistake := _mistake_in(trace, reported, game.match.batch_shape)):
                 where = line_of(type(game).blocks)
                 raise FoulPlay(f"the game's `blocks` ({where}) yields {mistake}")
             rounds = trace.read("rounds")
@@ -71,18 +71,24 @@ class Entry:
 
 def _require_alike(game: Game) -> None:
     """A game reads what its sequences and its twins declare from the first of them."""
-    agreed([*map(_declarations(game.sequence.__class__), game.sequences)])
-    if not game.learners_start_alike:
-        declared = _declarations(game.twin.__class__)
-        agreed([(declared(each.twin), claims_of(each.twin)) for each in game.games])
+    agreed([*map(_declared_by, game.match.sequences)])
+    if not learners_start_alike(game):
+        agreed([(_declared_by(each.twin), claims_of(each.twin)) for each in games_of(game)])
+
+
+def _declared_by(player: Any) -> list[Any]:
+    return [getattr(player, name, None) for name in _declared_names(player.__class__)]
 
 
 @cache
-def _declarations(player: type) -> Callable[[Any], Any]:
-    """Reads the attributes of its contract, except arrays, which a game takes from each player."""
-    hints = get_type_hints(contract_of(player))
-    names = (name for name, hint in hints.items() if np.ndarray not in (hint, *get_args(hint)))
-    return attrgetter(*names)
+def _declared_names(cls: type) -> set[str]:
+    """The attributes that its classes name, except arrays, which a game takes from each player."""
+    names, arrays = set[str](), set[str]()
+    for base in cls.__mro__:
+        hints = inspect.get_annotations(base)
+        names |= hints.keys() | {n for n, v in vars(base).items() if not hasattr(v, "__get__")}
+        arrays |= {name for name, hint in hints.items() if "ndarray" in str(hint).lower()}
+    return {name for name in names - arrays if not name.startswith("_")}
 
 
 def _mistake_in(trace: Any, reported: Mapping[str, Any], batch: tuple[int, ...]) -> str | None:

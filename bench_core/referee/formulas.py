@@ -9,6 +9,7 @@ import numpy as np
 from bench_core.contracts.claims import require_one_limit
 from bench_core.contracts.trace import Trace
 from bench_core.errors import NotApplicable, describe
+from bench_core.game.alongside import learners_start_alike
 from bench_core.game.base import Game
 from bench_core.referee.traces import Traces
 from bench_core.stacking import Apart, agreed, of_each, stacked_or_none
@@ -71,7 +72,7 @@ class Twins:
 
     def __init__(self, games: Sequence[Game]) -> None:
         self._games, self.first = games, games[0].twin
-        self._are_alike = games[0].learners_start_alike
+        self._are_alike = learners_start_alike(games[0])
 
     def of(self, game: int) -> Any:
         return self.first if self._are_alike else self._games[game].twin

@@ -26,7 +26,7 @@ class Hypotheses:
         self.own_range: LossRange | None = None
         """The game checks the learner's usual range. This is for a claim that declares another."""
         if claim.loss_range != usual.loss_range:
-            self.own_range = LossRange(claim.loss_range, batch_shape=game.batch_shape)
+            self.own_range = LossRange(claim.loss_range, batch_shape=game.match.batch_shape)
 
     @property
     def known_failure(self) -> str | None:

@@ -9,6 +9,7 @@ from itertools import chain, islice, zip_longest
 from typing import Any
 
 from bench_core.errors import FoulPlay, NotMeasured, WideBracket, warn
+from bench_core.game.alongside import games_of
 from bench_core.game.base import Block, Columns, Game
 from bench_core.records import changed
 from bench_core.referee import remembered, repeats
@@ -49,8 +50,8 @@ def referee(
     """Play some games and judge every claim, or `only` one. With `record`, moves are kept too.
 
     A claim is evaluated on the whole game, unless it declares that blocks will do, or the game is
-    too large to hold. Games are played again if a claim turns out to need another name,
-    and later games of that `kind` then have a move at once. Several games may raise `Apart`.
+    too large to hold. Games are played again if a claim turns out to need another name. If that is
+    a move, later games of that `kind` keep it at once. Several games may raise `Apart`.
     """
     names, too_large, moves = set(wanted), None, remembered.moves_read(kind, only)
     while True:
@@ -67,7 +68,7 @@ def referee(
             outcome, traces = _judged(batch, audits, streams, was_cut=bool(too_large))
         except NotMeasured as late:
             late_moves = {*late.args} & {*entry.game.moves} - moves
-            if len(new_games) == len(entry.game.games) == 1:
+            if len(new_games) == len(games_of(entry.game)) == 1:
                 names |= {*entry.names, *late.args}
             elif not late_moves:  # unlike a move, another name may become a column
                 raise Apart from None
@@ -100,7 +101,7 @@ def _whole(entry: Entry, begun: list[Block], rest: Iterator[Block]) -> Iterator[
         begun += islice(rest, 1)
         if len(begun) == 1:
             return iter(begun)
-    require_alone(game.games)
+    require_alone(games_of(game))
     # This rehearsal only finds the names to hold. One that it misses costs a replay.
     for audit in _audits(Batch([entry]), Twins([changed(game, twin=game.new_twin())]), True):
         with suppress(Exception), warnings.catch_warnings(action="ignore"):

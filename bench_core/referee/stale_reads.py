@@ -55,7 +55,7 @@ def are_sound_in_any_game(methods: Iterable[str], game: Game) -> bool:
     return all(
         _reads_only_what_is_unchanged(method, game.twin, played)
         and all(
-            game.players.cannot_change(played, *read)
+            game.players._cannot_change(played, *read)
             for read in _attributes_read(game.twin.__class__, method) or ()
         )
         for method in methods

@@ -17,9 +17,7 @@ def build_frames(batches: Iterable[Outcomes], run_ids: Iterable[str]) -> dict[st
     Each has its runs in the order of `run_ids`, which may name more.
     """
     place_of = {run_id: place for place, run_id in enumerate(run_ids)}
-    finished = sorted(
-        batches, key=lambda each: min(map(place_of.__getitem__, each.values("run_id")))
-    )
+    finished = sorted(batches, key=lambda each: min(place_of[n] for n in each.values("run_id")))
     wholes = [each.together for each in finished]
     rows = [each.row for each in wholes]
 
@@ -51,24 +49,25 @@ def _column(name: str, values: list[Any]) -> "pd.Series[Any]":
 def _long_table(
     name: str, runs: pd.DataFrame, batches: list[Outcomes], order: np.ndarray
 ) -> pd.DataFrame:
-    """One table of all the runs, end to end in this order. Each row says which run it is of."""
+    """One table of all the runs, end to end. Each row says which run it belongs to.
+
+    `runs` lists them as the batches do, and `order` has their places in the order that is wanted.
+    """
     parts = [each.together.tables.get(name, {}) for each in batches]
-    shapes = [
-        (len(b), next((v.shape[-1] for v in p.values()), 0))
-        for b, p in zip(batches, parts, strict=True)
-    ]
-    counts, sizes = np.array(shapes, dtype=int).reshape(-1, 2).T
-    owners = np.arange(len(runs)).repeat(sizes.repeat(counts))
+    counts = np.array([len(each) for each in batches], int)
+    lengths = np.array([next((v.shape[-1] for v in part.values()), 0) for part in parts], int)
+    owners = np.arange(len(runs)).repeat(lengths.repeat(counts))
     rows = np.argsort(order)[owners].argsort(kind="stable")
     identity = runs[["run_id", *PAIR, "repeat"]]
     identity = identity.astype(dict.fromkeys(["run_id", *PAIR[:4]], "category"))
     table = identity.take(owners[rows]).reset_index(drop=True)
     usual = ["round", *IN_EVERY_CURVE, "measured", "bound"] if name == "curves" else []
-    ends = (counts * sizes).cumsum().tolist()
+    values = np.empty(len(rows))
+    pieces = np.split(values, (counts * lengths).cumsum())
+    of_batches = [piece.reshape(count, -1) for piece, count in zip(pieces, counts, strict=False)]
     for column in dict.fromkeys([*usual, *(column for part in parts for column in part)]):
-        values = np.empty(len(rows))
-        for part, shape, start, stop in zip(parts, shapes, [0, *ends], ends, strict=False):
-            values[start:stop].reshape(shape)[:] = part.get(column, np.nan)
+        for part, room in zip(parts, of_batches, strict=True):
+            room[:] = part.get(column, np.nan)
         table[column] = values.take(rows)
     return table.astype({"round": "int64"}) if name == "curves" else table
 

@@ -15,6 +15,7 @@ from bench_core.runner.one_run import Playing, execute, execute_together
 from bench_core.runner.single import single_run
 from bench_core.settings.experts.game import ExpertsGame
 from tests.runner.test_batches import timeless
+from tests.support import ROOT
 
 
 def repeats(learner, sequence="iid-losses", count=6):
@@ -269,3 +270,24 @@ def test_a_subclass_of_a_game_plays_one_match_unless_it_says_otherwise():
         pass
 
     assert ExpertsGame.plays_batches and not Derived.plays_batches and not Game.plays_batches
+
+
+@pytest.mark.parametrize("top", ["1.0", "1 + setup.rng.random()"])
+def test_the_manuals_game_for_batches_scores_as_its_game_for_one_match(top, tmp_path):
+    blocks = (ROOT / "docs" / "settings.md").read_text().split("```python")
+    single, for_batches = (each.partition("```")[0] for each in blocks[1:3])
+    single += (
+        "class Rich(Buyers):\n    def __init__(self, setup):\n"
+        f"        self.setup, self.top = setup, {top}\n"
+    )
+    derived = for_batches[for_batches.index("class ") :]
+    batched = single.replace("SETTING =", f"{derived}\nSETTING =")
+    batched = batched.replace("Buyers, Pricing)", "Buyers, PricingInBatches)")
+    revenues = []
+    for name, text in {"single": single, "batched": batched}.items():
+        (path := tmp_path / f"{name}.py").write_text(text.replace('"pricing"', f'"{name}"'))
+        found = in_any_batches(f"{path}:Fixed", f"{path}:Rich")
+        revenues.append([(each.revenue, each.lost_revenue, each.bound) for each in found])
+    assert revenues[0] == revenues[1] and len(set(revenues[0])) > 4
+    batches = Batching().batches(repeats(f"{path}:Fixed", f"{path}:Rich"), cells=1)
+    assert max(map(len, batches)) == (6 if top == "1.0" else 1)

@@ -44,14 +44,14 @@ class AdviceGame(LedgerGame):
         return expected_sizes(self)
 
     def play_block(self, start: int, stop: int) -> dict[str, np.ndarray]:
-        rounds = *self.batch_shape, stop - start
+        rounds = *self.match.batch_shape, stop - start
         predictions = np.empty(rounds)
         if self.is_adaptive:
             advice, labels = np.empty((*rounds, self.dimension)), np.empty(rounds)
             self.play(play_labeller, start, advice, labels, predictions, _PROBABILITY)
         else:
-            blocks = (sequence.block(start, stop) for sequence in self.sequences)
-            advice, labels = map(self.stack, zip(*blocks, strict=True))
+            blocks = (sequence.block(start, stop) for sequence in self.match.sequences)
+            advice, labels = map(self.match.stack, zip(*blocks, strict=True))
             advice = checked_block(advice, start, *rounds, self.dimension)
             labels = checked_block(labels, start, *rounds)
         require_among(advice, start, 0, 1, "advice")
@@ -59,13 +59,8 @@ class AdviceGame(LedgerGame):
         if not self.is_adaptive:
             self.play(play_examples, start, advice, labels.astype(int), predictions, _PROBABILITY)
         losses, paid = np.abs(advice - labels[..., None]), np.abs(predictions - labels)
-        return {
-            "losses": losses,
-            "paid": paid,
-            "plays": predictions,
-            "advice": advice,
-            "targets": labels,
-        }
+        moves = {"plays": predictions, "advice": advice, "targets": labels}
+        return {"losses": losses, "paid": paid, **moves}
 
     def blocks(self) -> Iterator[Block]:
         for trace, reported, _ in super().blocks():

@@ -48,7 +48,7 @@ class GameWithArms(Game):
     def __init__(self, match: Match, problem: Problem, arms: int, numbers_per_round: int) -> None:
         super().__init__(match, problem)
         self.arms, self._numbers_per_round = arms, numbers_per_round
-        batch = self.batch_shape
+        batch = self.match.batch_shape
         self._range = LossRange(self.twin.reward_range, _promised_rewards(self.sequence), batch)
         self._pulls = np.zeros((*batch, arms))
         for each in match.batch:

@@ -39,25 +39,26 @@ class ExpertsGame(LedgerGame):
     def _last_move(self) -> np.ndarray:
         """It has no entries unless the adversary is shown it."""
         shown = 0 if self.shows_present_move else self.dimension
-        return np.full((*self.batch_shape, shown), 1 / self.dimension)
+        return np.full((*self.match.batch_shape, shown), 1 / self.dimension)
 
     def play_block(self, start: int, stop: int) -> dict[str, np.ndarray]:
-        shape = *self.batch_shape, stop - start, self.dimension
+        match = self.match
+        shape = *match.batch_shape, stop - start, self.dimension
         paid, plays = np.empty(shape[:-1]), self.room_for("plays", *shape[-2:])
         if self.is_adaptive:
             losses = np.zeros(shape)
             self.play(_play_adversary, start, losses, paid, plays, self._last_move)
         else:
-            block = self.stack([sequence.block(start, stop) for sequence in self.sequences])
+            block = match.stack([sequence.block(start, stop) for sequence in match.sequences])
             losses = self.checked_losses(block, start, stop)
             self.play(_play_losses, start, losses, paid, plays)
         return {"losses": losses, "paid": paid, "plays": plays}
 
     def blocks(self) -> Iterator[Block]:
-        means = self.stack([getattr(each, "mean_losses", None) for each in self.sequences])
-        means = (
-            None if means is None else checked_block(means, 0, *self.batch_shape, self.dimension)
-        )
+        match = self.match
+        means = match.stack([getattr(each, "mean_losses", None) for each in match.sequences])
+        if means is not None:
+            means = checked_block(means, 0, *match.batch_shape, self.dimension)
         known = {
             "means": lambda: means,
             "gaps": lambda: None if means is None else means - means.min(axis=-1, keepdims=True),
