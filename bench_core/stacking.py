@@ -5,8 +5,8 @@ wherever a decision is taken, all the games must agree on it.
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -69,6 +69,20 @@ def stacked_or_none(arrays: Sequence[Any]) -> np.ndarray | None:
     return None if agreed([each is None for each in arrays]) else stacked(arrays)
 
 
+def stacked_in_turn(arrays: Iterator[Any], count: int) -> np.ndarray | None:
+    """As `stacked_or_none`, but each is copied before the next is made, perhaps in its buffer."""
+    if (first := next(arrays)) is None:
+        return stacked_or_none([None, *arrays])
+    first = np.asarray(first)
+    together = np.empty((count, *first.shape), first.dtype)
+    together[0] = first
+    for place, array in enumerate(map(np.asarray, arrays), start=1):
+        if (array.shape, array.dtype) != (first.shape, first.dtype):
+            raise Apart
+        together[place] = array
+    return together
+
+
 def agreed_array(arrays: Sequence[Any]) -> Any:
     """The one array, or None, that all the games have."""
     together = stacked_or_none(arrays) if len(arrays) > 1 else None
@@ -96,21 +110,26 @@ def by_name(tables: Sequence[Mapping[str, Any]], join: Callable[[Any], Value]) -
     return {name: join([t[name] for t in tables]) for name in agreed([[*t] for t in tables])}
 
 
-def of_each(function: Callable[..., Value], *arguments: Iterable[Any]) -> list[Value]:
-    """A plugin's function, called for each game. An error is raised if all the games have it."""
-    results, errors = [], []
-    for each in zip(*arguments, strict=True):
-        try:
-            results.append(function(*each))
-        except Exception as error:
-            errors.append(error)
-    if not errors:
-        return results
-    agreed([(type(error), str(error)) for error in errors] + [None] * len(results))
+def attempt(function: Callable[..., Value], *arguments: Any) -> Value | Exception:
+    """What a plugin's function gives for one game, or the error that it raises."""
     try:
-        raise errors[0]
+        return function(*arguments)
+    except Exception as error:
+        return error
+
+
+def results_of(attempts: list[Value | Exception]) -> list[Value]:
+    """Of an `attempt` for each game. An error is raised if all the games have it."""
+    if not agreed([isinstance(e, Exception) and (type(e), str(e)) for e in attempts]):
+        return cast(list[Value], attempts)
+    try:
+        raise cast(Exception, attempts[0])
     finally:
-        errors.clear()  # the traceback holds this frame, and a cycle would keep the games' arrays
+        attempts.clear()  # the traceback holds this frame, and a cycle would keep the games' arrays
+
+
+def of_each(function: Callable[[Any], Value], games: Iterable[Any]) -> list[Value]:
+    return results_of([attempt(function, each) for each in games])
 
 
 def columns_of(rows: Sequence[Mapping[str, Any]]) -> Mapping[str, Any]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from bench_core.compiler.handles import Handle
 from bench_core.compiler.packing import generator_words, release_arrays
+from bench_core.seeding import bits_of
 
 _MOST_BYTES = 2**24
 
@@ -33,15 +34,17 @@ class Copies:
         """
         parts, count = list(dict.fromkeys(handle.parts())), 1 + len(new_generators)
         memory = [*(part.words for part in parts), *(a for part in parts for a in part.arrays)]
-        held = {rng.bit_generator for part in parts for rng in part.generators.values()}
-        is_unknown = len(held) > 1 or not held <= {rng.bit_generator for rng in own_generators}
+        held = {bits_of(rng) for part in parts for rng in part.generators.values()}
+        is_unknown = len(held) > 1 or not held <= {bits_of(rng) for rng in own_generators}
         if is_unknown or count * sum(array.nbytes for array in memory) > _MOST_BYTES:
             raise CannotCopy
-        self._memory = [(array, array[None].repeat(count, axis=0)) for array in memory]
+        rows_of = {id(array): array[None].repeat(count, axis=0) for array in memory}
+        self._memory = [(array, rows_of[id(array)]) for array in memory]
         self._generators = [make() for make in new_generators if held]
         self._playing = [0]
         words = np.array([generator_words(rng) for rng in self._generators], np.uint64)
-        for part, (_, rows) in zip(parts, self._memory, strict=False):
+        for part in parts:
+            rows = rows_of[id(part.words)]
             for offset in part.generators:
                 rows[1:, offset : offset + words.shape[1]] = words
             if part.owners:

@@ -25,6 +25,7 @@ from bench_core.compiler.inheritance import without_super
 from bench_core.compiler.recorder import Recorder
 from bench_core.compiler.references import loaded_digest
 from bench_core.compiler.state import GENERATOR_WORDS, Field, State
+from bench_core.seeding import bits_of
 from bench_core.sources.bytecode import code_objects
 from bench_core.sources.dependencies import digest
 
@@ -205,7 +206,7 @@ def _in_classes(
 
 
 def generator_words(rng: np.random.Generator) -> list[int]:
-    interface = _pointer_in(rng.bit_generator.capsule, b"BitGenerator")
+    interface = _pointer_in(bits_of(rng).capsule, b"BitGenerator")
     return (ctypes.c_uint64 * len(GENERATOR_WORDS)).from_address(interface)[:]
 
 

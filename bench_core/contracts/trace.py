@@ -147,7 +147,9 @@ class Trace:
 
     def _derived(self, read: Callable[[str], Any]) -> "Trace":
         """A trace of the same class and names, whose values come from `read`."""
-        return changed(self, _values={}, _lazy=_Readers(self, read), _listeners=())
+        derived = type(self)({})
+        derived._lazy, derived._constants = _Readers(self, read), self._constants
+        return derived
 
     if not TYPE_CHECKING:
 

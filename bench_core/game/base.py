@@ -215,8 +215,9 @@ class Game(ABC):
 
     def guides(self, rounds: np.ndarray) -> Columns:
         """Curves at these rounds that do not depend on the learner: by default, any `floor`."""
-        floor = self.match.stack([sequence.floor(rounds) for sequence in self.match.sequences])
-        return {} if floor is None else {"floor": np.asarray(floor, dtype=float)}
+        floors = (each.floor(rounds) for each in (self.sequence, *self.match.sequences[1:]))
+        curves = (None if each is None else np.full(len(rounds), each, float) for each in floors)
+        return {} if (floor := self.match.stack(curves)) is None else {"floor": floor}
 
     def totals(self) -> dict[str, Any]:
         """The setting's own columns, once the game is over."""

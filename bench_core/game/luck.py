@@ -12,6 +12,8 @@ from typing import Any, Literal
 import numpy as np
 import rich.style  # noqa: F401  # its import draws a number, which must not fall within a game
 
+from bench_core.seeding import Generator
+
 Role = Literal["sequence", "order", "learner", "move"]
 """Who draws: the sequence, the referee as it arranges the sequence, the learner, or the referee
 as it draws the learner's move."""
@@ -24,7 +26,7 @@ class Luck:
 
     def __init__(
         self,
-        make_referees: Callable[[], np.random.Generator],
+        make_referees: Callable[[], Generator],
         unseen: Mapping[Role, str] | None = None,
         has_fixed_seed: bool = False,
         watches_globals: bool = True,
@@ -36,19 +38,19 @@ class Luck:
         global generators for all its games, which then need not.
         """
         self.unseen, self.has_fixed_seed = unseen or {}, has_fixed_seed
-        self._watched: list[tuple[Role, np.random.Generator, Any]] = []
+        self._watched: list[tuple[Role, Generator, Any]] = []
         self._noted: set[Role] = set()
         self._make_referees = make_referees
-        self._referees: np.random.Generator | None = None
+        self._referees: Generator | None = None
         self._referees_role: Role | None = "order"
         self._global_state = global_state() if watches_globals else None
 
-    def watch(self, role: Role, rng: np.random.Generator) -> np.random.Generator:
-        self._watched.append((role, rng, _state(rng)))
+    def watch(self, role: Role, rng: Generator) -> Generator:
+        self._watched.append((role, rng, rng.position()))
         return rng
 
     @property
-    def referees(self) -> np.random.Generator:
+    def referees(self) -> Generator:
         """The referee's own generator."""
         if self._referees is None:
             self._referees = self._make_referees()
@@ -77,29 +79,24 @@ class Luck:
         if not self._noted.isdisjoint(roles):
             return True
         for role, rng, first in self._watched:
-            if role in roles and _state(rng) != first:
+            if role in roles and rng.position() != first:
                 self._noted.add(role)
                 return True
         return False
 
-    def generators(self, role: Role) -> list[np.random.Generator]:
+    def generators(self, role: Role) -> list[Generator]:
         """Those that it has been given so far."""
         return [rng for owner, rng, _ in self._watched if owner == role]
 
-    def states(self, role: Role) -> list[Any]:
+    def positions(self, role: Role) -> list[Any]:
         """Two of these are equal if it has drawn nothing between them."""
-        return [_state(rng) for rng in self.generators(role)]
+        return [rng.position() for rng in self.generators(role)]
 
     def may_vary(self, *roles: Role) -> bool:
         """Whether any of these can do something else in another repeat."""
         if not self.unseen.keys().isdisjoint(roles) or self.has_drawn(*roles):
             return True
         return self._global_state is not None and global_state() != self._global_state
-
-
-def _state(rng: np.random.Generator) -> Any:
-    seeds: Any = rng.bit_generator.seed_seq
-    return rng.bit_generator.state, seeds.n_children_spawned
 
 
 def global_state() -> Any:

@@ -1,6 +1,6 @@
 """A learner and a sequence that are about to meet."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +10,7 @@ from bench_core.contracts.problem import Problem
 from bench_core.contracts.quantity import Quantity
 from bench_core.game.luck import Luck
 from bench_core.limits import DEFAULT_HORIZON
-from bench_core.stacking import stacked_or_none
+from bench_core.stacking import stacked_in_turn
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Match:
     """Builds another learner, by whose theorems this one is judged."""
     alongside: tuple["Match", ...] = ()
     """For a game that `plays_batches`: the other matches, which have their own sequences."""
-    before_playing: Callable[[int], object] = int
+    before_playing: Callable[[int], object] = lambda rounds: None
     """Given its rounds as its turn comes in a batch, so that a hang or a crash is its own."""
 
     @property
@@ -60,9 +60,13 @@ class Match:
         """That of each match in the batch."""
         return [match.sequence for match in self.batch]
 
-    def stack(self, values: Sequence[Any]) -> Any:
-        """From an array, or None, for each match in the batch to one for them all."""
-        return stacked_or_none(values) if self.alongside else values[0]
+    def stack(self, values: Iterable[Any]) -> Any:
+        """From an array, or None, for each match in the batch to one for them all.
+
+        Give it a generator, so that each is copied before a sequence can reuse its buffer.
+        """
+        each = iter(values)
+        return stacked_in_turn(each, 1 + len(self.alongside)) if self.alongside else next(each)
 
     @property
     def rng(self) -> np.random.Generator:

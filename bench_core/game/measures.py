@@ -107,7 +107,7 @@ def _worst_intervals(
 
 
 def _running(
-    increment: Measure, kind: Callable[[Shape], RunningSum | RunningMax] = RunningSum
+    increment: Measure, kind: type[RunningSum | RunningMax] = RunningSum
 ) -> Callable[[int, int, Shape], Measure]:
     def begin(experts: int, switches: int, batch: Shape) -> Measure:
         accumulate = kind(batch)
@@ -124,7 +124,7 @@ MEASURES: dict[str, Callable[[int, int, Shape], Measure]] = {
     "expert_squared_loss": _running(lambda losses, _: squares(losses)),
     "highest_loss": _running(lambda losses, _: losses.max(axis=-1)),
     "lowest_loss": _running(lambda losses, _: losses.min(axis=-1)),
-    "largest_range": _running(lambda losses, _: np.ptp(losses, axis=-1), lambda _: RunningMax()),
+    "largest_range": _running(lambda losses, _: np.ptp(losses, axis=-1), RunningMax),
     "squared_range": _running(lambda losses, _: squares(np.ptp(losses, axis=-1))),
     "squared_change_range": _squared_change_range,
     "leader_changes": _leader_changes,

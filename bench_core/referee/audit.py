@@ -211,7 +211,8 @@ class Audit:
         if are_alike and are_sound_in_any_game(values, first):
             return
         for place, game in enumerate(self._games):
-            own, twin = {name: each[place] for name, each in values.items()}, self._twins.of(place)
+            own = {name: each[place] for name, each in values.items()}
+            twin = self._twins.standing_for(place)
             reasons.append(why_misread(own, twin, game.learner_as_played(), traces[place]))
         self._misreading = agreed(reasons)
 

@@ -1,9 +1,8 @@
 """A game, or a batch that one `Game` plays: the claims that judge it, and its blocks as played."""
 
-import inspect
 from collections.abc import Iterator, Mapping
 from enum import Enum
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,11 @@ import numpy as np
 from bench_core.contracts.claims import Claim, claims_of, line_of, usual_claim
 from bench_core.contracts.trace import Trace
 from bench_core.errors import FoulPlay
-from bench_core.game.alongside import games_of, learners_start_alike
+from bench_core.game.alongside import games_of
 from bench_core.game.base import Block, Game
 from bench_core.game.delay import outstanding, total_outstanding
 from bench_core.referee.hypotheses import Hypotheses
-from bench_core.stacking import agreed
+from bench_core.referee.likeness import Likeness
 
 
 class NoClaim(Enum):
@@ -35,8 +34,7 @@ class Entry:
             raise FoulPlay(f"the game's constructor ({place}) must call `super().__init__(match)`")
         for match in game.match.batch:
             match.luck.begin_play()
-        if game.match.batch_shape:
-            _require_alike(game)
+        self._likeness = Likeness(game) if game.match.alongside else None
         self.game, self.names = game, names
         self.claims = [each for each in claims_of(game.twin) if only in (None, each.name)]
         usual = usual_claim(game.twin)
@@ -66,29 +64,9 @@ class Entry:
             block = Block(trace._noting(self.names), reported, judged)
             for each in self.hypotheses:
                 each.observe(block)
+            if self._likeness:
+                self._likeness.require_still()
             yield block
-
-
-def _require_alike(game: Game) -> None:
-    """A game reads what its sequences and its twins declare from the first of them."""
-    agreed([*map(_declared_by, game.match.sequences)])
-    if not learners_start_alike(game):
-        agreed([(_declared_by(each.twin), claims_of(each.twin)) for each in games_of(game)])
-
-
-def _declared_by(player: Any) -> list[Any]:
-    return [getattr(player, name, None) for name in _declared_names(player.__class__)]
-
-
-@cache
-def _declared_names(cls: type) -> set[str]:
-    """The attributes that its classes name, except arrays, which a game takes from each player."""
-    names, arrays = set[str](), set[str]()
-    for base in cls.__mro__:
-        hints = inspect.get_annotations(base)
-        names |= hints.keys() | {n for n, v in vars(base).items() if not hasattr(v, "__get__")}
-        arrays |= {name for name, hint in hints.items() if "ndarray" in str(hint).lower()}
-    return {name for name in names - arrays if not name.startswith("_")}
 
 
 def _mistake_in(trace: Any, reported: Mapping[str, Any], batch: tuple[int, ...]) -> str | None:

@@ -1,7 +1,7 @@
 """Evaluating a function of the trace, such as a bound, and noting which names it reads."""
 
-import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from bench_core.errors import NotApplicable, describe
 from bench_core.game.alongside import learners_start_alike
 from bench_core.game.base import Game
 from bench_core.referee.traces import Traces
-from bench_core.stacking import Apart, agreed, of_each, stacked_or_none
+from bench_core.stacking import Value, agreed, attempt, results_of, stacked_or_none
 
 
 class NeedsWholeGame(BaseException):
@@ -68,36 +68,41 @@ class Formula:
 
 
 class Twins:
-    """The instances that state the claims of a batch. The first may stand for them all."""
+    """The instances that state the claims of a batch.
+
+    The first stands for them all, for as long as its methods draw no number and read the same in
+    every trace. After that each game has its own, on which the calls that it missed are made up.
+    """
 
     def __init__(self, games: Sequence[Game]) -> None:
         self._games, self.first = games, games[0].twin
         self._are_alike = learners_start_alike(games[0])
+        self._missed: list[Callable[[int, Any], Any]] = []
 
-    def of(self, game: int) -> Any:
-        return self.first if self._are_alike else self._games[game].twin
+    def standing_for(self, game: int) -> Any:
+        """One that is as this game's twin would be, and that must be left so."""
+        return self.first if self._are_alike else self.own(game)
 
-    def each_games_own(self) -> list[Any]:
-        """From now on the first stands only for itself."""
-        self._are_alike = False
-        return [game.twin for game in self._games]
-
-    def to_evaluate(self, reads_the_same: Callable[[], bool]) -> Iterator[int]:
-        """The games for which to call a method: the first, and the others if they could differ.
-
-        They cannot if it `reads_the_same` in every trace, draws no number and stores nothing.
-        """
-        if not self._are_alike:
-            yield from range(len(self._games))
-            return
-        luck, attributes = self._games[0].match.luck, vars(self.first)
-        states, values = luck.states("learner"), [*attributes.values()]
-        yield 0
-        is_unchanged = len(values) == len(attributes) and luck.states("learner") == states
-        is_unchanged = is_unchanged and all(map(operator.is_, values, attributes.values()))
-        if not (is_unchanged and reads_the_same()):
+    def own(self, game: int) -> Any:
+        if self._are_alike:
             self._are_alike = False
-            yield from range(1, len(self._games))
+            for call, other in product(self._missed, range(1, len(self._games))):
+                attempt(call, other, self._games[other].twin)
+            self._missed.clear()
+        return self._games[game].twin
+
+    def results(
+        self, call: Callable[[int, Any], Value], reads_the_same: Callable[[], bool]
+    ) -> list[Value]:
+        """Of a call with each game's place and twin; or only the first's, if all are the same."""
+        luck = self._games[0].match.luck
+        before = self._are_alike and luck.positions("learner")
+        attempts = [attempt(call, 0, self.first)]
+        if self._are_alike and luck.positions("learner") == before and reads_the_same():
+            self._missed.append(call)
+        else:
+            attempts += [attempt(call, n, self.own(n)) for n in range(1, len(self._games))]
+        return results_of(attempts)
 
 
 class Formulas:
@@ -105,28 +110,27 @@ class Formulas:
 
     def __init__(self, twins: Twins, method_of: Callable[[Any], Any], is_whole: bool) -> None:
         self._twins, self._method_of, self._is_whole = twins, method_of, is_whole
-        self._each: list[Formula] = []
+        self._each: dict[int, Formula] = {}
 
     def method(self, game: int) -> Any:
-        return self._method_of(self._twins.of(game))
+        return self._method_of(self._twins.own(game))
 
     @property
     def names_read(self) -> set[str]:
-        return agreed([each.names_read for each in self._each] or [set()])
+        return agreed([each.names_read for each in self._each.values()] or [set()])
 
     def __call__(self, traces: Traces) -> np.ndarray | None:
         """With a row for each game."""
-        is_first_block = not self._each
+        # With `self` in it, `evaluate` would make a cycle, which keeps the traces after the game.
+        formulas, method_of, is_whole = self._each, self._method_of, self._is_whole
 
-        def evaluate(game: int) -> np.ndarray | None:
-            if is_first_block:
-                self._each.append(Formula(self.method(game), self._is_whole))
-            elif game == len(self._each):  # this twin has missed the earlier blocks
-                raise Apart
-            return self._each[game](traces[game])
+        def evaluate(game: int, twin: Any) -> np.ndarray | None:
+            if game not in formulas:
+                formulas[game] = Formula(method_of(twin), is_whole)
+            return formulas[game](traces[game])
 
-        games = self._twins.to_evaluate(lambda: traces.agree_on(self._each[0].names_read))
-        values = stacked_or_none(of_each(evaluate, games))
+        results = self._twins.results(evaluate, lambda: traces.agree_on(self.names_read))
+        values = stacked_or_none(results)
         if values is None or len(values) == len(traces):
             return values
         return values.repeat(len(traces), axis=0)

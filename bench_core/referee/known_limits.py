@@ -4,6 +4,7 @@ A test of a mean must allow for a rare lucky game, or a rare disaster. So it nee
 for the games that were not seen, and the games that were seen cannot give them.
 """
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from itertools import cycle
@@ -198,7 +199,7 @@ def limits_of_results(
 
 def _tightest(sign: int, value: float | None, *ends: float) -> float | None:
     """Of the limits that this value has not passed. The lower ones come negated."""
-    if value is None:
+    if value is None or not any(map(math.isfinite, ends)):
         return None
     reached = sign * value - OF_OWN_SIZE * abs(value)
     kept = [end for end in ends if reached <= end < np.inf]

@@ -47,12 +47,10 @@ class Measurer:
         self.name, self._records = name, records_of(game)
         self._usual = usual_quantity(twins.first.__class__)
         self.methods: Formulas | None = None
-        self._namesakes: list[Any] = []
-        has_method = _method_named(name, twins.first, trace) is not None
-        if has_method and name in trace:
-            self._namesakes = [getattr(twin, name) for twin in twins.each_games_own()]
-        elif has_method:
-            self.methods = Formulas(twins, lambda twin: getattr(twin, name), is_whole)
+        self._namesakes: Formulas | None = None
+        if _method_named(name, twins.first, trace) is not None:
+            methods = Formulas(twins, lambda twin: getattr(twin, name), is_whole)
+            self.methods, self._namesakes = (None, methods) if name in trace else (methods, None)
         self.computed = np.empty(0)
         """What the methods gave for the latest block."""
         # A setting that declares nothing does not say what its bracket is of, so it may be of this.
@@ -65,7 +63,8 @@ class Measurer:
         values, widths = traces.stacked(self.name), _widths(traces, self.quantity)
         totals = self._totals_of(traces, self.name)
         rounding = rounding_of_totals(totals, traces.rounds, len(traces))
-        for game, namesake in enumerate(self._namesakes):
+        namesakes = map(self._namesakes.method, range(len(traces))) if self._namesakes else ()
+        for game, namesake in enumerate(namesakes):
             if not _agrees(namesake, traces[game], values[game], rounding[game]):
                 raise FoulPlay(
                     f"a claim limits `{self.name}`, which is a name in the trace, and also a "

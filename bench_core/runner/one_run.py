@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from bench_core import clock
 from bench_core.contracts.problem import Problem, Setup
 from bench_core.errors import (
@@ -32,13 +30,13 @@ from bench_core.referee.outcomes import Outcomes
 from bench_core.registry import pairing
 from bench_core.registry.specs import THEOREM, Spec, built
 from bench_core.runner import compiled_guard, shared_state
-from bench_core.seeding import generator_for
+from bench_core.seeding import Generator, generator_for
 from bench_core.sources.own_randomness import OwnRandomness, own_randomness
 from bench_core.stacking import Apart, agreed, columns_of, require_alone
 from bench_core.suite.runs import Run
 
 
-def generator(run: Run, role: str, spec: Spec) -> np.random.Generator:
+def generator(run: Run, role: str, spec: Spec) -> Generator:
     """A stream that depends on the class but not its parameters, so that sweeps are paired too."""
     name = zlib.crc32(f"{role} {spec.cls.__name__}".encode())
     return generator_for(name, run.repeat, run.seed)

@@ -32,7 +32,7 @@ def timeless(outcome):
 
 def together(learner, sequence):
     """Some repeats as a batch, and each by itself."""
-    runs = [single_run(learner, sequence, 30, repeat=n) for n in range(8)]
+    runs = [single_run(learner, sequence, 30, repeat=n) for n in range(1, 9)]
     with remembering():
         batch = list(chain(*Batching().batches(runs, Playing(allow_compiling=False), cells=1)))
     return batch, [execute(run, allow_compiling=False) for run in runs]
@@ -51,7 +51,7 @@ PAIRS = [
 @pytest.mark.parametrize("block", [16, 2**14])
 @pytest.mark.parametrize(("learner", "sequence"), PAIRS)
 def test_repeats_are_judged_as_one_and_get_what_they_get_alone(learner, sequence, block):
-    runs = [single_run(learner, sequence, 30, repeat=n) for n in range(3)]
+    runs = [single_run(learner, sequence, 30, repeat=n) for n in range(1, 4)]
     with remembering(), blocks_of_at_most(block):
         alone = [execute(run, allow_compiling=False) for run in runs]
         batch = execute_together(runs, Playing(allow_compiling=False))
@@ -188,8 +188,8 @@ def test_a_solvers_repeats_are_batched_although_its_game_gives_its_own_rounds():
 
 
 def test_interleaved_batches_make_the_tables_that_their_runs_make_alone():
-    runs = [single_run("exp3", "hit-heaviest", 20, repeat=n) for n in range(6)]
-    runs += [single_run("hedge", "iid-losses", 10, repeat=n) for n in range(4)]
+    runs = [single_run("exp3", "hit-heaviest", 20, repeat=n) for n in range(1, 7)]
+    runs += [single_run("hedge", "iid-losses", 10, repeat=n) for n in range(1, 5)]
 
     def frames(groups):
         collector = RepeatCollector({})
@@ -214,7 +214,7 @@ def test_a_metric_that_only_some_runs_of_a_batch_get_is_kept_for_those(monkeypat
         return [{"last": curve["regret"][-1]}] if run["repeat"] % 2 else []
 
     monkeypatch.setattr(hooks, "call", metrics)
-    runs = [single_run("hedge", "iid-losses", 10, repeat=n) for n in range(4)]
+    runs = [single_run("hedge", "iid-losses", 10, repeat=n) for n in range(2, 6)]
     batch = execute_together(runs, Playing(allow_compiling=False))
     complete = list(chain(*RepeatCollector({}).add(batch)))
     assert [e.row.get("last") for e in complete] == [None, batch[1].regret, None, batch[3].regret]

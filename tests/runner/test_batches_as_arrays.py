@@ -8,18 +8,19 @@ import numpy as np
 import pytest
 from numba.core.runtime import _nrt_python, rtsys
 
-from bench_core import BanditLearner, ExpertsLearner, ExpertsSequence, claim, play
+from bench_core import BanditLearner, BanditSequence, ExpertsLearner, ExpertsSequence, claim, play
 from bench_core.game import Game
 from bench_core.runner.batching import Batching
 from bench_core.runner.one_run import Playing, execute, execute_together
 from bench_core.runner.single import single_run
 from bench_core.settings.experts.game import ExpertsGame
+from bench_core.stacking import Apart
 from tests.runner.test_batches import timeless
 from tests.support import ROOT
 
 
 def repeats(learner, sequence="iid-losses", count=6):
-    return [single_run(learner, sequence, 30, repeat=n) for n in range(count)]
+    return [single_run(learner, sequence, 30, repeat=n) for n in range(1, count + 1)]
 
 
 def as_one_batch(learner, sequence="iid-losses", compiled=True):
@@ -121,13 +122,33 @@ class DrawsFromACopy(Rebinding):
         self.counts += copy.deepcopy(problem).rng.random(problem.dimension)
 
 
-@pytest.mark.parametrize("learner", [DrawsAtFirst, CopiesItsGenerator, DrawsFromACopy])
+class JumpsAhead(Rebinding):
+    def __init__(self, problem):
+        super().__init__(problem)
+        self.counts += problem.rng.bit_generator.jumped().random_raw(problem.dimension) / 2**64
+
+
+@pytest.mark.parametrize("learner", [DrawsAtFirst, CopiesItsGenerator, DrawsFromACopy, JumpsAhead])
 def test_a_learner_that_starts_with_its_own_luck_is_built_for_each_game(learner):
     assert len({each.loss for each in as_one_batch(learner, "leader-trap")}) == 6
 
 
-def test_a_draw_from_a_copy_of_the_generator_is_luck_too():
-    assert not execute(repeats(CopiesItsGenerator, "leader-trap")[0]).is_deterministic
+@pytest.mark.parametrize(
+    ("use", "is_luck"),
+    [
+        (copy.deepcopy, False),
+        (repr, False),
+        (lambda rng: copy.deepcopy(rng).random(), True),
+        (lambda rng: [kept := copy.deepcopy(copy.deepcopy(rng)), kept.random()], True),
+        (lambda rng: rng.bit_generator.jumped().random_raw(), True),
+    ],
+)
+def test_a_draw_that_leaves_the_generator_as_it_was_is_luck_too(use, is_luck):
+    class Uses(Equal):
+        def __init__(self, problem):
+            self.kept = use(problem.rng)
+
+    assert play(Uses, np.zeros((5, 10))).is_deterministic is not is_luck
 
 
 class Equal(ExpertsLearner):
@@ -174,6 +195,21 @@ class LemmaReadsWhatTheBoundKept(BoundKeepsAList):
 def test_a_claim_that_draws_or_stores_something_has_a_twin_for_each_game(learner):
     found = in_any_batches(learner)
     assert len({each.rulings[-1].columns["bound"] for each in found}) > 1
+
+
+class BoundPreparesInPlace(Equal):
+    def bound(self, trace):
+        self.seen.append(100.0)
+        return 100.0
+
+    @claim("loss")
+    def lemma(self, trace):
+        return sum(self.seen) + trace.comparator_loss
+
+
+def test_a_twin_that_is_built_late_makes_up_the_calls_that_it_missed():
+    batch = as_one_batch({"use": Equal, "theorem": BoundPreparesInPlace}, compiled=False)
+    assert all(each.rulings[1].columns["bound"] == 100 + each.comparator_loss for each in batch)
 
 
 class SometimesMisread(Rebinding):
@@ -232,6 +268,60 @@ class DrawsItsRange(ExpertsSequence):
 
 def test_sequences_that_promise_different_ranges_are_played_apart():
     assert len({each.regret_scale for each in in_any_batches("hedge", DrawsItsRange)}) == 3
+
+
+_SCRATCH = np.empty((30, 10))
+
+
+class SharesABuffer(ExpertsSequence):
+    dimension = 10
+
+    def block(self, start, stop):
+        return self.setup.rng.random(out=_SCRATCH)
+
+
+def test_a_block_is_copied_before_the_next_sequence_can_overwrite_it():
+    assert len({each.loss for each in as_one_batch("hedge", SharesABuffer)}) == 6
+
+
+class Arms(BanditSequence):
+    dimension = 6
+
+    def block(self, start, stop):
+        return self.setup.rng.random((stop - start, 6))
+
+
+class FillsInItsMeans(Arms):
+    def __init__(self, setup):
+        self.setup, self.means = setup, np.zeros(6)
+
+    def block(self, start, stop):
+        self.means[:] = self.setup.rng.random(6)
+        return super().block(start, stop)
+
+
+class CountsItsSwitches(Arms):
+    switches = 0
+
+    def block(self, start, stop):
+        self.switches = int(self.setup.rng.integers(9))
+        return super().block(start, stop)
+
+
+class HasNoiseForEachArm(Arms):
+    noise = np.linspace(1, 2, 6)
+
+
+@pytest.mark.parametrize("sequence", [FillsInItsMeans, CountsItsSwitches, HasNoiseForEachArm])
+def test_sequences_whose_declarations_change_or_have_another_form_are_played_apart(sequence):
+    with pytest.raises(Apart):
+        execute_together(repeats("ucb1", sequence), Playing(allow_compiling=False))
+
+
+def test_the_first_repeat_which_alone_is_drawn_is_played_apart():
+    runs = [single_run("hedge", "iid-losses", 30, repeat=n) for n in range(2)]
+    with pytest.raises(Apart):
+        execute_together(runs, Playing(allow_compiling=False))
 
 
 class FirstArm(BanditLearner):

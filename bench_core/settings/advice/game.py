@@ -50,7 +50,7 @@ class AdviceGame(LedgerGame):
             advice, labels = np.empty((*rounds, self.dimension)), np.empty(rounds)
             self.play(play_labeller, start, advice, labels, predictions, _PROBABILITY)
         else:
-            blocks = (sequence.block(start, stop) for sequence in self.match.sequences)
+            blocks = ([*map(np.copy, each.block(start, stop))] for each in self.match.sequences)
             advice, labels = map(self.match.stack, zip(*blocks, strict=True))
             advice = checked_block(advice, start, *rounds, self.dimension)
             labels = checked_block(labels, start, *rounds)

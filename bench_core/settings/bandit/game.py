@@ -34,7 +34,7 @@ class BanditGame(GameWithArms):
         super().__init__(match, Problem(arms, match.rounds), arms, arms)
         self._pays_rewards = isinstance(self.sequence, BanditSequence)
         shape = *match.batch_shape, arms
-        means = match.stack([e.means for e in match.sequences]) if self._pays_rewards else None
+        means = match.stack(e.means for e in match.sequences) if self._pays_rewards else None
         self._means = None if means is None else checked_block(means, 0, *shape)
         self._totals, self._last_pull = np.zeros(shape), np.full(shape, 1 / arms)
 
@@ -55,7 +55,7 @@ class BanditGame(GameWithArms):
         shape = *match.batch_shape, rounds, self.arms
         arms, (expected, chances) = np.empty(shape[:-1], np.int64), np.empty((2, *shape[:-1]))
         plays = self.room_for("plays", rounds, self.arms)
-        draws = match.stack([each.rng.random(rounds) for each in match.batch])
+        draws = match.stack(each.rng.random(rounds) for each in match.batch)
         turns = draws, arms, expected, chances, plays
         if self.is_adaptive:
             rewards = np.empty(shape)
@@ -63,7 +63,7 @@ class BanditGame(GameWithArms):
                 _play_adversary, start, rewards, self._last_pull, self.learner.may_draw, *turns
             )
         else:
-            block = match.stack([sequence.block(start, stop) for sequence in match.sequences])
+            block = match.stack(sequence.block(start, stop) for sequence in match.sequences)
             block = checked_block(block, start, *shape)
             rewards = block if self._pays_rewards else 1 - block
             self.play(_play_rewards, start, rewards, *turns)

@@ -49,14 +49,14 @@ class ExpertsGame(LedgerGame):
             losses = np.zeros(shape)
             self.play(_play_adversary, start, losses, paid, plays, self._last_move)
         else:
-            block = match.stack([sequence.block(start, stop) for sequence in match.sequences])
+            block = match.stack(sequence.block(start, stop) for sequence in match.sequences)
             losses = self.checked_losses(block, start, stop)
             self.play(_play_losses, start, losses, paid, plays)
         return {"losses": losses, "paid": paid, "plays": plays}
 
     def blocks(self) -> Iterator[Block]:
         match = self.match
-        means = match.stack([getattr(each, "mean_losses", None) for each in match.sequences])
+        means = match.stack(getattr(each, "mean_losses", None) for each in match.sequences)
         if means is not None:
             means = checked_block(means, 0, *match.batch_shape, self.dimension)
         known = {
