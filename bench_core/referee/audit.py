@@ -15,7 +15,7 @@ from bench_core.game.base import Block, Columns, FinalBound, Game
 from bench_core.referee import repeats
 from bench_core.referee.batch import Batch, shared_reason
 from bench_core.referee.formulas import Formula, Formulas, Twins
-from bench_core.referee.known_limits import SIDES, ClaimLimits, Knowledge, declared_curves
+from bench_core.referee.known_limits import SIDES, ClaimLimits, DeclaredCurves, Knowledge
 from bench_core.referee.measuring import Measurer
 from bench_core.referee.ratios import Scan, rate_reason, scan
 from bench_core.referee.rounding import OF_OWN_SIZE, rounding_of_formulas
@@ -137,15 +137,16 @@ class Audit:
             self._tallies[game].add(finding, rounds, found.measured[game], found.bound[game])
         self._last = {name: Each(getattr(found, name)[:, -1].tolist()) for name in self._last}
         is_checked = agreed([bool(each.checked_rounds) for each in found.findings])
+        declared = DeclaredCurves(measurer.quantity, traces)
         if is_checked and not self.claim.up_to_constant:
-            self._is_trivial = _are_trivial(traces, measurer, found.bound, rounds)
+            self._is_trivial = _are_trivial(declared, found.bound, rounds)
         curves = {"round": rounds, "measured": found.measured, "bound": found.bound}
         curves["bound_tolerance"] = rounding[:, rows]
         if widths is not None:
             curves["uncertainty"] = widths
         if self.claim.is_chance:
             for each in self._limits_of(measurer):
-                curves |= each.measure(traces, here[0], rows)
+                curves |= each.measure(declared, here[0], rows)
         if self.claim.in_expectation and values.ndim == 3 and not self._failed_hypothesis:
             curves |= {"each_measured": here[0], "each_bound": here[1]}
         return curves
@@ -330,14 +331,14 @@ def _final_bound(game: Game, claim: Claim, trace: Trace) -> tuple[float, set[str
     return np.inf, bound.names_read
 
 
-def _are_trivial(traces: Traces, measurer: Measurer, bound: np.ndarray, rounds: np.ndarray) -> Each:
+def _are_trivial(declared: DeclaredCurves, bound: np.ndarray, rounds: np.ndarray) -> Each:
     """Whether each game's last finite bound is one that no learner could exceed."""
     last = -1
     if not bound[:, -1].max() < np.inf:
         last = agreed([int(np.flatnonzero(each < np.inf)[-1]) for each in bound])
-    row, limits = traces.rounds.searchsorted(rounds[last]), bound[:, last]
+    row, limits = declared.traces.rounds.searchsorted(rounds[last]), bound[:, last]
     is_trivial = np.zeros(len(bound), bool)
-    for most, _ in declared_curves(measurer.quantity, "most", traces).values():
+    for most, _ in declared.on("most").values():
         is_trivial |= most is not None and limits >= _NEARLY * most[:, row]
     return Each(is_trivial.tolist())
 

@@ -35,7 +35,7 @@ class Entry:
         for match in game.match.batch:
             match.luck.begin_play()
         self._likeness = Likeness(game) if game.match.alongside else None
-        self.game, self.names = game, names
+        self.game, self.only, self.names = game, only, names
         self.claims = [each for each in claims_of(game.twin) if only in (None, each.name)]
         usual = usual_claim(game.twin)
         if only is NoClaim.MEASURE:

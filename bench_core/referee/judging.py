@@ -151,7 +151,8 @@ def _judged(
         "is_deterministic": knowledge.is_deterministic,
     }
     _check_totals(games[0], row)
-    row |= limits_of_results(games[0], traces, results | totals, knowledge)
+    if batch.entries[0].only is None:  # a game that tests one claim is compared with no other
+        row |= limits_of_results(games[0], traces, results | totals, knowledge)
     if unseen := games[0].match.luck.unseen:
         row["own_randomness"] = next(iter(unseen.values()))
     outcome = with_rulings(Outcome(plain(row), {"curves": curve}), rulings)

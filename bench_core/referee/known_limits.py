@@ -93,9 +93,18 @@ def _curves_of(limits: Sequence[Limit], kind: str, side: Side, traces: Traces) -
     return curves
 
 
-def declared_curves(quantity: Quantity, side: Side, traces: Traces) -> _Curves:
-    """The limits that the setting declares on one side of a quantity."""
-    return _curves_of(declared_limits(quantity, side), "declared", side, traces)
+class DeclaredCurves:
+    """The limits that the setting declares of a quantity, in one block."""
+
+    def __init__(self, quantity: Quantity, traces: Traces) -> None:
+        self._quantity, self.traces = quantity, traces
+        self._sides: dict[Side, _Curves] = {}
+
+    def on(self, side: Side) -> _Curves:
+        if side not in self._sides:
+            limits = declared_limits(self._quantity, side)
+            self._sides[side] = _curves_of(limits, "declared", side, self.traces)
+        return self._sides[side]
 
 
 class ClaimLimits:
@@ -110,12 +119,12 @@ class ClaimLimits:
         self._names_read: dict[str, set[str]] = {}
         self.why_missing: str | None = None
 
-    def measure(self, traces: Traces, values: np.ndarray, rows: Any) -> Columns:
+    def measure(self, declared: DeclaredCurves, values: np.ndarray, rows: Any) -> Columns:
         """A curve for each limit at these rows. `values` are the quantity's there."""
-        side, found = self.side, {}
+        side, traces, found = self.side, declared.traces, {}
         if values.ndim == 3:
             values = values.min(axis=2) if side == "least" else values.max(axis=2)
-        limits = declared_curves(self._quantity, side, traces)
+        limits = dict(declared.on(side))
         if self._own is not None:
             limits |= _curves_of([self._own], "own", side, traces)
         for key, (curve, names) in limits.items():

@@ -49,6 +49,19 @@ def test_a_repeat_of_a_short_game(race, earlier, tmp_path):
     race(f"10,000 tiny runs against {EARLIER}", ours, theirs, target=4, rounds=1)
 
 
+def test_a_further_repeat_of_a_short_game(race, earlier, tmp_path):
+    """What a command takes for two repeats, which is mostly its imports, is taken off."""
+    write_suite(tmp_path, ["hedge"], ["iid-losses"], horizon=10)
+
+    def each(name, environment):
+        arguments = ["run", ".", "--no-report", "--fresh", "--out", name, "--repeats"]
+        many, two = (command([*arguments, n], tmp_path, environment) for n in (10_002, 2))
+        return lambda: many() - min(two(), two())
+
+    ours, theirs = each("ours", os.environ), each("theirs", earlier)
+    race(f"10,000 further tiny runs against {EARLIER}", ours, theirs, target=4, rounds=1)
+
+
 def test_the_small_games_of_a_search(race, earlier, tmp_path):
     def each(environment):
         script = [sys.executable, "-c", SMALL_GAMES]
