@@ -122,6 +122,9 @@ def _scan(
     largest, peak, violated, undecided, checked = -np.inf, -1, -1, -1, 0
     for t in range(len(values)):
         nearest, worst, width = 0, -np.inf, widths[t] if len(widths) else 0.0
+        if values.shape[1] == 1 and _is_far_below(values[t, 0] + abs(width), limits[t, 0], largest):
+            checked += limits[t, 0] < np.inf
+            continue
         for i in range(values.shape[1]):
             value, limit = values[t, i], limits[t, i]
             if np.isnan(value) or np.isnan(limit):
@@ -143,3 +146,10 @@ def _scan(
             nearest_pairs[0, t], nearest_pairs[1, t] = values[t, nearest], limits[t, nearest]
         checked += limits[t, nearest] < np.inf
     return largest, peak, -1, violated, undecided, checked
+
+
+def _is_far_below(value: float, limit: float, largest_ratio: float) -> bool:
+    """Whether a round can change neither the verdict nor the ratio, as most of a long game's."""
+    if limit == np.inf:
+        return value < limit
+    return largest_ratio > 0 and value < 0.999 * min(largest_ratio, 1.0) * limit and limit > 0

@@ -139,3 +139,16 @@ def test_a_quantity_of_ones_own_inherits_the_bracket_of_what_it_reads(monkeypatc
     monkeypatch.setattr("bench_core.game.comparators.minimum.Bracket.width", 1.0)
     with pytest.warns(BenchWarning, match="not found exactly"):
         assert play(MeanRegret, "noisy-median", 20).verdict == "undecided"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_scan_that_passes_over_rounds_finds_what_numpy_finds_in_them_all(seed):
+    rng = np.random.default_rng(seed)
+    bound = rng.choice([1.0, 2.0, np.inf, -1.0][: 3 + seed % 2], 300)
+    measured = rng.uniform(0.98, 1.0, 300) * rng.choice([0.5, 1.001]) * np.minimum(bound, 2)
+    widths, rounding = rng.choice([0, 0.6], 300, p=[0.99, 0.01]), np.full(300, 1e-6)
+    (found,) = scan(measured[None], bound[None], rounding[None], widths[None]).findings
+    each, is_above = ratios(measured, bound, rounding), measured > bound + rounding
+    straddles = ~is_above & (measured + widths > bound + rounding)
+    first = [int(np.argmax(mask)) if mask.any() else -1 for mask in (is_above, straddles)]
+    assert found == (np.nanmax(each), np.nanargmax(each), -1, *first, np.isfinite(bound).sum())
