@@ -14,6 +14,7 @@ from loky import cpu_count
 
 from bench_core.clock import HANG, TimeLimit
 from bench_core.errors import InputError, warn
+from bench_core.maths.vectors import extent
 from bench_core.registry.specs import Spec
 from bench_core.runner.one_run import unfinished
 from bench_core.runner.pool import Lost, Pool, Result
@@ -108,7 +109,8 @@ def _run_lanes(
 
 
 def _prepare() -> None:
-    """Unpickling this function imports the search."""
+    """Unpickling this function imports the search, and calling a compiled one imports numba."""
+    extent(np.zeros(1))
 
 
 def _in_child(task: Callable[[], Result], path: Path) -> tuple[Result, list[str]]:
