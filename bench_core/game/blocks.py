@@ -110,12 +110,11 @@ class RunningMax:
     """The cumulative maximum of consecutive blocks of sizes."""
 
     def __init__(self, batch_shape: tuple[int, ...] = ()) -> None:
-        self.largest: Any = 0.0
         self._axis, self._earlier = len(batch_shape), np.zeros(())
 
     def __call__(self, sizes: np.ndarray) -> np.ndarray:
         if sizes.max() <= self._earlier.min():  # as in most blocks of a long game
             return np.full(sizes.shape, self._earlier)
         maxima = np.maximum(np.maximum.accumulate(sizes, self._axis), self._earlier)
-        self.largest, self._earlier = maxima.take(-1, self._axis), maxima.take([-1], self._axis)
+        self._earlier = maxima.take([-1], self._axis)
         return np.asarray(maxima)

@@ -128,7 +128,7 @@ class Ledger:
     def enter(self, losses: np.ndarray, paid: np.ndarray, **others: Any) -> Trace:
         """The trace of the next block, with any other values that the game adds to it."""
         values, lazy = self.measure(losses, paid)
-        best = {"comparator": partial(all_on_least, self._totals.copy())}
+        best = {"comparator": partial(_all_on_least, self._totals.copy())}
         return Trace(_UNKNOWN | values | others, lazy, best)
 
     def measure(
@@ -173,7 +173,7 @@ class Ledger:
         return values, {**self._previous, "avoidable_loss": lambda: loss - once("lowest_loss")}
 
 
-def all_on_least(totals: np.ndarray) -> np.ndarray:
+def _all_on_least(totals: np.ndarray) -> np.ndarray:
     """Weights that are 1 for the first expert with the least total, and 0 for the others."""
     return np.asarray(np.arange(totals.shape[-1]) == totals.argmin(-1, keepdims=True), float)
 

@@ -46,5 +46,7 @@ class Batch:
 
 def shared_reason(given: Sequence[Reason]) -> Reason:
     """Of some entries. A hypothesis must fail in all their games or in none."""
-    reasons = given[0] if type(given[0]) is Each else given
-    return given[0] if not agreed([*map(bool, reasons)]) or len(given) == 1 else Each(reasons)
+    reasons = given[0] if type(given[0]) is Each else Each(given)
+    if not agreed([*map(bool, reasons)]):
+        return None
+    return reasons if len(reasons) > 1 else given[0]

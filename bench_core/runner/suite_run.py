@@ -71,7 +71,7 @@ def run_and_store(
     ):
         log.plan(wanted.items())
         log.forget(run.id for run in missing)
-        log.add(Record(each, wanted[each[0].run_id], True) for each in borrowed)
+        log.add(Record(each, wanted[each.values("run_id")[0]], True) for each in borrowed)
         _write_recipe(suite, folder)
         folder.describe(
             **provenance(suite),
@@ -84,7 +84,8 @@ def run_and_store(
         collector = RepeatCollector(Counter(run.pair[: len(PAIR)] for run in runs.values()))
         for batch in stored:
             unlabelled = {k: v for k, v in batch.together.row.items() if k not in LABELS}
-            collector.add(batch.with_fields(row=unlabelled | runs[batch[0].run_id].labels()))
+            labels = runs[batch.values("run_id")[0]].labels()
+            collector.add(batch.with_fields(row=unlabelled | labels))
 
         def write(ended: bool = False) -> StoredResults:
             return save(folder, collector.batches, runs, warned, ended)

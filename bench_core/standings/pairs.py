@@ -222,8 +222,7 @@ def _with_claims(pair: Pair, claims: Mapping[str, list[dict[str, Any]]]) -> Pair
             by_name[claim["claim"]].append(own)
     if by_name.keys() <= {BOUND}:
         return pair
-    first_with = {row["verdict"]: row for row in reversed(pair.finished)}
-    shown = first_with[min(first_with, key=lambda verdict: Verdict(verdict).place())]["claim"]
+    shown = min(pair.finished, key=lambda row: Verdict(row["verdict"]).place())["claim"]
     stating = {row["run_id"]: row for row in by_name[shown]}
     unstated = dict.fromkeys(
         [*CLAIM_COLUMNS.keys() - {"run_id", "verdict", "reason"}, "bounded_quantity"]

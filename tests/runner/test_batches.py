@@ -60,17 +60,24 @@ def test_repeats_are_judged_as_one_and_get_what_they_get_alone(learner, sequence
     assert len({each.curve["regret"].tobytes() for each in batch}) == 3
 
 
-class Lucky(ExpertsLearner):
-    """Its heirs do something else in about half of the repeats."""
+class Equal(ExpertsLearner):
+    """Weighs ten experts equally."""
 
     def __init__(self, problem):
-        self.is_odd = problem.rng.random() < 0.5
+        self.rng, self.seen, self.allowance = problem.rng, [], 0.0
 
     def predict(self):
         return np.full(10, 0.1)
 
     def update(self, losses):
         pass
+
+
+class Lucky(Equal):
+    """Its heirs do something else in about half of the repeats."""
+
+    def __init__(self, problem):
+        self.is_odd = problem.rng.random() < 0.5
 
 
 class SometimesFalse(Lucky):

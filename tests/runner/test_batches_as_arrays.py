@@ -15,7 +15,7 @@ from bench_core.runner.one_run import Playing, execute, execute_together
 from bench_core.runner.single import single_run
 from bench_core.settings.experts.game import ExpertsGame
 from bench_core.stacking import Apart
-from tests.runner.test_batches import timeless
+from tests.runner.test_batches import Equal, timeless
 from tests.support import ROOT
 
 
@@ -149,17 +149,6 @@ def test_a_draw_that_leaves_the_generator_as_it_was_is_luck_too(use, is_luck):
             self.kept = use(problem.rng)
 
     assert play(Uses, np.zeros((5, 10))).is_deterministic is not is_luck
-
-
-class Equal(ExpertsLearner):
-    def __init__(self, problem):
-        self.rng, self.seen, self.allowance = problem.rng, [], 0.0
-
-    def predict(self):
-        return np.full(10, 0.1)
-
-    def update(self, losses):
-        pass
 
 
 class BoundDraws(Equal):
