@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bench_core.compiler.players import contract_of
 from bench_core.contracts.claims import claims_of
 from bench_core.game.alongside import games_of, learners_start_alike
 from bench_core.game.base import Game
@@ -23,9 +24,10 @@ class Likeness:
         if not learners_start_alike(game):
             agreed([(_declared(each.twin), claims_of(each.twin)) for each in games_of(game)])
         self._sequences = game.match.sequences
-        self._names = _names_in(game.sequence.__class__)
+        # A class's further arrays are no game's business, and may hold a whole data set.
+        self._arrays = _names_in(contract_of(type(game.sequence))).arrays
         self._at_first = self._of_sequences()
-        if any(isinstance(getattr(game.sequence, n, None), np.ndarray) for n in self._names.others):
+        if any(isinstance(each, np.ndarray) for each in _declared(game.sequence)):
             raise Apart  # it would be taken for an entry for each game
 
     def require_still(self) -> None:
@@ -33,7 +35,7 @@ class Likeness:
         agreed([self._at_first, self._of_sequences()])
 
     def _of_sequences(self) -> tuple[list[Any], list[bytes]]:
-        arrays = (getattr(e, name, None) for e in self._sequences for name in self._names.arrays)
+        arrays = (getattr(e, name, None) for e in self._sequences for name in self._arrays)
         copies = [np.asarray(each).tobytes() for each in arrays if each is not None]
         return agreed([*map(_declared, self._sequences)]), copies
 

@@ -307,6 +307,18 @@ def test_sequences_whose_declarations_change_or_have_another_form_are_played_apa
         execute_together(repeats("ucb1", sequence), Playing(allow_compiling=False))
 
 
+class KeepsItsTotals(Arms):
+    totals: np.ndarray
+
+    def block(self, start, stop):
+        self.totals = (rewards := super().block(start, stop)).sum(axis=0)
+        return rewards
+
+
+def test_an_array_that_the_contract_does_not_name_is_not_watched():
+    assert len({each.reward for each in as_one_batch("ucb1", KeepsItsTotals, compiled=False)}) == 6
+
+
 def test_the_first_repeat_which_alone_is_drawn_is_played_apart():
     runs = [single_run("hedge", "iid-losses", 30, repeat=n) for n in range(2)]
     with pytest.raises(Apart):
